@@ -1,0 +1,1 @@
+"""Reading and writing C++: tokens, scopes, expressions, messages and layout."""

@@ -1,0 +1,56 @@
+"""Worker processes that may die without taking the run with them, and never outlive it."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool as Died
+from typing import TypeVar
+
+__all__ = ["Died", "isolated", "ordered_map"]
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Tasks in flight for each worker: enough to ride out a slow one, few enough to bound memory.
+_AHEAD = 16
+
+
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int
+) -> Iterator[Result]:
+    # Forking is four times cheaper than spawning, but only Linux does it safely.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+    pool = ProcessPoolExecutor(workers, context, initializer=_become_worker)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > workers * _AHEAD:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def isolated(function: Callable[[Item], Result], item: Item) -> Result:
+    (result,) = ordered_map(function, [item], 1)
+    return result
+
+
+def _become_worker() -> None:
+    # Ctrl-C reaches the whole group, and only the parent should speak of it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

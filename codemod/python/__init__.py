@@ -1,0 +1,1 @@
+"""Reading and writing Python: statements, names, imports and layout."""

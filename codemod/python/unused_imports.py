@@ -1,0 +1,80 @@
+"""Imports whose last use a rewrite takes away."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from codemod.model import Edit, ImportUse, Source
+from codemod.python.scopes import Scope
+from codemod.python.sites import Site
+from codemod.python.transform import without_names
+
+_KEPT = 0
+# An entry of `__all__`, or an annotation in quotes.
+_NAMES_IN_TEXT = re.compile(r"[\w.\[\]]+(?:(?:, | \| )[\w.\[\]]+)*")
+
+
+def freed_by(site: Site, dropped: Iterable[ast.expr], spelling: str) -> Iterator[ImportUse]:
+    """The uses of imported names in the parts that go, and the import that `spelling` holds on to."""
+    # Whatever a package's __init__ imports, others may import from it.
+    if site.file.source.path.endswith("__init__.py"):
+        return
+    kept = spelling.partition(".")[0]
+    names = [node.id for part in dropped for node in ast.walk(part) if isinstance(node, ast.Name)]
+    for name in [kept, *(name for name in names if name != kept)]:
+        owner = site.scope.owner(name)
+        if owner is None or len(owner.bindings[name]) > 1:
+            continue
+        (binding,) = owner.bindings[name]
+        # An import under `try` is there to see whether it works.
+        is_plain = binding.parent is owner.node or site.comes_after(binding)
+        if isinstance(binding.statement, ast.Import | ast.ImportFrom) and is_plain:
+            start, end = site.file.start(binding.statement), site.file.end(binding.statement)
+            if "noqa" not in site.file.source.text[start : site.file.source.line_end(end)]:
+                yield ImportUse(
+                    start, end, name, _KEPT if name == kept else _uses(site, owner)[name]
+                )
+
+
+def _uses(site: Site, scope: Scope) -> Counter[str]:
+    def count() -> Counter[str]:
+        uses: Counter[str] = Counter()
+        for node in ast.walk(scope.node):
+            match node:
+                case ast.Name(name):
+                    uses[name] += 1
+                case ast.Constant(str(text)) if _NAMES_IN_TEXT.fullmatch(text):
+                    uses.update(re.findall(r"(?<![\w.])\w+", text))
+        return uses
+
+    return site.file.once(("uses", scope), count)
+
+
+def removals(source: Source, freed: Iterable[ImportUse], additions: list[Edit]) -> Iterator[Edit]:
+    counts = Counter(freed)
+    unused = [
+        use
+        for use, count in counts.items()
+        if count >= use.total and use._replace(total=_KEPT) not in counts
+    ]
+    for (start, end), uses in groupby(sorted(unused), key=lambda use: use[:2]):
+        rest = without_names(source.text[start:end], {use.name for use in uses})
+        before, after = source.before(start).strip(), source.after(end)
+        if rest is not None:
+            yield Edit(start, end, rest)
+        elif not before and after.lstrip().startswith("#"):
+            yield Edit(start, end + len(after) - len(after.lstrip()), "")
+        elif before or after.strip():
+            yield Edit(start, end, "pass")
+        else:
+            yield _line_removal(
+                source, source.line_start(start), source.next_line_start(end), additions
+            )
+
+
+def _line_removal(source: Source, start: int, end: int, additions: list[Edit]) -> Edit:
+    is_replaced = any(start <= addition.start <= end for addition in additions)
+    stood_apart = not source.before(max(start - 1, 0)).strip() and not source.after(end).strip()
+    return Edit(start, source.next_line_start(end) if stood_apart and not is_replaced else end, "")

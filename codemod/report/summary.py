@@ -1,0 +1,135 @@
+"""The account of a run on standard error: by rule, what was done, what was left and why."""
+
+import os
+import sys
+from collections import Counter, defaultdict
+
+from codemod.model import Outcome, Status
+from codemod.report.plain import Mode, echo, echo_error, echo_warning, paint, printable
+from codemod.rules import RULES
+
+_SHOWN_REASONS = 4
+_COLOURS = {
+    Status.FIXED: "green",
+    Status.FIXABLE: "green",
+    Status.LEFT: "yellow",
+    Status.DEFECT: "red",
+}
+
+
+class Summary:
+    def __init__(self, mode: Mode, verbose: bool) -> None:
+        self._mode = mode
+        self._verbose = verbose
+        self._files = self._changed = self._errors = self._generated = 0
+        self._statuses: dict[str, Counter[Status]] = defaultdict(Counter)
+        self._reasons: dict[str, Counter[str]] = defaultdict(Counter)
+        self._notes: dict[str, Counter[str]] = defaultdict(Counter)
+        self._unverified: set[str] = set()
+        self._warned: set[str] = set()
+
+    def add(self, outcome: Outcome) -> None:
+        self._files += 1
+        self._generated += outcome.generated
+        for warning in outcome.warnings:
+            # One file is enough to name for a cause that many share.
+            if (cause := warning.partition(": ")[2]) not in self._warned:
+                self._warned.add(cause)
+                echo_warning(warning)
+        if error := outcome.error:
+            self._errors += 1
+            echo_error(f"{outcome.path}{f':{error.line}' if error.line else ''}: {error.cause}")
+        self._changed += not error and any(finding.edit for finding in outcome.findings)
+        for finding in outcome.findings:
+            self._statuses[finding.rule][finding.status] += 1
+            self._notes[finding.rule].update(finding.notes)
+            if finding.status is Status.LEFT:
+                self._reasons[finding.rule][finding.message] += 1
+            elif finding.edit and not (outcome.settings.ask_tests or outcome.settings.ask_compiler):
+                self._unverified.add(finding.rule)
+
+    @property
+    def exit_status(self) -> int:
+        if self._errors:
+            return 2
+        return int(
+            bool(
+                self._total(Status.DEFECT)
+                or (self._mode is Mode.CHECK and self._total(Status.FIXABLE))
+            )
+        )
+
+    def show(self) -> None:
+        if self._statuses:
+            echo("", err=True)
+        for rule in filter(self._statuses.__contains__, RULES):
+            counts = self._statuses[rule]
+            parts = [
+                paint(self._counted(s, counts[s]), fg=_COLOURS[s]) for s in _COLOURS if counts[s]
+            ]
+            echo(f"{paint(rule, bold=True)}: {', '.join(parts)}", err=True)
+            self._list("note", self._notes[rule])
+            self._list("left", self._reasons[rule])
+        echo(paint(self._headline(), bold=True), err=True)
+        for step in self._next_steps():
+            echo(_wrapped("Next: ", step), err=True)
+
+    def _total(self, status: Status) -> int:
+        return sum(counts[status] for counts in self._statuses.values())
+
+    def _counted(self, status: Status, count: int) -> str:
+        if status is Status.DEFECT:
+            return _plural(count, "defect")
+        pending = {Mode.CHECK: "fixable", Mode.DRY_RUN: "to rewrite", Mode.WRITE: "not written"}
+        words = {
+            Status.FIXED: "rewritten",
+            Status.LEFT: "left",
+            Status.FIXABLE: pending[self._mode],
+        }
+        return f"{count} {words[status]}"
+
+    def _list(self, label: str, counts: Counter[str]) -> None:
+        shown = counts.most_common(None if self._verbose else _SHOWN_REASONS)
+        if rest := counts.total() - sum(count for _, count in shown):
+            shown.append(("others, which -v lists", rest))
+        for text, count in shown:
+            echo(_wrapped(f"{count:6} {label}: ", text), err=True)
+
+    def _headline(self) -> str:
+        verb = "changed" if self._mode is Mode.WRITE else "would change"
+        parts = [f"{self._changed} of {_plural(self._files, 'file')} {verb}"]
+        if not self._statuses:
+            parts = [f"No findings in {_plural(self._files, 'file')}"]
+        parts += [f"{self._generated} skipped as generated"] * bool(self._generated)
+        parts += [_plural(self._errors, "error")] * bool(self._errors)
+        return ", ".join(parts) + "."
+
+    def _next_steps(self) -> list[str]:
+        languages = {RULES[rule].language for rule in self._unverified}
+        steps = {
+            "`codemod run` writes the changes; add -i to choose site by site.": (
+                self._mode is not Mode.WRITE and self._total(Status.FIXABLE)
+            ),
+            'run your tests. Only real values show shapes and units: --verify "pytest" checks them '
+            "before it writes.": "python" in languages,
+            "build. Only types show atomic, non-copyable and polymorphic operands: -p BUILD asks your "
+            "compiler before it writes.": "cpp" in languages,
+            "`codemod check` lists the sites that were left.": (
+                self._mode is not Mode.CHECK and self._total(Status.LEFT) and not self._verbose
+            ),
+        }
+        return [step for step, applies in steps.items() if applies]
+
+
+def _plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _wrapped(label: str, text: str) -> str:
+    if not sys.stderr.isatty():
+        return label + printable(text)
+    import textwrap
+
+    width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+    lines = textwrap.wrap(printable(text), max(width - len(label), 20), break_on_hyphens=False)
+    return paint(label, dim=True) + ("\n" + " " * len(label)).join(lines)

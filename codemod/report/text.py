@@ -1,0 +1,47 @@
+"""Findings for people: the place, the source and the suggestion."""
+
+from codemod.model import NEWLINE, Finding, Outcome, Source, Status
+from codemod.report.plain import Mode, echo, paint, printable
+
+_COLOURS = {Status.LEFT: "yellow", Status.DEFECT: "red"}
+_SHOWN_LINES = 6
+
+
+class Text:
+    def __init__(self, mode: Mode, verbose: bool) -> None:
+        self._mode = mode
+        self._verbose = verbose
+
+    def add(self, outcome: Outcome) -> None:
+        is_check = self._mode is Mode.CHECK
+        for finding in outcome.findings:
+            # A run shows what needs a person now: defects, and sites refused on evidence.
+            is_urgent = finding.status is Status.DEFECT or (
+                finding.status is Status.LEFT and finding.detail
+            )
+            if outcome.source and (is_check or is_urgent or self._verbose):
+                # Under `run`, standard output is for the diff or the text itself.
+                echo("\n".join(self._lines(outcome.source, finding)), err=not is_check)
+
+    def close(self) -> None:
+        pass
+
+    def _lines(self, source: Source, finding: Finding) -> list[str]:
+        line, column = source.position(finding.start)
+        place = paint(f"{printable(source.path)}:{line}:{column}:", bold=True)
+        status = paint(finding.status, fg=_COLOURS.get(finding.status, "green"))
+        lines = [f"{place} {status} [{finding.rule}] {printable(finding.full_message)}"]
+        indent = source.indent(finding.start)
+        old = _code(
+            source.text[source.line_start(finding.start) : source.line_end(finding.end)], indent
+        )
+        lines += [f"  | {text}" for text in old[:_SHOWN_LINES]] + ["  | ..."] * (
+            len(old) > _SHOWN_LINES
+        )
+        if finding.edit and finding.status is not Status.LEFT:
+            lines += [paint(f"  + {text}", fg="green") for text in _code(finding.edit.text, indent)]
+        return lines + [paint(f"  note: {printable(note)}", dim=True) for note in finding.notes]
+
+
+def _code(text: str, indent: str) -> list[str]:
+    return [printable(line.removeprefix(indent)) for line in NEWLINE.split(text)]

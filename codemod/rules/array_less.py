@@ -1,0 +1,15 @@
+"""`(a < b).all()` -> `assert_array_less`."""
+
+from codemod.model import Finding
+from codemod.python import conversion
+from codemod.python.comparisons import Kind
+from codemod.python.conversion import ARRAY_LESS, Target
+from codemod.python.sites import Site
+
+
+def judge(site: Site) -> Finding | None:
+    comparison = conversion.comparison_of(site, Kind.LESS)
+    if comparison is None:
+        return None
+    target = Target(ARRAY_LESS, notes=("NaN on both sides now passes",))
+    return conversion.convert(site, comparison, target)

@@ -1,0 +1,136 @@
+"""Assertions that do not check what they seem to. A false alarm blocks a commit: be certain."""
+
+import ast
+import re
+
+from codemod.model import Finding, Status
+from codemod.python import hazards
+from codemod.python.assertions import Assertion
+from codemod.python.comparisons import NOT_NUMPY, read_claim
+from codemod.python.module import last_name
+from codemod.python.sites import Site
+
+NEVER_ASSERTED = "the result of this comparison is thrown away; assert it"
+BOTH_REDUCED = "a.all() == b.all() compares two booleans, not the arrays; compare a with b"
+MEANT_AS_EQUALITY = "assertTrue takes its second argument as the message; use assertEqual"
+NEVER_CALLED = "a method is always true; call it: .all()"
+ALWAYS_TRUE = (
+    "a tuple or a generator is always true, whatever it holds; assert the comparison itself"
+)
+
+_ARRAY_LIBRARIES = frozenset({"numpy", "paddle", "pandas", "scipy", "torch", "jax", "cupy"})
+# Code that tests, times or warms up the function itself calls it for no result.
+_ABOUT_THE_CALL = re.compile(
+    r"(?i)all_?close|is_?close|array_equal|equal_all|time_|bench|error|raise|warn|crash|leak|smoke"
+)
+_ABOUT_REDUCTION = re.compile(r"(?:^|_)(?:all|any)(?:_|$)|All|Any|(?i:reduc|logical|bool)")
+_PREDICATE = re.compile(
+    r"_*(?:is|has|can|all|any|check|callable|exists|startswith|endswith|ok|bool)|.*(?:equal|close|valid|success|found|flag)"
+)
+
+
+def judge(site: Site) -> Finding | None:
+    if site.assertion:
+        message = _fault_of(site, site.assertion) if site.assertion.expected else None
+    else:
+        message = NEVER_ASSERTED if _is_thrown_away(site) else None
+    return Finding(Status.DEFECT, site.start, site.end, message) if message else None
+
+
+def _is_thrown_away(site: Site) -> bool:
+    assert isinstance(site.statement, ast.Expr)
+    comparison = read_claim(site.statement.value, True, site.scope)
+    if comparison is None or comparison.obstacle == NOT_NUMPY:
+        return False
+    if comparison.by_operator and not site.file.text(site.statement).endswith(".all()"):
+        return False
+    if comparison.is_elementwise and comparison.kind.name != "CLOSE" and not comparison.by_operator:
+        return False
+    # Under `with` or `try`, or in a function for assertRaises, it may be run to see it raise.
+    functions = [
+        step for step, _ in site.path if isinstance(step, ast.FunctionDef | ast.AsyncFunctionDef)
+    ]
+    return (
+        len(functions) == 1
+        and functions[0].name.lstrip("_").startswith(("test", "check", "assert", "verify"))
+        and not any(map(_may_watch, hazards.guards(site)))
+        and not _ABOUT_THE_CALL.search(" ".join(_surroundings(site)))
+    )
+
+
+def _may_watch(guard: ast.stmt) -> bool:
+    if not isinstance(guard, ast.With):
+        return True
+    harmless = ("guard", "no_grad", "subTest", "Directory")
+    return not all(
+        isinstance(call := item.context_expr, ast.Call) and last_name(call.func).endswith(harmless)
+        for item in guard.items
+    )
+
+
+def _surroundings(site: Site) -> list[str]:
+    decorators = [d for step, _ in site.path for d in getattr(step, "decorator_list", ())]
+    called = [last_name(d.func if isinstance(d, ast.Call) else d) for d in decorators]
+    return [*site.definitions, *called]
+
+
+def _fault_of(site: Site, assertion: Assertion) -> str | None:
+    def compares(node: ast.expr) -> bool:
+        return read_claim(node, True, site.scope) is not None
+
+    match assertion.condition:
+        case ast.Compare(left, [ast.Eq()], [right]) if _is_reduced(left) and _is_reduced(right):
+            is_meant = any(map(_ABOUT_REDUCTION.search, site.definitions))
+            return (
+                BOTH_REDUCED if site.file.imports_any(_ARRAY_LIBRARIES) and not is_meant else None
+            )
+        case ast.Attribute(ast.Compare(), "all"):
+            return NEVER_CALLED
+        case ast.Attribute(ast.Call() as call, "all") if compares(call):
+            return NEVER_CALLED
+        case ast.Tuple([first, *_]) | ast.GeneratorExp(first) if compares(first):
+            return ALWAYS_TRUE
+        case ast.Call(func, [ast.GeneratorExp()], []) if site.scope.resolve(func) == "numpy.all":
+            return ALWAYS_TRUE
+    return MEANT_AS_EQUALITY if _is_meant_as_equality(site, assertion) else None
+
+
+def _is_reduced(node: ast.expr) -> bool:
+    """`a.all()`, where `a` is not known to be a mask or a query."""
+    match node:
+        case ast.Call(ast.Attribute(array, "all"), [], []):
+            name = last_name(array.func if isinstance(array, ast.Call) else array)
+            return not isinstance(array, ast.Compare | ast.BoolOp | ast.UnaryOp) and not re.search(
+                r"^is|mask|flag|objects|query|_set$|^filter", name
+            )
+    return False
+
+
+def _is_meant_as_equality(site: Site, assertion: Assertion) -> bool:
+    call = getattr(site.statement, "value", None)
+    if not (
+        site.stands_alone and isinstance(call, ast.Call) and last_name(call.func) == "assertTrue"
+    ):
+        return False
+    if len(call.args) != 2 or site.comparison:
+        return False
+    value, message = call.args
+    if isinstance(value, ast.Constant):
+        return bool(value.value) and value.value is not True
+    if isinstance(value, ast.Compare | ast.BoolOp | ast.UnaryOp | ast.Starred):
+        return False
+    name = last_name(value.func if isinstance(value, ast.Call) else value)
+    return _is_numeric_literal(message) and not _PREDICATE.match(name.lower())
+
+
+def _is_numeric_literal(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(value):
+            return type(value) in (int, float, complex)
+        case ast.UnaryOp(ast.USub(), inner):
+            return _is_numeric_literal(inner)
+        case ast.List(items) | ast.Tuple(items):
+            return bool(items) and all(map(_is_numeric_literal, items))
+        case ast.Call(func, [data, *_]) if last_name(func) == "array":
+            return _is_numeric_literal(data)
+    return False

@@ -1,0 +1,1 @@
+"""Asking the user's tests and compiler about the rewrites."""
