@@ -107,7 +107,8 @@ _SHARED_OPTIONS: list[Callable[[Any], Any]] = [
         "build",
         metavar="DIR",
         type=click.Path(),
-        help="The folder of compile_commands.json: use the compiler's types, and check that the result compiles.",
+        help="The folder of compile_commands.json: use the compiler's types, "
+        "and check that the result compiles.",
     ),
     click.option(
         "--format",

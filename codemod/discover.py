@@ -110,7 +110,7 @@ def relative(path: str) -> str:
 
 
 def _gitignores_above(top: str) -> Iterator[Excludes]:
-    ancestors = []
+    ancestors: list[str] = []
     folder = top
     while not os.path.exists(os.path.join(folder, ".git")):
         if (parent := os.path.dirname(folder)) == folder:

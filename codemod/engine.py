@@ -75,7 +75,9 @@ def edits_of(source: Source, findings: Iterable[Finding]) -> list[Edit]:
 def syntax_error(language: Language, statement: str) -> str | None:
     """Why a statement that a person wrote may not go into a file."""
     if language is Language.PYTHON:
-        from codemod.python.module import statement_error
-    else:
-        from codemod.cpp.formats import statement_error  # type: ignore[assignment,unused-ignore]
-    return statement_error(statement)
+        from codemod.python import module
+
+        return module.statement_error(statement)
+    from codemod.cpp import formats
+
+    return formats.statement_error(statement)

@@ -104,7 +104,9 @@ def with_ignore_comment(source: Source, finding: Finding, reason: str) -> Findin
 
 def _comments(source: Source) -> Iterator[tuple[int, int]]:
     if source.language is Language.PYTHON:
-        from codemod.python.lexical import comment_spans
-    else:
-        from codemod.cpp.tokens import comment_spans
-    return comment_spans(source.text)
+        from codemod.python import lexical
+
+        return lexical.comment_spans(source.text)
+    from codemod.cpp import tokens
+
+    return tokens.comment_spans(source.text)

@@ -9,6 +9,8 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 BOM = "\ufeff"
+# Sites left for this reason are counted apart.
+NOT_REACHED = "not reached by the tests; verify with more of them, or run without --verify"
 NEWLINE = re.compile(r"\r\n|\r|\n")
 
 
@@ -98,6 +100,8 @@ class Finding(NamedTuple):
     frees: tuple[ImportUse, ...] = ()
     # Removes the ignore comment that --fit-tolerances looked past.
     reopens: Edit | None = None
+    # The rewrite before layout, for the project's own formatter.
+    draft: str | None = None
     # What to ask the user's tests or compiler.
     question: Any = None
     rule: str = ""

@@ -55,10 +55,12 @@ def examine(job: Job, data: bytes | None = None) -> Outcome:
 
 def may_hold_sites(language: Language, data: bytes) -> bool:
     if language is Language.PYTHON:
-        from codemod.python.prefilter import may_hold_sites
-    else:
-        from codemod.cpp.prefilter import may_hold_sites
-    return may_hold_sites(data)
+        from codemod.python import prefilter as python
+
+        return python.may_hold_sites(data)
+    from codemod.cpp import prefilter as cpp
+
+    return cpp.may_hold_sites(data)
 
 
 def examine_source(source: Source, settings: Settings, evidence: Mapping[int, Any]) -> Outcome:
@@ -79,6 +81,14 @@ def examine_source(source: Source, settings: Settings, evidence: Mapping[int, An
         findings = reformat(source, findings, settings, warnings)
     kept = source if findings else None
     return Outcome(source.path, settings, kept, tuple(findings), warnings=tuple(warnings))
+
+
+def reexamine(outcome: Outcome, evidence: Mapping[int, Any]) -> Outcome:
+    """The same sites, judged with what the tests or the compiler showed."""
+    assert outcome.source
+    starts = {finding.start for finding in outcome.findings}
+    findings = examine_source(outcome.source, outcome.settings, evidence).findings
+    return outcome._replace(findings=tuple(f for f in findings if f.start in starts))
 
 
 def _examine_batch(jobs: Sequence[Job]) -> list[Outcome]:

@@ -17,6 +17,8 @@ ALLCLOSE = "assert_allclose"
 ARRAY_EQUAL = "assert_array_equal"
 ARRAY_LESS = "assert_array_less"
 
+_OPTION_ORDER: tuple[str, ...] = ("rtol", "atol", "equal_nan")
+
 NAN_NOTE = "NaN now equals NaN"
 OPTIMISED_NOTE = "outside tests: unlike `assert`, the new call also runs under `python -O`"
 
@@ -62,6 +64,7 @@ def convert(site: Site, comparison: Comparison, target: Target) -> Finding:
         site.start,
         site.end,
         f"use {target.function}, which shows the values that differ",
+        answer.evidence if answer else "",
         notes=(*target.notes, *[OPTIMISED_NOTE] * is_stripped),
         edit=Edit(site.start, site.end, new_statement(site, callee, values)),
         needs=needs,
@@ -72,7 +75,7 @@ def convert(site: Site, comparison: Comparison, target: Target) -> Finding:
 
 def _fitted(target: Target, tolerances: Mapping[str, str]) -> Target:
     merged = {**(target.options if target.function == ALLCLOSE else {}), **tolerances}
-    options = {name: merged[name] for name in ("rtol", "atol", "equal_nan") if name in merged}
+    options = {name: merged[name] for name in _OPTION_ORDER if name in merged}
     return Target(
         ALLCLOSE, options, ("the tolerance was fitted to the rounding noise of this run",)
     )

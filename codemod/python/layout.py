@@ -69,7 +69,8 @@ class _Writer:
     def keeps_meaning(self, statement: ast.stmt) -> bool:
         if not self._is_rewrapped:
             return True
-        assert isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call)
+        assert isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+        call = statement.value
         written = [*call.args, *(keyword.value for keyword in call.keywords)]
         return all(
             same(node, written[n].args[0] if self._values[n].in_str else written[n])  # type: ignore[attr-defined]

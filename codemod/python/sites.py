@@ -41,7 +41,7 @@ class File(Module):
     @cached_property
     def libraries(self) -> frozenset[str]:
         """The top-level packages that the file imports anywhere."""
-        found = set()
+        found: set[str] = set()
         pending = [self.tree.body]
         while pending:
             for statement in pending.pop():

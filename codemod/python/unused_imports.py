@@ -17,7 +17,7 @@ _NAMES_IN_TEXT = re.compile(r"[\w.\[\]]+(?:(?:, | \| )[\w.\[\]]+)*")
 
 
 def freed_by(site: Site, dropped: Iterable[ast.expr], spelling: str) -> Iterator[ImportUse]:
-    """The uses of imported names in the parts that go, and the import that `spelling` holds on to."""
+    """The uses of imported names in the parts that go, and the import that `spelling` needs."""
     # Whatever a package's __init__ imports, others may import from it.
     if site.file.source.path.endswith("__init__.py"):
         return

@@ -4,11 +4,16 @@ import os
 import sys
 from collections import Counter, defaultdict
 
-from codemod.model import Outcome, Status
+from codemod.model import NOT_REACHED, Language, Outcome, Status
 from codemod.report.plain import Mode, echo, echo_error, echo_warning, paint, printable
 from codemod.rules import RULES
 
 _SHOWN_REASONS = 4
+_ADVICE = {
+    Language.PYTHON: 'only real values show shapes and units: --verify "pytest" asks your tests.',
+    Language.CPP: "only types show atomic, non-copyable and polymorphic operands: "
+    "-p BUILD asks your compiler.",
+}
 _COLOURS = {
     Status.FIXED: "green",
     Status.FIXABLE: "green",
@@ -25,6 +30,7 @@ class Summary:
         self._statuses: dict[str, Counter[Status]] = defaultdict(Counter)
         self._reasons: dict[str, Counter[str]] = defaultdict(Counter)
         self._notes: dict[str, Counter[str]] = defaultdict(Counter)
+        self._unreached: Counter[str] = Counter()
         self._unverified: set[str] = set()
         self._warned: set[str] = set()
 
@@ -41,9 +47,10 @@ class Summary:
             echo_error(f"{outcome.path}{f':{error.line}' if error.line else ''}: {error.cause}")
         self._changed += not error and any(finding.edit for finding in outcome.findings)
         for finding in outcome.findings:
-            self._statuses[finding.rule][finding.status] += 1
+            self._statuses[finding.rule][finding.status] += finding.message != NOT_REACHED
+            self._unreached[finding.rule] += finding.message == NOT_REACHED
             self._notes[finding.rule].update(finding.notes)
-            if finding.status is Status.LEFT:
+            if finding.status is Status.LEFT and finding.message != NOT_REACHED:
                 self._reasons[finding.rule][finding.message] += 1
             elif finding.edit and not (outcome.settings.ask_tests or outcome.settings.ask_compiler):
                 self._unverified.add(finding.rule)
@@ -67,6 +74,8 @@ class Summary:
             parts = [
                 paint(self._counted(s, counts[s]), fg=_COLOURS[s]) for s in _COLOURS if counts[s]
             ]
+            if unreached := self._unreached[rule]:
+                parts.append(paint(f"{unreached} not reached by the tests", fg="yellow"))
             echo(f"{paint(rule, bold=True)}: {', '.join(parts)}", err=True)
             self._list("note", self._notes[rule])
             self._list("left", self._reasons[rule])
@@ -110,10 +119,8 @@ class Summary:
             "`codemod run` writes the changes; add -i to choose site by site.": (
                 self._mode is not Mode.WRITE and self._total(Status.FIXABLE)
             ),
-            'run your tests. Only real values show shapes and units: --verify "pytest" checks them '
-            "before it writes.": "python" in languages,
-            "build. Only types show atomic, non-copyable and polymorphic operands: -p BUILD asks your "
-            "compiler before it writes.": "cpp" in languages,
+            _ADVICE[Language.PYTHON]: Language.PYTHON in languages,
+            _ADVICE[Language.CPP]: Language.CPP in languages,
             "`codemod check` lists the sites that were left.": (
                 self._mode is not Mode.CHECK and self._total(Status.LEFT) and not self._verbose
             ),

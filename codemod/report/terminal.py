@@ -52,9 +52,8 @@ def _marked(change: Change) -> Iterator[Text]:
     words = [list(re.finditer(r"\w+|\S", side))[:_MAX_WORDS] for side in (old, new)]
     texts = [Text(old, "red"), Text(new, "green")]
     if old and new:
-        matcher = SequenceMatcher(
-            None, *([w.group() for w in side] for side in words), autojunk=False
-        )
+        before, after = ([word.group() for word in side] for side in words)
+        matcher = SequenceMatcher(None, before, after, autojunk=False)
         for tag, *bounds in matcher.get_opcodes():
             for text, side, (first, last) in zip(
                 texts, words, (bounds[:2], bounds[2:]), strict=True

@@ -15,10 +15,8 @@ class Text:
     def add(self, outcome: Outcome) -> None:
         is_check = self._mode is Mode.CHECK
         for finding in outcome.findings:
-            # A run shows what needs a person now: defects, and sites refused on evidence.
-            is_urgent = finding.status is Status.DEFECT or (
-                finding.status is Status.LEFT and finding.detail
-            )
+            # A run shows what needs a person now: defects, and what rests on evidence.
+            is_urgent = finding.status is Status.DEFECT or finding.detail
             if outcome.source and (is_check or is_urgent or self._verbose):
                 # Under `run`, standard output is for the diff or the text itself.
                 echo("\n".join(self._lines(outcome.source, finding)), err=not is_check)

@@ -15,8 +15,8 @@ class Rule(NamedTuple):
 
     def load(self) -> Callable[[Any], Finding | None]:
         """Import the rule only now: a run that meets no site needs none of them."""
-        judge: Callable[[Any], Finding | None]
-        judge = import_module(f"{__name__}.{self.name.replace('-', '_')}").judge
+        module = import_module(f"{__name__}.{self.name.replace('-', '_')}")
+        judge: Callable[[Any], Finding | None] = module.judge
         return judge
 
     def page(self) -> str:

@@ -1,6 +1,7 @@
-"""What a Python rule asks of the user's tests, and what it is told."""
+"""What a rule asks of the user's tests or compiler, and what it is told."""
 
 from collections.abc import Mapping
+from enum import Flag, auto
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -17,3 +18,19 @@ class Question(NamedTuple):
 class Answer(NamedTuple):
     only_floats: bool
     fitted: Mapping[str, str]
+    # The differences to which they were fitted.
+    evidence: str = ""
+
+
+class Traits(Flag):
+    """What a C++ rule needs to know of a type."""
+
+    BOOL = auto()
+    NUMBER = auto()
+    ENUM = auto()
+    POINTER = auto()
+    # A stream prints what it points to.
+    TEXT_POINTER = auto()
+    SMART_POINTER = auto()
+    # A copy compiles, and is not sliced.
+    COPYABLE = auto()

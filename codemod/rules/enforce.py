@@ -1,0 +1,47 @@
+"""The CHECK family -> `PADDLE_ENFORCE_*`."""
+
+from codemod.cpp import conversion, diagnosis, forms, messages
+from codemod.cpp.expressions import AND, Expr
+from codemod.cpp.sites import CHECKS, COMPARING_CHECKS, CONVERTIBLE_CHECKS, Site
+from codemod.cpp.streams import streamed_values
+from codemod.model import Finding, Leave
+
+DEBUG_ONLY = "DCHECK vanishes from release builds and the new macro would not; make it a CHECK"
+NO_TWIN = (
+    "Paddle has no macro that treats NaN, null, errno and tolerances as this one does; "
+    "write its condition out in a CHECK"
+)
+
+
+def judge(site: Site) -> Finding | None:
+    if site.name not in CHECKS:
+        return None
+    if site.name not in CONVERTIBLE_CHECKS:
+        raise Leave(DEBUG_ONLY if site.name.startswith("D") else NO_TWIN)
+    operands = conversion.arguments(site, 2 if site.name in COMPARING_CHECKS else 1)
+    streamed = streamed_values(site)
+    if site.name == "CHECK":
+        return _truth_test(site, operands[0].bare, streamed)
+    if site.name == "CHECK_NOTNULL":
+        form, found = forms.for_not_null(site, operands[0]), diagnosis.of_null(site, operands[0])
+    else:
+        left, operator, right = operands[0], COMPARING_CHECKS[site.name], operands[1]
+        show = messages.shower(site, operands, streamed, they_stream=True)
+        form = forms.for_comparison(site, left, operator, right)
+        found = diagnosis.of_comparison(site, left, operator, right, show)
+    return conversion.convert(site, form, messages.for_check(site, found, streamed))
+
+
+def _truth_test(site: Site, condition: Expr, streamed: list[Expr]) -> Finding:
+    # `ok && "why"` and `!"why"` are how C's assert is given a message.
+    parts = condition.split(AND) if condition.level == AND else []
+    if len(parts) == 2 and parts[1].words and parts[1].is_text and not streamed:
+        condition, streamed = parts[0].bare, parts[1:]
+    if (why := condition.negated) and why.is_text:
+        return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed or [why]))
+    if condition.is_one_of("false", "0"):
+        return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed))
+    show = messages.shower(site, [condition], streamed, they_stream=False)
+    form = forms.for_truth(site, condition)
+    found = diagnosis.of_truth(site, condition, True, show)
+    return conversion.convert(site, form, messages.for_check(site, found, streamed))

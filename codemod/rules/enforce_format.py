@@ -1,0 +1,14 @@
+"""Formats in Paddle's macros that do not match their arguments."""
+
+from codemod.cpp.formats import fault_in
+from codemod.cpp.sites import Site
+from codemod.model import Finding, Status
+
+MISMATCH = "raising this error aborts, or garbles its message"
+
+
+def judge(site: Site) -> Finding | None:
+    if not site.name.startswith("PADDLE_") or site.place.branch.is_dead:
+        return None
+    fault = fault_in(site.name, site.inside)
+    return Finding(Status.DEFECT, site.start, site.end, MISMATCH, fault) if fault else None

@@ -1,0 +1,26 @@
+"""`LOG(FATAL)` -> `PADDLE_THROW`, and `LOG_IF(FATAL, c)` -> a test that `c` is false."""
+
+from codemod.cpp import conversion, diagnosis, forms, messages
+from codemod.cpp.sites import LOGS, Site
+from codemod.cpp.streams import streamed_values
+from codemod.model import Finding, Leave
+
+NO_TWIN = (
+    "this variant depends on the build, a counter or errno, and PADDLE_THROW does not; "
+    "make it a LOG(FATAL) to convert it"
+)
+
+
+def judge(site: Site) -> Finding | None:
+    if site.name not in LOGS:
+        return None
+    if site.name not in ("LOG", "LOG_IF") or site.inside.words[0] != "FATAL":
+        raise Leave(NO_TWIN)
+    _, *conditions = conversion.arguments(site, 1 if site.name == "LOG" else 2)
+    streamed = streamed_values(site)
+    if not conditions:
+        return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed))
+    show = messages.shower(site, conditions, streamed, they_stream=False)
+    form = forms.for_truth(site, conditions[0], expected=False)
+    found = diagnosis.of_truth(site, conditions[0], False, show)
+    return conversion.convert(site, form, messages.for_check(site, found, streamed))
