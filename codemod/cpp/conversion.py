@@ -1,20 +1,19 @@
 """What the rewriting rules share: from a form and a message to a finding."""
 
-from codemod.cpp import hazards, layout
+from codemod.cpp import hazards, layout, namespaces
 from codemod.cpp.expressions import Expr
 from codemod.cpp.formats import statement_error
 from codemod.cpp.forms import Form
 from codemod.cpp.includes import include_for
 from codemod.cpp.layout import Argument, Call, Layout, Literal
 from codemod.cpp.messages import Message
-from codemod.cpp.namespaces import errors_namespace
 from codemod.cpp.sites import Site
 from codemod.cpp.text import format_and_arguments
 from codemod.model import Edit, Finding, Leave, Status, display_width
 
 ARGUMENT_COUNT = "it does not have the arguments of glog's macro; convert it by hand"
 UNPARSABLE = "the new statement did not parse, which is a bug in codemod; convert it by hand"
-_MACRO_WIDTH = 80
+_NARROWEST_MACRO = 60
 
 
 def arguments(site: Site, count: int) -> list[Expr]:
@@ -32,21 +31,21 @@ def arguments(site: Site, count: int) -> list[Expr]:
 def convert(site: Site, form: Form, message: Message) -> Finding:
     template, values = format_and_arguments(message.text)
     error = Call(
-        f"{errors_namespace(site)}::{message.error}",
+        f"{namespaces.errors_namespace(site)}::{message.error}",
         [Argument(Literal(template)), *map(Argument, values)],
     )
     call = Call(form.macro, _with_comments(site, form, error))
-    statement = _laid_out(site, call)
-    if statement_error(statement, in_macro=bool(site.place.macro)):
+    edit = _laid_out(site, call)
+    if statement_error(edit.text, in_macro=bool(site.place.macro)):
         raise Leave(UNPARSABLE)
-    draft = statement if layout.has_comments(call) else layout.one_line(call) + ";"
+    draft = edit.text if layout.has_comments(call) else layout.one_line(call) + ";"
     return Finding(
         Status.FIXABLE,
         site.start,
         site.end,
         f"use {form.macro}, which throws a typed error with a message",
-        notes=hazards.notes(site),
-        edit=Edit(site.start, site.end, statement),
+        notes=hazards.notes(site) + namespaces.notes(site),
+        edit=edit,
         needs=include_for(site),
         # clang-format would move the backslashes of the macro's other lines too.
         draft=None if site.place.macro else draft,
@@ -82,18 +81,24 @@ def _with_comments(site: Site, form: Form, error: Call) -> list[Argument]:
     return found
 
 
-def _laid_out(site: Site, call: Call) -> str:
+def _laid_out(site: Site, call: Call) -> Edit:
     source, width = site.file.source, site.file.context.width
     before, indent = source.before(site.start), source.indent(site.start)
     newline = source.newline(site.start)
     if not site.place.macro:
-        return newline.join(Layout(width).lines(call, before, indent, ";"))[len(before) :]
+        lines = Layout(width).lines(call, before, indent, ";")
+        return Edit(site.start, site.end, newline.join(lines)[len(before) :])
     # The backslashes line up with the one that ends this line, or else the one above it.
     line = source.line_start(site.start)
-    ends = (source.after(line), source.before(source.line_end(source.line_start(max(line - 1, 0)))))
+    ends = (source.after(line), source.after(source.line_start(max(line - 1, 0))))
     column = next((display_width(end) - 1 for end in ends if end.endswith("\\")), width - 1)
-    *lines, last = Layout(min(width, max(column + 1, _MACRO_WIDTH)) - 2).lines(
-        call, before, indent or "  ", ";"
+    room = min(width, max(column + 1, _NARROWEST_MACRO)) - len(" \\")
+    lines = Layout(room).lines(call, before, indent or "  ", ";")
+    padded = [f"{text} {' ' * (column - display_width(text) - 1)}" for text in lines]
+    rest = source.after(site.end)
+    end, last = (
+        (site.end + len(rest) - 1, padded[-1])
+        if rest.strip() == rest[-1:] == "\\"
+        else (site.end, lines[-1])
     )
-    continued = (f"{text} {' ' * (column - display_width(text) - 1)}\\" for text in lines)
-    return newline.join([*continued, last])[len(before) :]
+    return Edit(site.start, end, f"\\{newline}".join([*padded[:-1], last])[len(before) :])

@@ -24,7 +24,7 @@ _BOUNDS = {
     ">": "more than ",
     ">=": "at least ",
 }
-_INDEX = re.compile(r"(?i)(?:\w+_)?(?:idx|index|axis)_?|[ijk]")
+_INDEX = re.compile(r"(?i)(?:\w+_)?(?:idx|index|axis)_?|[ij]")
 _CASTS = ("As", "as", "safe_as", "dyn_cast", "isa", "is", "Is", "IsType", "is_type")
 _MOST_CLAUSES = 3
 
@@ -224,6 +224,7 @@ def _none_of(site: Site, condition: Expr) -> Diagnosis | None:
         subject=subject.removeprefix("the value of "),
         expected=f"{', '.join(others)} or {last}",
         received="another value",
+        operand=pairs[0][0],
     )
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from functools import partial
+from itertools import takewhile
 
 from codemod.cpp.scopes import Directive
 from codemod.cpp.sites import File, Site
@@ -70,10 +71,10 @@ def _insertion(file: File) -> Edit:
         if d.is_at_top and not d.follows_code and d.end < first_call
     ]
     includes = [directive for directive in opening if directive.keyword == "include"]
-    if not opening:
-        return insert(_below_licence(file), blank_after=True)
     if not includes:
-        at = source.next_line_start(opening[-1].end)
+        if not (preamble := list(takewhile(_is_preamble, opening))):
+            return insert(_below_licence(file), blank_after=True)
+        at = source.next_line_start(preamble[-1].end)
         return insert(at, True, bool(source.after(at).strip()))
     block = _last_block(file, includes)
     stem = os.path.basename(source.path).partition(".")[0].removesuffix("_test")
@@ -85,6 +86,14 @@ def _insertion(file: File) -> Edit:
         return insert(end, blank_before=True)
     later = (source.line_start(d.start) for d in block if d.rest[:1] == name[0] and d.rest > name)
     return insert(next(later, end))
+
+
+def _is_preamble(directive: Directive) -> bool:
+    """An include guard, a pragma, or a switch such as _GNU_SOURCE that headers must see."""
+    is_switch = directive.keyword == "define" and re.fullmatch(
+        r"\w+\s*\d*\s*(?:/[/*].*)?", directive.rest
+    )
+    return bool(is_switch) or directive.keyword in ("pragma", "if", "ifndef")
 
 
 def _last_block(file: File, includes: list[Directive]) -> list[Directive]:

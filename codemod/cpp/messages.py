@@ -9,8 +9,7 @@ from codemod.cpp.expressions import Expr
 from codemod.cpp.phrases import is_literal
 from codemod.cpp.sites import Site
 from codemod.cpp.streams import authors_text
-from codemod.cpp.values import is_bool, is_pure, mutates
-from codemod.verify.questions import Traits
+from codemod.cpp.values import is_bool, is_numeric, is_pure, mutates
 
 # The first that matches the author's words gives the type, and a lead for a text that is too short.
 _FAILURES = (
@@ -37,7 +36,7 @@ _FAILURES = (
         "Failed to use a file or a stream.",
     ),
     (
-        r"\b(?:cuda|cudnn|cublas|nccl|nvrtc)\b.{0,12}(?:error|fail)",
+        r"\b(?:cu(?:da|dnn|blas|rand|solver|sparse|fft)|nccl|nvrtc)\b.{0,12}(?:error|fail)",
         "External",
         "Found an error in a library.",
     ),
@@ -92,8 +91,7 @@ def shower(site: Site, sides: list[Expr], streamed: list[Expr], they_stream: boo
                 return None
         if they_stream and side in sides:
             return text.printed(site, side)
-        is_number = Traits.NUMBER in (site.traits(side.flat) or Traits(0))
-        return text.value(side.flat) if is_number or text.uncast(side).is_method("size") else None
+        return text.value(side.flat) if is_numeric(site, side) else None
 
     return show
 

@@ -9,6 +9,8 @@ from codemod.cpp.scopes import Place
 from codemod.cpp.sites import File, Site
 from codemod.cpp.tokens import is_name
 
+CLASH_NOTE = "Paddle's ::common may make this file's common:: ambiguous, so qualify those uses"
+
 _GLOBAL_ROOTS = ("phi", "paddle", "common")
 # Inside these, `common` is known to be the global one.
 _HOME = frozenset({"paddle", "phi"})
@@ -35,6 +37,17 @@ def errors_namespace(site: Site) -> str:
         elif root in ("", *_GLOBAL_ROOTS) or (there is not None and around[: len(there)] == there):
             return spelling
     return "::common::errors" if is_hidden else "common::errors"
+
+
+def notes(site: Site) -> tuple[str, ...]:
+    def may_clash() -> bool:
+        text = site.file.source.text
+        using = re.search(r"using\s+namespace\s+(?:::)?(?!std\b|phi\b|paddle\b)\w", text)
+        return bool(using and re.search(r"(?<![:\w])common::(?!errors)", text[using.end() :]))
+
+    return (
+        (CLASH_NOTE,) if site.file.once("clash", may_clash) and not _namespace(site.place) else ()
+    )
 
 
 def _namespace(place: Place) -> _Namespace:

@@ -28,10 +28,13 @@ _STATES = {
     "ok": "OK",
 }
 _ADJECTIVE = re.compile(
-    r"\w{3,}(?:ed|ble|ive|ous|ic|al)|empty|valid|null|open|zero|ready|const|constant|void|unk"
+    r"\w{3,}(?:ed|ble|ive|ous|ic|al)|empty|valid|null|open|zero|ready|const|constant|void|unknown"
     r"|dense|sparse|alive|done|finite|unique|inline|parallel|even|odd|true|false|set|nan"
 )
-_NOUNS = frozenset({"variable", "table", "tensor", "terminal", "literal", "interval"})
+_NOUN = re.compile(
+    r"(?:u?int|b?float)\d*|bool|string|integer|number|scalar|vector|matrix|tensor|array|buffer|list"
+    r"|variable|literal|pointer|handle|place|type|axis|node|op|block|leaf|root|file|directory|table"
+)
 _ABBREVIATIONS = {"attr": "attribute", "var": "variable", "arg": "argument", "unk": "unknown"}
 _ENUMERATOR = re.compile(r"k[A-Z]\w*|[A-Z]\w*")
 
@@ -99,10 +102,10 @@ def _quality(name: str) -> str | None:
     if first != "is" or not rest:
         return None
     phrase = " ".join(word.upper() if word in ("cpu", "gpu", "xpu") else word for word in rest)
-    is_adjective = _ADJECTIVE.fullmatch(rest[-1]) and rest[-1] not in _NOUNS
-    return (
-        phrase if is_adjective or rest[0] in ("on", "in", "at", "a", "an") else with_article(phrase)
-    )
+    if _NOUN.fullmatch(rest[-1]):
+        return with_article(phrase)
+    # A word that is not known could be given the wrong grammar.
+    return phrase if _ADJECTIVE.fullmatch(rest[-1]) or rest[0] in ("on", "in", "at") else None
 
 
 def _words(name: str) -> list[str]:

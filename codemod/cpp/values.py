@@ -1,6 +1,7 @@
 """What the source shows about an expression: its effects, its type, where it was declared."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemod.cpp.expressions import AND, ASSIGNMENTS, OR, Expr
@@ -19,31 +20,40 @@ _PREDICATES = frozenset(
     | {"HasAttr", "HasInput", "HasInputs", "HasOutput", "HasOutputs", "HasVar"}
 )
 _FREE_PREDICATE = re.compile(r"is_\w+_place|all_of|any_of|none_of|is_sorted|holds_alternative")
-_SCALAR_GETTERS = frozenset(
+# Methods that only read. The first kind returns something that is cheap and safe to copy.
+_VALUE_GETTERS = _PREDICATES | frozenset(
     {*SIZES, "numel", "rank", "ndim", "ndims", "count", "capacity", "lanes", "bits", "bytes"}
-    | {"height", "width", "rows", "cols", "use_count", "index", "sizeof", "strlen", "abs"}
-)
-_VALUE_GETTERS = (
-    _SCALAR_GETTERS | _PREDICATES | {"dims", "type", "Type", "dtype", "layout", "place"}
+    | {"height", "width", "rows", "cols", "use_count", "index", "dims", "type", "Type", "dtype"}
+    | {"layout", "place", "name", "Name", "c_str", "str", "what", "substr", "DebugString"}
 )
 _GETTERS = _VALUE_GETTERS | frozenset(
-    {"shape", "strides", "name", "id", "Name"}
-    | {"at", "front", "back", "begin", "end", "find", "data", "c_str", "str", "value", "what"}
-    | {"Input", "Output", "Inputs", "Outputs", "inputs", "outputs", "inlinks", "outlinks"}
+    {"shape", "strides", "id", "at", "front", "back", "begin", "end", "find", "data", "value"}
+    | {"Input", "Output", "Inputs", "Outputs", "inputs", "outputs", "operands", "op"}
     | {"As", "as_tensor", "as_var", "as_int32", "as_int64", "get_constant", "ElementOf"}
-    | {"static_cast", "type_of", "typeid", "min", "max", "string", "to_string", "substr"}
+)
+_COUNTING_METHOD = re.compile(r"(?:n|num)_\w+|(?:Get)?Num[A-Z]\w*")
+_PURE_FUNCTIONS = frozenset(
+    {"static_cast", "sizeof", "typeid", "type_of", "strlen", "min", "max", "abs"}
     | {"int", "size_t", "int64_t", "float", "double", "Int", "UInt", "Float", "Bool"}
 )
-# Functions whose result is text for a message.
+# Functions that turn their arguments into text.
 _FORMATTER = re.compile(
-    r"(?i)\w*(?:to_?str(?:ing)?|2str|debug_?string|error_?string|_name|getname|streamcnt)"
-    r"|join\w*|name|c_str|str|string|what|substr|strerror|sprintf|stringformat"
+    r"(?i)\w*(?:to_?str(?:ing)?|2str|error_?string|streamcnt)|join(?:_strings)?|string|strerror"
 )
-_PLAIN_TYPES = frozenset(
-    {"bool", "char", "short", "int", "long", "unsigned", "float", "double", "size_t", "string"}
-    | {f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)}
-    | {"string_view", "DDim", "DataType", "DataLayout", "Place"}
+_NUMBER_TYPES = frozenset(
+    {"short", "int", "long", "unsigned", "float", "double", "size_t"}
+    | {f"{sign}int{bits}_t" for sign in ("", "u") for bits in (16, 32, 64)}
 )
+_PLAIN_TYPES = _NUMBER_TYPES | {
+    "bool",
+    "char",
+    "string",
+    "string_view",
+    "DDim",
+    "DataType",
+    "DataLayout",
+    "Place",
+}
 _NOT_TYPES = frozenset({"return", "else", "do", "case", "delete", "throw", "new", "goto", "not"})
 _AFTER_NAME = ("=", ";", ",", ")", ":", "{", "(")
 # In tokens. A declaration further up is rare, and a bound keeps the time linear.
@@ -80,6 +90,15 @@ def is_opaque(site: Site, expr: Expr) -> bool:
     return bool(site.place.macro) or not site.file.opaque_macros.isdisjoint(outermost)
 
 
+def is_numeric(site: Site, expr: Expr) -> bool:
+    if (traits := site.traits(expr.flat)) is not None:
+        return Traits.NUMBER in traits
+    declared = declaration(site, expr)
+    return expr.is_method("size") or bool(
+        declared and declared.mark != "*" and declared.type in _NUMBER_TYPES
+    )
+
+
 def is_zero(expr: Expr) -> bool:
     return expr.is_number and not re.search(r"[1-9]|^0[xX].*[a-fA-F]", expr.words[-1])
 
@@ -108,7 +127,7 @@ def is_pure(site: Site, expr: Expr) -> bool:
         or {"new", "{", "<<", ">>"} & _loose_words(expr)
     ):
         return False
-    return all(name in _GETTERS or _FORMATTER.fullmatch(name) for name in _called_names(words))
+    return all(_only_reads(words, index) for index in _callees(words))
 
 
 def _loose_words(expr: Expr) -> set[str]:
@@ -116,8 +135,16 @@ def _loose_words(expr: Expr) -> set[str]:
     return set(expr.words) - ({">>"} if expr.words.count("<") > 1 else set())
 
 
-def _called_names(words: list[str]) -> list[str]:
-    names = []
+def _only_reads(words: list[str], callee: int) -> bool:
+    name = words[callee]
+    if callee and words[callee - 1] in (".", "->"):
+        return name in _GETTERS or bool(_COUNTING_METHOD.fullmatch(name))
+    has_arguments = words[callee + 1 : callee + 3] != ["(", ")"]
+    return has_arguments and (name in _PURE_FUNCTIONS or bool(_FORMATTER.fullmatch(name)))
+
+
+def _callees(words: list[str]) -> Iterator[int]:
+    """The index of the last token of each thing that is called, template arguments apart."""
     for index, word in enumerate(words):
         if word == "(" and index:
             before, depth = index - 1, 0
@@ -125,8 +152,7 @@ def _called_names(words: list[str]) -> list[str]:
                 depth += {">": 1, ">>": 2, "<": -1}.get(words[before], 0)
                 before -= 1
             if is_name(words[before]) or words[before] in (")", "]"):
-                names.append(words[before])
-    return names
+                yield before
 
 
 def is_copyable(site: Site, expr: Expr) -> bool:
@@ -145,7 +171,7 @@ def is_copyable(site: Site, expr: Expr) -> bool:
         return True
     if call := expr.call:
         target = call.template.words[-1:] if call.name == "static_cast" and call.template else []
-        is_plain_cast = not _PLAIN_TYPES.isdisjoint(target)
+        is_plain_cast = call.name == "sizeof" or not _PLAIN_TYPES.isdisjoint(target)
         return call.name in _VALUE_GETTERS or bool(_FORMATTER.fullmatch(call.name)) or is_plain_cast
     if declared := declaration(site, expr):
         is_value = declared.type == "auto" and not declared.mark

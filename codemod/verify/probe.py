@@ -153,10 +153,10 @@ def _objection(
         new = "fails in another way" if failure else "passes"
         return f"the old comparison raises on {shapes}, and {target} {new}"
     if failure is None:
-        if first.shape != second.shape:
-            return f"{shapes} fail now, and would pass {target}"
         if first.dtype.kind in "fcmM" and np.isnan(first).any():
             return f"NaN against NaN fails now, and would pass {target}"
+        if first.shape != second.shape:
+            return f"{shapes} fail now, and would pass {target}"
         return f"values that fail now would pass {target}"
     if any("sparse" in type(value).__module__ for value in values):
         return (

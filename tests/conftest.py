@@ -1,0 +1,95 @@
+import importlib.util
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "codemod"]
+SITE = "import numpy as np\n\n\ndef test_ops(a, b):\n    assert (a == b).all()\n"
+MIGRATED = SITE.replace("assert (a == b).all()", "np.testing.assert_allclose(a, b)")
+CPP_SITE = "#include <map>\n\nvoid Run(Queue q) {\n  CHECK(!q.empty());\n}\n"
+
+
+def need(present, what):
+    """Skips where something is missing, except in CI, which must have it all."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return present
+
+
+def program(name):
+    return need(shutil.which(name), name)
+
+
+def joined_literals(code):
+    """C++ on one line, with wrapped string literals whole again."""
+    return re.sub(r"\( ", "(", re.sub(r'" "', "", " ".join(code.split())))
+
+
+class Project:
+    """A folder of files, and the real command run in it."""
+
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def run(self, *arguments, status=0, cwd=".", text=True, **options):
+        options.setdefault("timeout", 300)
+        done = subprocess.run(
+            [*COMMAND, *arguments], cwd=self.root / cwd, capture_output=True, text=text, **options
+        )
+        assert "Traceback" not in str(done.stderr) or "--verify" in arguments, done.stderr
+        assert status is None or done.returncode == status, done.stderr
+        return done
+
+    def findings(self, *arguments):
+        report = json.loads(self.run("check", "--format", "json", *arguments, status=None).stdout)
+        assert report["errors"] == []
+        return report["findings"]
+
+    def git(self, *arguments, **options):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        command = [program("git"), *identity, *arguments]
+        return subprocess.run(command, cwd=self.root, check=True, capture_output=True, **options)
+
+    def commit(self):
+        self.git("init", "-q")
+        self.git("add", "-A")
+        self.git("commit", "-qm", "snapshot")
+
+    def snapshot(self):
+        files = (path for path in self.root.rglob("*") if path.is_file())
+        return {str(path.relative_to(self.root)): path.read_bytes() for path in files}
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "project").mkdir()
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def paddle():
+    """The folder of the paddlepaddle wheel, which holds the real headers and libcommon."""
+    spec = need(importlib.util.find_spec("paddle"), "the paddlepaddle wheel")
+    return Path(spec.origin).parent
+
+
+@pytest.fixture(scope="session")
+def glog():
+    probe = [program("g++"), "-E", "-xc++", "-include", "glog/logging.h", os.devnull]
+    need(subprocess.run(probe, capture_output=True).returncode == 0, "glog (libgoogle-glog-dev)")

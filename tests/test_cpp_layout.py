@@ -1,0 +1,103 @@
+import re
+import subprocess
+
+import pytest
+from conftest import CPP_SITE, ROOT, joined_literals, program
+from in_memory import examine, migrate
+
+STYLE = "BasedOnStyle: Google\nBinPackArguments: false\nColumnLimit: 80\n"
+MESSAGES = (ROOT / "fixtures/enforce/messages.before.cc").read_text().partition("\nvoid Auth")[0]
+
+
+def test_clang_format_agrees_with_the_result(project):
+    project.write(".clang-format", STYLE)
+    project.write("a.cc", MESSAGES)
+    project.run("run")
+    again = subprocess.run([program("clang-format"), "a.cc"], cwd=project.root, capture_output=True)
+    assert project.read("a.cc") == again.stdout.decode()
+    assert project.read("a.cc") != migrate(MESSAGES, "a.cc", width=80)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_clang_format_leaves_the_neighbours_alone(project, newline):
+    program("clang-format")
+    project.write(".clang-format", STYLE)
+    neighbour = "  int   untidy=1 ;  // \xe9".encode("latin-1") + newline.encode()
+    lines = [b"void Run() {", neighbour + b"  CHECK_EQ(a, b);", neighbour + b"}", b""]
+    path = project.write("a.cc", newline.encode().join(lines))
+    project.run("run")
+    assert path.read_bytes().count(neighbour) == 2
+    assert path.read_bytes().count(b"\n") == path.read_bytes().count(newline.encode())
+    assert b"PADDLE_ENFORCE_EQ" in path.read_bytes()
+
+
+def test_opening_of_the_message_survives_a_narrow_style(project):
+    program("clang-format")
+    project.write(".clang-format", STYLE.replace("80", "30"))
+    project.write("a.cc", MESSAGES)
+    project.run("run")
+    assert min(map(len, re.findall(r'errors::\w+\(\s*"([^"]*)', project.read("a.cc")))) >= 21
+
+
+def test_empty_option_means_the_built_in_layout(project):
+    project.write(".clang-format", STYLE.replace("80", "100"))
+    project.write("a.cc", MESSAGES)
+    project.run("run", "--clang-format", "")
+    assert project.read("a.cc") == migrate(MESSAGES, "a.cc", width=100)
+
+
+def test_broken_style_falls_back_with_a_warning(project):
+    program("clang-format")
+    project.write(".clang-format", "NoSuchKey: 1\n")
+    project.write("a.cc", CPP_SITE)
+    assert "the built-in layout is used" in project.run("run").stderr
+    assert project.read("a.cc") == migrate(CPP_SITE, "a.cc", width=80)
+
+
+def test_pinned_formatter_that_is_missing_is_an_error(project):
+    project.write("a.cc", CPP_SITE)
+    assert "no-such-tool" in project.run("run", "--clang-format", "no-such-tool", status=2).stderr
+    assert project.read("a.cc") == CPP_SITE
+
+
+def test_long_operands_and_messages_are_wrapped():
+    condition = " && ".join(f"Satisfies(requirement_number_{n}, options)" for n in range(5))
+    new = migrate(f'void F() {{\n  CHECK({condition}) << "{"word " * 40}";\n}}\n', "a.cc", width=80)
+    assert max(map(len, new.splitlines())) <= 80
+    assert condition in joined_literals(new)
+    assert "word " * 39 + "word." in joined_literals(new)
+
+
+@pytest.mark.parametrize(
+    ("body", "word"),
+    [
+        ("try { CHECK(a); } catch (int) {} catch (...) {}", "catch"),
+        (
+            "\n#pragma omp parallel for\nfor (int i = 0; i < n; ++i) { if (i) { CHECK(a); } }",
+            "OpenMP",
+        ),
+        ("CHECK(a); using namespace cinn; common::Run();", "ambiguous"),
+        ('CHECK(a); EXPECT_DEATH(Run(), "");', "death tests"),
+    ],
+)
+def test_note_on_what_changes_around_the_site(body, word):
+    _, (finding,) = examine(f"void F() {{ {body} }}", "a.cc")
+    assert finding.edit
+    assert [word in note for note in finding.notes] == [True]
+
+
+def test_no_note_after_the_try_block():
+    _, (finding,) = examine("void F() { try { Run(); } catch (...) {} CHECK(a); }", "a.cc")
+    assert finding.notes == ()
+
+
+def test_own_check_is_warned_of_once(project):
+    for name in ("a.h", "b.h"):
+        project.write(name, "#define CHECK(x) Report(x)\n")
+    assert project.run("run").stderr.count("defines its own CHECK") == 1
+
+
+def test_formats_in_paddles_own_headers(project, paddle):
+    header = paddle / "include/paddle/phi/kernels/funcs/unsqueeze.h"
+    findings = project.findings("--rule", "enforce-format", str(header))
+    assert [(f["line"], f["status"]) for f in findings] == [(40, "defect"), (47, "defect")]

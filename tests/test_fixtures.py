@@ -1,0 +1,47 @@
+"""fixtures/<rule>/<case>.before.<ext> must become <case>.after.<ext>, or stay if there is none.
+
+A first line may give `flags:`. A comment `left: words` or `defect: words` marks the first line of
+each such finding, and there may be no other.
+"""
+
+import re
+
+import libcst
+import pytest
+from conftest import ROOT, joined_literals
+
+from codemod.rules import RULES
+
+CASES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
+MARK = re.compile(r"(?:#|//|/\*) (left|defect): (.*?)(?: \*/)?$")
+
+
+def test_every_rule_has_fixtures():
+    assert {case.parent.name for case in CASES} == set(RULES)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.name}")
+def test_fixture(project, case):
+    before = case.read_bytes().decode()
+    after_file = case.with_name(case.name.replace(".before.", ".after."))
+    expected = after_file.read_bytes().decode() if after_file.exists() else before
+    flags = ["--rule", case.parent.name, *before.partition("\n")[0].partition("flags: ")[2].split()]
+    name = project.write("test_case" + case.suffix, before).name
+
+    marks = {n: m for n, line in enumerate(before.split("\n"), 1) if (m := MARK.search(line))}
+    found = {f["line"]: f for f in project.findings(*flags) if f["status"] != "fixable"}
+    assert {n: f["status"] for n, f in found.items()} == {n: m[1] for n, m in marks.items()}
+    for line, mark in marks.items():
+        assert mark[2] in found[line]["message"]
+
+    status = int(any(mark[1] == "defect" for mark in marks.values()))
+    project.run("run", *flags, status=status)
+    assert project.read(name) == expected
+    assert [f for f in project.findings(*flags) if f["status"] == "fixable"] == []
+    if case.suffix == ".py":
+        libcst.parse_module(expected)
+    elif expected != before:
+        assert project.findings("--rule", "enforce-format") == []
+        openings = re.findall(r'errors::\w+\([\s\\]*"([^";]*)', expected)
+        assert min(map(len, openings)) >= 21
+        assert "PADDLE_ENFORCE(" not in joined_literals(expected)

@@ -1,0 +1,110 @@
+"""What must hold for any input, tried on seeded random ones."""
+
+import ast
+import random
+import re
+
+import cpp_soup
+import pytest
+from conftest import ROOT
+from in_memory import examine, migrate
+
+from codemod import runner
+from codemod.model import Edit, FileError, Language, Source, splice
+from codemod.patch import patch
+from codemod.python import prefilter
+
+FIXTURES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
+# Inputs on which fuzzing once found a fault.
+FINDS = []
+
+
+def test_random_cpp():
+    rng = random.Random(1)
+    assert sum(cpp_soup.check(cpp_soup.soup(rng)) for _ in range(3000)) > 1000
+
+
+@pytest.mark.parametrize("text", FINDS)
+def test_what_fuzzing_found(text):
+    assert cpp_soup.check(text) >= 0
+
+
+def random_edits(rng, text):
+    cuts = sorted(rng.choices(range(len(text) + 1), k=2 * rng.randint(1, 4)))
+    news = ["", "X", "X\n", "\nX\r\nY"]
+    return [
+        Edit(start, end, rng.choice(news)) for start, end in zip(cuts[::2], cuts[1::2], strict=True)
+    ]
+
+
+def test_splice_keeps_the_rest_and_the_patch_equals_the_write(project):
+    rng, expected, patches = random.Random(2), {}, []
+    for number in range(400):
+        text = "".join(
+            rng.choices(["a", "b\n", "\n", "c\r\n", "\r", "\udce9", "-- "], k=rng.randint(1, 60))
+        )
+        source, edits = Source(f"{number}.cc", Language.CPP, text), random_edits(rng, text)
+        new = text
+        for start, end, replacement in reversed(edits):
+            new = new[:start] + replacement + new[end:]
+        assert splice(text, edits) == new
+        project.write(source.path, source.encode(text))
+        expected[source.path] = source.encode(new)
+        patches.append(patch(source, edits))
+    project.git("apply", input=b"".join(patches))
+    assert project.snapshot() == expected
+
+
+def respaced(rng, text):
+    """The same Python, with other blanks, line breaks and comments inside its brackets."""
+    gaps = ["", "", "", " ", "\n", "  # )'\n  "]
+
+    def respace(line):
+        if re.search("[\"']", line.partition("#")[0]):
+            return line
+        code, mark, comment = line.partition("#")
+        return (
+            re.sub(r"\(|(?=\))", lambda found: found[0] + rng.choice(gaps), code) + mark + comment
+        )
+
+    return "\n".join(map(respace, text.split("\n")))
+
+
+@pytest.mark.parametrize("case", [f for f in FIXTURES if f.suffix == ".py"], ids=lambda f: f.name)
+def test_prefilter_hides_nothing_and_spacing_changes_nothing(case, monkeypatch):
+    rng, original = random.Random(3), case.read_text()
+    for text in [
+        original,
+        *(respaced(rng, original) for _ in range(8 * ("newer" not in case.name))),
+    ]:
+        _, findings = examine(text, "test_a.py")
+        assert not findings or runner.may_hold_sites(Language.PYTHON, text.encode())
+        with monkeypatch.context() as off:
+            off.setattr(
+                prefilter,
+                "candidates",
+                lambda text: (m.start() for m in re.finditer("(?m)^", text)),
+            )
+            assert examine(text, "test_a.py")[1] == findings
+        new = migrate(text)
+        assert migrate(new) == new
+        assert new.count("# )'") == text.count("# )'")
+        if text != original and "codemod:" not in text:
+            assert ast.dump(ast.parse(new)) == ast.dump(ast.parse(migrate(original)))
+
+
+def test_cpp_prefilter_hides_nothing():
+    rng, found = random.Random(4), 0
+    for text in [f.read_text() for f in FIXTURES if f.suffix != ".py"] + [
+        cpp_soup.soup(rng) for _ in range(1000)
+    ]:
+        try:
+            source, findings = examine(text, "a.cc")
+        except FileError:
+            continue
+        for finding in findings:
+            found += 1
+            assert runner.may_hold_sites(
+                Language.CPP, source.encode(text[finding.start : finding.end])
+            )
+    assert found > 500

@@ -1,0 +1,260 @@
+"""--verify, with real test runners."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from conftest import COMMAND
+
+PYTHON = shlex.quote(sys.executable)
+PYTEST = f"{PYTHON} -m pytest -q -p no:cacheprovider"
+SCRIPT = f"{PYTHON} test_a.py"
+
+
+def script(*statements):
+    """A file in which no failing assertion stops the next one."""
+    blocks = (
+        f"with contextlib.suppress(Exception):\n    {statement}\n" for statement in statements
+    )
+    return "import contextlib\n\nimport numpy as np\n\n" + "".join(blocks)
+
+
+def verified(project, text, *flags):
+    project.write("test_a.py", text)
+    report = json.loads(project.run("run", "--verify", SCRIPT, "--format", "json", *flags).stdout)
+    assert sorted(project.snapshot()) == ["test_a.py"]
+    return report["findings"]
+
+
+def test_values_pick_the_target(project):
+    values = ["[0.5]", "[10**9]", "[True]", "['a']", "[None]", "[np.datetime64('2020')]"]
+    text = "import numpy as np\n" + "".join(
+        f"def check{n}(a, b):\n    assert (a == b).all()\ncheck{n}(*[np.array({value})] * 2)\n"
+        for n, value in enumerate(values)
+    )
+    written = [finding["replacement"] for finding in verified(project, text)]
+    assert (
+        written
+        == ["np.testing.assert_allclose(a, b)"] + ["np.testing.assert_array_equal(a, b)"] * 5
+    )
+
+
+def test_one_integer_call_makes_a_site_exact(project):
+    text = "import numpy as np\nfor b in (1.0, 1):\n    assert (np.array([b]) == b).all()\n"
+    assert "assert_array_equal" in verified(project, text)[0]["replacement"]
+
+
+def test_site_left_for_want_of_values_is_converted(project):
+    project.write("test_a.py", text := script("assert all(np.ones(2) == 1)"))
+    assert project.findings()[0]["status"] == "left"
+    assert verified(project, text)[0]["status"] == "fixed"
+
+
+@pytest.mark.parametrize(
+    ("statement", "evidence"),
+    [
+        (
+            "assert np.allclose(np.ones((1, 3)), np.ones(3))",
+            "shapes (1, 3) and (3,) only matched by broadcasting",
+        ),
+        ("assert (np.array([np.nan]) == np.nan).all()", "NaN against NaN"),
+        ("assert np.array_equal(np.ones(3), 1)", "shapes (3,) and () fail now"),
+        ("assert (np.ones(0) == 5).all()", "an empty array against a scalar"),
+        ("assert np.allclose(np.ma.masked_all(2), [1, 2])", "masked arrays"),
+        ("assert np.allclose(np.ones(2), np.ones(3))", "the old comparison raises"),
+        ("import pint; m = pint.Quantity([1.0], 'm'); assert (m == m * 1).all()", "units"),
+        ("import paddle; t = paddle.ones([1], 'bfloat16'); assert np.allclose(t, t)", "bfloat16"),
+    ],
+)
+def test_refused_with_evidence_and_for_good(project, statement, evidence):
+    (finding,) = verified(project, script(statement))
+    assert finding["status"] == "left"
+    assert evidence in finding["message"]
+    assert evidence in project.read("test_a.py").partition(f"{statement}  # codemod: ignore[")[2]
+    assert project.findings() == []
+
+
+def test_unreached_site_is_counted_apart_and_gets_no_comment(project):
+    unreached = "def never(a):\n    assert np.allclose(a, 1)\n"
+    project.write("test_a.py", script("assert np.allclose(1, 1)") + unreached)
+    done = project.run("run", "--verify", SCRIPT)
+    assert "allclose: 1 rewritten, 1 not reached by the tests" in done.stderr
+    assert project.read("test_a.py").endswith(unreached)
+
+
+def test_rounding_noise_is_reported_and_then_fitted(project):
+    text = script("assert (np.float32([1, 3]) == np.float32([1, 3.0000005])).all()")
+    (finding,) = verified(project, text)
+    assert (
+        "absolute difference 4.77e-07, relative 1.59e-07; rtol=1e-06 passes" in finding["message"]
+    )
+    assert "np.testing" not in project.read("test_a.py")
+    (finding,) = verified(project, project.read("test_a.py"), "--fit-tolerances")
+    assert "rtol=1e-06" in finding["replacement"]
+    assert "codemod:" not in project.read("test_a.py")
+    exec(finding["replacement"].replace("\n", ""), {"np": __import__("numpy")})
+
+
+def test_noise_near_zero_gets_an_absolute_tolerance(project):
+    (finding,) = verified(project, script("assert np.all(np.sin(np.pi) == 0)"), "--fit-tolerances")
+    assert finding["replacement"] == "np.testing.assert_allclose(np.sin(np.pi), 0, atol=1e-15)"
+
+
+@pytest.mark.parametrize("values", ["[1.0], [1.01]", "[1e-12], [2e-12]", "[1e9, 0.0], [1e9, 1e-3]"])
+def test_real_difference_is_never_fitted(project, values):
+    (finding,) = verified(project, script(f"assert np.equal({values}).all()"), "--fit-tolerances")
+    assert finding["replacement"] == f"np.testing.assert_allclose({values})"
+
+
+def test_operands_are_computed_once_and_lines_keep_their_numbers(project):
+    project.write(
+        "test_a.py",
+        "import numpy as np\ndef loud():\n    print('computed')\n    return np.ones(2)\n"
+        "assert(loud() ==\n  1).all()\nassert np.allclose(\n  loud(), 2)\n",
+    )
+    done = project.run("run", "--verify", SCRIPT)
+    assert done.stderr.count("computed\n") == 2
+    assert 'test_a.py", line 7' in done.stderr
+    assert project.read("test_a.py").count("np.testing") == 2
+
+
+UNITTEST = """import unittest
+import numpy as np
+
+class TestOps(unittest.TestCase):
+    def test_ops(self):
+        self.assertTrue(np.allclose([1.0], [1.0]))
+
+    def test_fails_already(self):
+        self.fail()
+"""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        PYTEST,
+        f"{PYTEST} -n 2",
+        f"{PYTHON} -m unittest",
+        # A child that inherits nothing, and in which this tool cannot be imported.
+        f"env -i {PYTHON} -c \"import sys, unittest; sys.modules['codemod'] = None; unittest.main('test_a')\"",
+    ],
+)
+def test_runners(project, command):
+    project.write("test_a.py", UNITTEST)
+    project.run("run", "--verify", command)
+    assert "np.testing.assert_allclose(" in project.read("test_a.py")
+    assert [name for name, data in project.snapshot().items() if b"_probe_" in data] == []
+
+
+@pytest.mark.parametrize(("mode", "status"), [(["run", "--dry-run"], 0), (["check"], 1)])
+def test_preview_changes_nothing(project, mode, status):
+    path = project.write("test_a.py", UNITTEST)
+    before = project.snapshot(), path.stat().st_mtime_ns
+    done = project.run(*mode, "--verify", PYTEST, status=status)
+    assert "np.testing.assert_allclose(" in done.stdout
+    assert "passed" not in done.stdout
+    assert (project.snapshot(), path.stat().st_mtime_ns) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"), [("no-such-runner", "could not start"), ("true", "reached no site")]
+)
+def test_useless_command_is_an_error(project, command, cause):
+    project.write("test_a.py", UNITTEST)
+    assert cause in project.run("run", "--verify", command, status=2).stderr
+    assert project.snapshot() == {"test_a.py": UNITTEST.encode()}
+
+
+def test_edit_made_meanwhile_is_kept(project):
+    project.write("test_a.py", UNITTEST)
+    done = project.run("run", "--verify", f"{PYTEST}; echo '# mine' >> test_a.py", status=2)
+    assert "changed since it was read" in done.stderr
+    assert project.snapshot() == {"test_a.py": f"{UNITTEST}# mine\n".encode()}
+
+
+def test_edited_probe_is_named_and_the_original_is_kept(project):
+    project.write("test_a.py", UNITTEST)
+    done = project.run("run", "--verify", "sed -i.old 's/end=0/end = 0/' test_a.py", status=2)
+    assert "test_a.py: its probes were edited" in done.stderr
+    project.write("test_a.py", project.read(done.stderr.split()[-1]))
+    project.run("rules")
+    assert project.read("test_a.py") == UNITTEST
+    assert not (project.root / ".codemod-verify").exists()
+
+
+@pytest.fixture
+def running(project):
+    """A run whose tests have started, and hang."""
+    project.write("test_a.py", UNITTEST)
+    started = project.root.parent / "started"
+    command = [*COMMAND, "run", "--verify", f"touch {shlex.quote(str(started))}; exec sleep 100"]
+    process = subprocess.Popen(
+        command, cwd=project.root, stderr=subprocess.DEVNULL, start_new_session=True
+    )
+    while not started.exists():
+        assert process.poll() is None
+        time.sleep(0.02)
+    assert project.read("test_a.py") != UNITTEST
+    yield process
+    if process.poll() is None:
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_stopped_run_restores(project, running, stop):
+    running.send_signal(stop)
+    assert running.wait() == 130
+    assert project.snapshot() == {"test_a.py": UNITTEST.encode()}
+
+
+def test_second_run_does_not_disturb_the_first(project, running):
+    probed = project.read("test_a.py")
+    assert "another --verify run" in project.run("run", "--verify", "true", status=2).stderr
+    assert "holds the probes" in project.run("run", status=2).stderr
+    assert project.read("test_a.py") == probed
+
+
+def test_next_command_restores_after_kill(project, running):
+    os.killpg(running.pid, signal.SIGKILL)
+    running.wait()
+    assert "restored 1 file" in project.run("check", status=1).stderr
+    assert project.snapshot() == {"test_a.py": UNITTEST.encode()}
+
+
+# Runs the command, and signals it just before its Nth step that changes the disk.
+STOPPER = """
+import os, sys
+from codemod.cli import main
+steps, stop = int(sys.argv.pop(1)), int(sys.argv.pop(1))
+def watch(event, arguments):
+    global steps
+    if event in ("os.mkdir", "os.rename", "os.utime", "os.rmdir", "subprocess.Popen", "shutil.rmtree"):
+        steps -= 1
+        if steps == 0:
+            os.kill(os.getpid(), stop)
+sys.addaudithook(watch)
+main()
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_stopped_at_every_step(project, stop):
+    text = script("assert np.allclose(1, 1)")
+    originals = {project.write(name, text).name: text.encode() for name in ("test_a.py", "b.py")}
+    for step in range(1, 100):
+        arguments = [str(step), str(int(stop)), "check", "--verify", SCRIPT]
+        done = subprocess.run(
+            [sys.executable, "-Bc", STOPPER, *arguments], cwd=project.root, capture_output=True
+        )
+        if stop == signal.SIGKILL:
+            project.run("rules")
+        assert project.snapshot() == originals, step
+        if done.returncode == 1:
+            break
+    assert 10 < step < 99
