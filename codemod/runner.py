@@ -98,6 +98,12 @@ def _examine_batch(jobs: Sequence[Job]) -> list[Outcome]:
 def _scan_in_pool(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
     from codemod.processes import Died, isolated, ordered_map
 
+    # Loaded before the fork, LibCST is paid for once and not in each worker.
+    python = [job for job in jobs if job.language is Language.PYTHON]
+    for rule in (
+        active_rules(Language.PYTHON, python[0].settings) if len(python) >= _POOL_FROM else ()
+    ):
+        rule.load()
     batches = deque(jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH))
     while batches:
         try:

@@ -4,6 +4,7 @@
 """
 
 import random
+import re
 import sys
 import time
 
@@ -14,44 +15,17 @@ from codemod.engine import edits_of
 from codemod.model import FileError, splice
 
 ATOMS = [
-    *["a", "b", "it", "x.size()", "m.end()", "m.count(k)", "p->q", "0", "2", "1'000", "-1", "true", "nullptr", "NULL", "A::kB", "f()", "v[i]", "npos"],
-    *[
-        "q.empty()",
-        "e.As<T>()",
-        "f<A, B>(c)",
-        '"s%"',
-        "'\"'",
-        'R"d()")d"',
-        "s.c_str()",
-        "[&] { return a; }()",
-    ],
+    *re.split(" ", "a b it x.size() m.end() m.count(k) p->q 0 2 1'000 -1 true nullptr NULL A::kB"),
+    *re.split(" ", r"""f() v[i] npos q.empty() e.As<T>() f<A,B>(c) "s%" '"' R"d()")d" s.c_str()"""),
+    "[&] { return a; }()",
 ]
-OPERATORS = ["==", "!=", "<", "<=", ">", ">=", "&&", "||", "+", "%", "&", "<<", ">>", ",", "?", ":", "=", "and"]
+OPERATORS = re.split(" ", "== != < <= > >= && || + % & << >> , ? : = and")
 NOISE = [
-    *['{', '}', '(', ')', '[', ']', ';', '<', '>', '!', '#', '##', '\\', '"', "'", '/*', '*/', '//', '::', '.', '->', '~', '*', 'R"(', '...', 'template', 'operator'],
-    *[
-        "\n",
-        "\r\n",
-        "\\\n",
-        "\f",
-        "\udcb1",
-        "\u6570",
-        " ",
-        "namespace n",
-        "noexcept",
-        "try",
-        "catch (...)",
-    ],
-    *[
-        "\n#if 0\n",
-        "\n#ifdef A\n",
-        "\n#else\n",
-        "\n#endif\n",
-        "\n#define M(a) ",
-        "\n#define\n",
-        "\n#include <a>\n",
-    ],
+    *"{}()[];<>!#\\\"'.~* \n\f\udcb1\u6570",
+    *re.split(" ", '## /* */ // :: -> R"( ... template operator noexcept try \r\n \\\n'),
+    *["\n#if 0\n", "\n#ifdef A\n", "\n#else\n", "\n#endif\n", "\n#define M(a) ", "\n#define\n"],
     *["CHECK", "CHECK_EQ(", "LOG(FATAL)", "PADDLE_THROW(", "errors::E(", " /* c */ ", " // c\n"],
+    *["namespace n", "catch (...)", "\n#include <a>\n"],
 ]
 
 

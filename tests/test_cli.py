@@ -45,7 +45,9 @@ def test_rule_option_limits_the_run(project):
     assert (project.read("test_a.py"), project.read("c.cc")) == (MIGRATED, CPP_SITE)
 
 
-@pytest.mark.parametrize("suffix", ["cc", "cpp", "cxx", "h", "hh", "hpp", "inl", "cu", "cuh", "kps"])
+@pytest.mark.parametrize(
+    "suffix", ["cc", "cpp", "cxx", "h", "hh", "hpp", "inl", "cu", "cuh", "kps"]
+)
 def test_cpp_suffixes(project, suffix):
     project.write(f"a.{suffix}", CPP_SITE)
     assert len(project.findings()) == 1

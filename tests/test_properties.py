@@ -15,8 +15,6 @@ from codemod.patch import patch
 from codemod.python import prefilter
 
 FIXTURES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
-# Inputs on which fuzzing once found a fault.
-FINDS = []
 
 
 def test_random_cpp():
@@ -24,9 +22,9 @@ def test_random_cpp():
     assert sum(cpp_soup.check(cpp_soup.soup(rng)) for _ in range(3000)) > 1000
 
 
-@pytest.mark.parametrize("text", FINDS)
-def test_what_fuzzing_found(text):
-    assert cpp_soup.check(text) >= 0
+def test_rewrite_cannot_close_a_stray_quote():
+    with pytest.raises(FileError, match="this string never ends"):
+        migrate('void F() {\n"#define M(a) \\\n  LOG(FATAL);\n}\n', "a.cc")
 
 
 def random_edits(rng, text):

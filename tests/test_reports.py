@@ -9,7 +9,8 @@ HOSTILE = SITE.replace("all()", 'all(), "[bold]\x1b[2J 100%\\n::error::x"')
 def test_text_shows_the_place_the_source_and_the_suggestion(project):
     project.write("sub/test_a.py", SITE)
     assert project.run("check", status=1).stdout.splitlines()[:3] == [
-        "sub/test_a.py:5:5: fixable [allclose] use assert_allclose, which shows the values that differ",
+        "sub/test_a.py:5:5: fixable [allclose] "
+        "use assert_allclose, which shows the values that differ",
         "  | assert (a == b).all()",
         "  + np.testing.assert_allclose(a, b)",
     ]

@@ -142,7 +142,8 @@ class TestOps(unittest.TestCase):
         f"{PYTEST} -n 2",
         f"{PYTHON} -m unittest",
         # A child that inherits nothing, and in which this tool cannot be imported.
-        f"env -i {PYTHON} -c \"import sys, unittest; sys.modules['codemod'] = None; unittest.main('test_a')\"",
+        f'env -i {PYTHON} -c "import sys, unittest; '
+        "sys.modules['codemod'] = None; unittest.main('test_a')\"",
     ],
 )
 def test_runners(project, command):
@@ -234,7 +235,7 @@ from codemod.cli import main
 steps, stop = int(sys.argv.pop(1)), int(sys.argv.pop(1))
 def watch(event, arguments):
     global steps
-    if event in ("os.mkdir", "os.rename", "os.utime", "os.rmdir", "subprocess.Popen", "shutil.rmtree"):
+    if event.partition(".")[2] in ("mkdir", "rename", "utime", "rmdir", "Popen", "rmtree"):
         steps -= 1
         if steps == 0:
             os.kill(os.getpid(), stop)

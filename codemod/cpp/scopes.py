@@ -117,6 +117,8 @@ class Outline:
                 self.places.append(Place(tokens, index, self._scope, self._branch))
             elif word[:1] == "#":
                 self._directive(index)
+            elif word == '"' and not self._branch.is_dead:
+                self._complain("this string never ends", tokens.start(index))
         for start, end in tokens.comments_before(len(tokens.words) - 1):
             if tokens.text.startswith("/*", start) and not tokens.text.endswith(
                 "*/", start + 2, end

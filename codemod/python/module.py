@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -63,6 +64,12 @@ class Module:
 def first_line(statement: ast.stmt) -> int:
     decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
     return decorators[0].lineno if decorators else statement.lineno
+
+
+def touches(statement: ast.stmt, lines: list[int]) -> bool:
+    """Whether one of these sorted lines is in the statement."""
+    index = bisect_left(lines, first_line(statement))
+    return index < len(lines) and lines[index] <= (statement.end_lineno or 0)
 
 
 def blocks(statement: ast.AST) -> list[list[ast.stmt]]:

@@ -32,14 +32,16 @@ class Scope:
         self.node = node
         self.parent = parent
         self.has_walrus = has_walrus
+        outer = parent.chain if parent else []
+        self._visible = [scope for scope in outer if not isinstance(scope.node, ast.ClassDef)]
         self._bindings: dict[str, list[Binding]] = {}
         self._outer_names: set[str] = set()
 
-    @cached_property
+    @property
     def chain(self) -> list["Scope"]:
         """The scopes whose names are visible here, innermost first."""
-        outer = self.parent.chain if self.parent else []
-        return [self, *(scope for scope in outer if not isinstance(scope.node, ast.ClassDef))]
+        # Not stored: a cycle would leave the whole tree to the garbage collector.
+        return [self, *self._visible]
 
     @cached_property
     def bindings(self) -> dict[str, list[Binding]]:

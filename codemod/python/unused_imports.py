@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from codemod.model import Edit, ImportUse, Source
+from codemod.python.module import blocks, own_nodes, touches
 from codemod.python.scopes import Scope
-from codemod.python.sites import Site
+from codemod.python.sites import File, Site
 from codemod.python.transform import without_names
 
 _KEPT = 0
@@ -34,22 +35,37 @@ def freed_by(site: Site, dropped: Iterable[ast.expr], spelling: str) -> Iterator
             start, end = site.file.start(binding.statement), site.file.end(binding.statement)
             if "noqa" not in site.file.source.text[start : site.file.source.line_end(end)]:
                 yield ImportUse(
-                    start, end, name, _KEPT if name == kept else _uses(site, owner)[name]
+                    start, end, name, _KEPT if name == kept else _uses(site.file, owner, name)
                 )
 
 
-def _uses(site: Site, scope: Scope) -> Counter[str]:
-    def count() -> Counter[str]:
-        uses: Counter[str] = Counter()
-        for node in ast.walk(scope.node):
-            match node:
-                case ast.Name(name):
-                    uses[name] += 1
-                case ast.Constant(str(text)) if _NAMES_IN_TEXT.fullmatch(text):
-                    uses.update(re.findall(r"(?<![\w.])\w+", text))
-        return uses
+def _uses(file: File, scope: Scope, name: str) -> int:
+    """How often the name is used, or _KEPT at the first use that no rewrite can take away."""
 
-    return site.file.once(("uses", scope), count)
+    def count() -> int:
+        found = re.finditer(re.escape(name), file.source.text)
+        lines = [file.source.line(occurrence.start()) for occurrence in found]
+        total, pending = 0, list(scope.node.body)
+        while pending:
+            if not touches(statement := pending.pop(), lines):
+                continue
+            pending += (inner for block in blocks(statement) for inner in block)
+            uses = sum(_mentions(node, name) for node in own_nodes(statement))
+            if uses and not touches(statement, file.candidate_lines):
+                return _KEPT
+            total += uses
+        return total
+
+    return file.once(("uses", scope, name), count)
+
+
+def _mentions(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.Name(used):
+            return used == name
+        case ast.Constant(str(text)) if _NAMES_IN_TEXT.fullmatch(text):
+            return name in re.findall(r"(?<![\w.])\w+", text)
+    return False
 
 
 def removals(source: Source, freed: Iterable[ImportUse], additions: list[Edit]) -> Iterator[Edit]:

@@ -1,0 +1,147 @@
+"""Times codemod beside ast-grep and beside Python's own start. See docs/benchmarks.md."""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+WHEELS = [
+    "paddlepaddle==3.3.1",
+    "numpy==2.4.6",
+    "networkx==3.6.1",
+    "cvxpy==1.9.4",
+    "gensim==4.4.0",
+    "patsy==1.0.3",
+]
+DRY_RUN = [str(Path(sys.executable).with_name("codemod")), "run", "--dry-run"]
+AST_GREP = [str(Path(sys.executable).with_name("ast-grep")), "scan", "--json=stream", "--rule"]
+SAMPLES = {
+    ".py": (
+        "import numpy as np\n",
+        "def test_{n}(a, b):\n    assert np.allclose(a[{n}], b)\n",
+        "def helper_{n}(a):\n    return [a + {n} for _ in range(3)]\n",
+    ),
+    ".cc": (
+        "#include <map>\n",
+        'void Test{n}(int a) {{\n  CHECK_EQ(a, {n}) << "Got " << a;\n}}\n',
+        "int Helper{n}(int a) {{\n  return a + {n};\n}}\n",
+    ),
+}
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    # Of the largest process.
+    megabytes: float
+
+
+def measure(command: list[str], folder: Path) -> Cost:
+    start = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        sys.exit(f"{' '.join(command)} failed in {folder}")
+    wall = time.perf_counter() - start
+    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def compare(title: str, pairs: int, *sides: tuple[list[str], Path]) -> None:
+    """Alternates the two commands, so that a busy moment hits both. The first pair warms up."""
+    runs = [[measure(*side) for side in sides] for _ in range(pairs + 1)][1:]
+    first, second = (
+        Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*runs, strict=True)
+    )
+    cells = [f"{a:.3f} / {b:.3f} = {a / b:.2f}" for a, b in zip(first[:2], second[:2], strict=True)]
+    print(
+        f"| {title} | {' | '.join(cells)} | {first.megabytes:.0f} / {second.megabytes:.0f} |",
+        flush=True,
+    )
+
+
+def corpus() -> Path:
+    """The .py files of the pinned wheels, kept between runs."""
+    folder = Path(tempfile.gettempdir(), "codemod-corpus")
+    if not folder.exists():
+        with tempfile.TemporaryDirectory() as scratch:
+            download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", scratch]
+            subprocess.run([*download, "--only-binary", ":all:", *WHEELS], check=True)
+            for wheel in Path(scratch).glob("*.whl"):
+                with zipfile.ZipFile(wheel) as archive:
+                    sources = [name for name in archive.namelist() if name.endswith(".py")]
+                    archive.extractall(Path(scratch, "files"), sources)
+            shutil.move(Path(scratch, "files"), folder)
+    return folder
+
+
+def generated(scratch: str, suffix: str, files: int, sites: int, padding: int) -> Path:
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    head, site, other = SAMPLES[suffix]
+    parts = [other.format(n=n) for n in range(padding)] + [site.format(n=n) for n in range(sites)]
+    for number in range(files):
+        (folder / f"test_{number}{suffix}").write_text(head + "".join(parts))
+    return folder
+
+
+def hooks(scratch: str, pairs: int) -> None:
+    folder = generated(scratch, ".py", files=5, sites=0, padding=100)
+    hook = [*DRY_RUN, *os.listdir(folder)]
+    compare(
+        "Hook, no site / `import click`",
+        pairs,
+        (hook, folder),
+        ([sys.executable, "-c", "import click"], folder),
+    )
+    shutil.copy(generated(scratch, ".py", files=1, sites=1, padding=100) / "test_0.py", folder)
+    both = [sys.executable, "-c", "import click, libcst"]
+    compare("Hook, one site / `import click, libcst`", pairs, (hook, folder), (both, folder))
+
+
+def scaling(scratch: str, pairs: int) -> None:
+    sizes = {
+        "3,000 / 300 files": ((3000, 3, 20), (300, 3, 20)),
+        "10,000 / 1,000 sites": ((1, 10_000, 0), (1, 1000, 0)),
+        "50,000 / 5,000 functions": ((1, 1, 50_000), (1, 1, 5000)),
+    }
+    for suffix in SAMPLES:
+        for title, pair in sizes.items():
+            compare(
+                f"{suffix}: {title}",
+                pairs,
+                *((DRY_RUN, generated(scratch, suffix, *size)) for size in pair),
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, help="Python files; default: pinned wheels")
+    parser.add_argument("--cpp", type=Path, help="also time the C++ rules on this folder")
+    parser.add_argument("--pairs", type=int, default=5)
+    options = parser.parse_args()
+    python = options.folder or corpus()
+    print("| Work | Wall, s | CPU, s | Memory, MB |\n|---|---|---|---|")
+    peer = [*AST_GREP, str(HERE / "python-rules.yml")]
+    compare("Python: ast-grep / codemod", options.pairs, (peer, python), (DRY_RUN, python))
+    if options.cpp:
+        rules = ["--rule", "enforce", "--rule", "log-fatal", "--rule", "enforce-format"]
+        ours, peer = (
+            [*DRY_RUN, *rules, "--clang-format", ""],
+            [*AST_GREP, str(HERE / "cpp-rules.yml")],
+        )
+        compare("C++: codemod / ast-grep", options.pairs, (ours, options.cpp), (peer, options.cpp))
+    with tempfile.TemporaryDirectory() as scratch:
+        hooks(scratch, options.pairs * 6)
+        scaling(scratch, options.pairs)
+
+
+if __name__ == "__main__":
+    main()
