@@ -1,4 +1,4 @@
-"""Times codemod beside ast-grep and beside Python's own start. See docs/benchmarks.md."""
+"""Times codemod beside ast-grep and beside Python's own start. See docs/measurements.md."""
 
 import argparse
 import os

@@ -104,6 +104,8 @@ def _scan_in_pool(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
         active_rules(Language.PYTHON, python[0].settings) if len(python) >= _POOL_FROM else ()
     ):
         rule.load()
+    # Else each worker's collector would touch, and so copy, all that is loaded by now.
+    gc.freeze()
     batches = deque(jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH))
     while batches:
         try:

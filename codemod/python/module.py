@@ -18,16 +18,22 @@ def parse(text: str) -> ast.Module:
         return ast.parse(text)
 
 
-def statement_error(statement: str) -> str | None:
+def _parse_any(text: str) -> ast.Module:
     try:
-        parse(statement)
-    except (SyntaxError, ValueError):
+        return parse(text)
+    except SyntaxError as error:
         from codemod.python.newer_syntax import parse_newer
 
-        try:
-            parse_newer(statement)
-        except FileError as error:
-            return error.cause
+        return parse_newer(text, error)
+
+
+def statement_error(statement: str) -> str | None:
+    try:
+        _parse_any(statement)
+    except FileError as error:
+        return error.cause
+    except ValueError as error:
+        return str(error)
     return None
 
 
@@ -35,12 +41,7 @@ class Module:
     def __init__(self, source: Source) -> None:
         self.source = source
         text = source.text.removeprefix(BOM)
-        try:
-            self.tree = parse(text)
-        except SyntaxError:
-            from codemod.python.newer_syntax import parse_newer
-
-            self.tree = parse_newer(text)
+        self.tree = _parse_any(text)
         self._is_ascii = text.isascii()
 
     def start(self, node: Node) -> int:

@@ -19,11 +19,8 @@ _TOO_DEEP = "nested too deeply to parse"
 _PYTHON_2 = re.compile(r"Missing parentheses in call|leading zeros in decimal")
 
 
-def parse_newer(text: str) -> ast.Module:
-    try:
-        return parse(text)
-    except SyntaxError as error:
-        first_error = FileError(f"cannot parse: {error.msg}", error.lineno)
+def parse_newer(text: str, refusal: SyntaxError) -> ast.Module:
+    first_error = FileError(f"cannot parse: {refusal.msg}", refusal.lineno)
     if _PYTHON_2.search(first_error.cause):
         raise FileError(f"{first_error.cause} (this looks like Python 2)", first_error.line)
     if "too many" in first_error.cause:

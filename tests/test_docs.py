@@ -1,0 +1,57 @@
+"""The docs say what the tool does."""
+
+import re
+
+import pytest
+from conftest import ROOT
+
+from codemod.cli import run
+from codemod.rules import RULES
+from codemod.settings import CHECKS
+
+NAMES = {"python": "test_example.py", "cpp": "example.cc"}
+EXAMPLE = re.compile(r"(?s)Before:\n\n```(\w+)\n(.*?)```\n\nAfter:\n\n```\1\n(.*?)```")
+REPORTED = re.compile(r"(?s)is reported:\n\n```(\w+)\n(.*?)```")
+
+
+def test_each_rule_has_one_page_under_docs():
+    assert {page.stem for page in (ROOT / "docs/rules").iterdir()} == set(RULES)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_page(project, rule):
+    page = project.run("rules", rule).stdout
+    assert page == (ROOT / f"docs/rules/{rule}.md").read_text(), "copy it from codemod/rules/pages"
+    assert re.findall("(?m)^## (.*)", page) == ["Why", "Examples", "What it leaves", "What changes"]
+    if example := EXAMPLE.search(page):
+        name = project.write(NAMES[example[1]], example[2]).name
+        project.run("run", "--rule", rule)
+        assert project.read(name) == example[3]
+    else:
+        language, code = REPORTED.search(page).groups()
+        project.write(NAMES[language], code)
+        indented = [n for n, line in enumerate(code.split("\n"), 1) if line.startswith(" ")]
+        found = [(f["line"], f["status"]) for f in project.findings("--rule", rule)]
+        assert found == [(line, "defect") for line in indented]
+
+
+def test_readme_examples(project):
+    blocks = re.findall(r"(?s)```diff\n(.*?)```", (ROOT / "README.md").read_text())
+    frames = ["import numpy as np\n{}", '#include "paddle/common/enforce.h"\nvoid F() {{\n{}}}\n']
+    for name, frame, block in zip(NAMES.values(), frames, blocks, strict=True):
+        old, new = ("".join(re.findall(rf"(?m)^\{sign}(.*\n)", block)) for sign in "-+")
+        project.write(name, frame.format(old))
+        project.run("run")
+        assert project.read(name) == frame.format(new)
+
+
+def test_reference_names_every_option_and_key():
+    reference = (ROOT / "docs/reference.md").read_text()
+    flags = [flag for option in run.params for flag in option.opts if flag.startswith("-")]
+    assert [name for name in (*flags, *CHECKS) if f"`{name}" not in reference] == []
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
