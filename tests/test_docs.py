@@ -48,7 +48,9 @@ def test_readme_examples(project):
 def test_reference_names_every_option_and_key():
     reference = (ROOT / "docs/reference.md").read_text()
     flags = [flag for option in run.params for flag in option.opts if flag.startswith("-")]
-    assert [name for name in (*flags, *CHECKS) if f"`{name}" not in reference] == []
+    assert [
+        name for name in (*flags, *CHECKS) if not re.search(rf"[` ]{name}[` ]", reference)
+    ] == []
 
 
 def test_links_lead_somewhere():

@@ -3,13 +3,16 @@
 import ast
 import random
 import re
+from pathlib import Path
 
 import cpp_soup
+import numpy
 import pytest
 from conftest import ROOT
 from in_memory import examine, migrate
 
 from codemod import runner
+from codemod.engine import edits_of
 from codemod.model import Edit, FileError, Language, Source, splice
 from codemod.patch import patch
 from codemod.python import prefilter
@@ -68,6 +71,22 @@ def respaced(rng, text):
     return "\n".join(map(respace, text.split("\n")))
 
 
+def outcome(text):
+    source, findings = examine(text, "test_a.py")
+    return [(f.start, f.status, f.message) for f in findings], edits_of(source, findings)
+
+
+def assert_prefilter_hides_nothing(text, monkeypatch):
+    def every_line(text):
+        return (line.start() for line in re.finditer("(?m)^", text))
+
+    filtered = outcome(text) if runner.may_hold_sites(Language.PYTHON, text.encode()) else ([], [])
+    with monkeypatch.context() as off:
+        off.setattr(prefilter, "candidates", every_line)
+        assert outcome(text) == filtered
+    return len(filtered[0])
+
+
 @pytest.mark.parametrize("case", [f for f in FIXTURES if f.suffix == ".py"], ids=lambda f: f.name)
 def test_prefilter_hides_nothing_and_spacing_changes_nothing(case, monkeypatch):
     rng, original = random.Random(3), case.read_text()
@@ -75,20 +94,19 @@ def test_prefilter_hides_nothing_and_spacing_changes_nothing(case, monkeypatch):
         original,
         *(respaced(rng, original) for _ in range(8 * ("newer" not in case.name))),
     ]:
-        _, findings = examine(text, "test_a.py")
-        assert not findings or runner.may_hold_sites(Language.PYTHON, text.encode())
-        with monkeypatch.context() as off:
-            off.setattr(
-                prefilter,
-                "candidates",
-                lambda text: (m.start() for m in re.finditer("(?m)^", text)),
-            )
-            assert examine(text, "test_a.py")[1] == findings
+        assert_prefilter_hides_nothing(text, monkeypatch)
         new = migrate(text)
         assert migrate(new) == new
         assert new.count("# )'") == text.count("# )'")
         if text != original and "codemod:" not in text:
             assert ast.dump(ast.parse(new)) == ast.dump(ast.parse(migrate(original)))
+
+
+def test_prefilter_hides_nothing_in_numpys_own_tests(monkeypatch):
+    files = Path(numpy.__file__).parent.glob("lib/tests/*.py")
+    assert (
+        sum(assert_prefilter_hides_nothing(f.read_text("utf-8"), monkeypatch) for f in files) > 10
+    )
 
 
 def test_cpp_prefilter_hides_nothing():
