@@ -41,7 +41,8 @@ def reformat(
     for finding, (start, end) in zip(drafts, spans, strict=True):
         own = replacements[bisect_right(ends, start - 1) : bisect_right(ends, end - 1)]
         # Its columns are of no use if it also wants to move the start of the statement.
-        if finding.edit and all(offset > start for offset, _, _ in own):
+        # With no replacement, it is switched off here, or agrees with the built-in layout.
+        if finding.edit and own and all(offset > start for offset, _, _ in own):
             text = _applied(data, start, end, own).decode(source.encoding, "surrogateescape")
             opening = re.findall(r'errors::\w+\(\s*"(.*)', text)
             if opening and opens_well(opening[-1]):

@@ -35,7 +35,8 @@ def discover(paths: Sequence[str], projects: Projects) -> tuple[list[Job], list[
 
 
 def is_excluded(path: str, projects: Projects) -> bool:
-    return any(_verdict(group, path) for group in projects.of(os.path.dirname(path)).excludes)
+    excludes = projects.of(os.path.dirname(path.rstrip("/"))).excludes
+    return any(_verdict(group, path) for group in excludes)
 
 
 class _Finder:
@@ -97,8 +98,7 @@ class _Finder:
                 if ignored:
                     return False
                 break
-        excludes = self.projects.of(os.path.dirname(entry.path)).excludes
-        return not any(_verdict(group, path) for group in excludes)
+        return not is_excluded(path, self.projects)
 
     def _cannot_read(self, path: str, error: OSError) -> None:
         problem = FileError(f"cannot read: {error.strerror}")

@@ -50,9 +50,9 @@ class Ignores:
                 if found["file"]:
                     self.whole_file.append(ignore)
                     continue
-                # A comment on a line of its own speaks of the next one.
+                # A comment on a line of its own speaks of the next statement.
                 alone = not source.before(start).strip() and not source.after(end).strip(" \t\\")
-                line = source.line(end) + 1 if alone else source.line(start)
+                line = source.line(_next_code(source, end) if alone else start)
                 self._by_line.setdefault(line, []).append(ignore)
 
     def __iter__(self) -> Iterator[Ignore]:
@@ -72,6 +72,12 @@ class Ignores:
     def removal(self, ignore: Ignore) -> Edit:
         before = self._source.before(ignore.start)
         return Edit(ignore.start - len(before) + len(before.rstrip()), ignore.end, "")
+
+
+def _next_code(source: Source, offset: int) -> int:
+    comment = "#" if source.language is Language.PYTHON else "//"
+    gap = re.compile(rf"(?:[\s\\]+|{comment}[^\r\n]*)*+").match(source.text, offset)
+    return gap.end() if gap else offset
 
 
 def is_generated(source: Source) -> bool:

@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+Fact = TypeVar("Fact")
 
 BOM = "\ufeff"
 # Sites left for this reason are counted apart.
@@ -112,6 +114,19 @@ class Finding(NamedTuple):
 
     def left(self, message: str, detail: str = "") -> "Finding":
         return Finding(Status.LEFT, self.start, self.end, message, detail, rule=self.rule)
+
+
+class Memo:
+    """Facts about a whole file, each worked out for the first site that needs it."""
+
+    def __init__(self) -> None:
+        self._facts: dict[object, Any] = {}
+
+    def __call__(self, key: object, compute: Callable[[], Fact]) -> Fact:
+        if key not in self._facts:
+            self._facts[key] = compute()
+        fact: Fact = self._facts[key]
+        return fact
 
 
 class Source:

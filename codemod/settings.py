@@ -22,7 +22,7 @@ class Project(NamedTuple):
 
 
 class Projects:
-    """Finds the settings of any folder. The nearest file decides; files are never merged."""
+    """Finds the settings of any folder. The nearest file decides, and only excludes add up."""
 
     def __init__(self, flags: Mapping[str, Any]) -> None:
         self._flags = {name: value for name, value in flags.items() if name != "exclude"}
@@ -31,16 +31,19 @@ class Projects:
 
     def of(self, folder: str) -> Project:
         if folder not in self._known:
-            stored = _stored_values(folder)
-            parent = os.path.dirname(folder)
-            if stored is None and parent != folder:
-                self._known[folder] = self.of(parent)
-            else:
-                self._known[folder] = self._combine(folder, stored or {})
+            stored, parent = _stored_values(folder), os.path.dirname(folder)
+            outer = (
+                self.of(parent)
+                if parent != folder
+                else self._combine(folder, {}, (self._excludes,))
+            )
+            self._known[folder] = (
+                outer if stored is None else self._combine(folder, stored, outer.excludes)
+            )
         return self._known[folder]
 
-    def _combine(self, folder: str, stored: dict[str, Any]) -> Project:
-        excludes = (Excludes(folder, stored.pop("exclude", ())), self._excludes)
+    def _combine(self, folder: str, stored: dict[str, Any], outer: tuple[Excludes, ...]) -> Project:
+        excludes = (Excludes(folder, stored.pop("exclude", ())), *outer)
         if self._flags.keys() & {"rtol", "atol"}:
             stored.pop("exact", None)
         settings = Settings(**{"rules": frozenset(RULES), **stored, **self._flags})

@@ -22,7 +22,8 @@ VARIANTS = {
     "latin-1": lambda text, mark: f"{mark} coding: latin-1\n{mark} caf\xe9\n{text}".encode(
         "latin-1"
     ),
-    "gbk": lambda text, mark: f"{mark} coding: gbk\n{mark} {CHINESE}\n{text}".encode("gbk"),
+    # Its last character ends in the byte of a backslash.
+    "gbk": lambda text, mark: f"{mark} coding: gbk\n{mark} {CHINESE}\u661e\n{text}".encode("gbk"),
     "form feed": lambda text, mark: f"\f\n{mark} a\fb \u2028\n{text}\f\n".encode(),
     "no final newline": lambda text, mark: text.rstrip("\n").encode(),
 }

@@ -180,6 +180,16 @@ def test_culprit_is_found_among_sites_on_one_line(project, paddle, glog):
     assert [finding["status"] for finding in findings] == ["fixable", "left"]
 
 
+def test_every_unit_that_includes_a_header_has_a_say(project, paddle, glog):
+    project.write("a.h", "#include <glog/logging.h>\ninline void F(Handle h) { CHECK(h); }\n")
+    for kind in ("bool", "int"):
+        project.write(f"{kind}.cc", f'using Handle = {kind};\n#include "a.h"\n')
+    database(project, paddle, "g++", "bool.cc", "int.cc")
+    (finding,) = project.findings("-p", "build")
+    assert "static_cast<bool>(h)" in finding["replacement"]
+    assert finding["notes"] == []
+
+
 def test_broken_and_unlisted_units_are_unchecked(project, paddle):
     for name in ("broken.cc", "unlisted.cc"):
         project.write(name, '#include "absent.h"\nvoid F(int* p) { CHECK(p); }\n')

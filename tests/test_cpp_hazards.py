@@ -38,6 +38,9 @@ struct Derived : Base {
   int Id() const override { return 2; }
 };
 template <class A, class B> int Arity() { return 2; }
+struct Limits {
+  static const int kMax = 8;
+};
 int calls = 0;
 int count() { return ++calls; }
 std::string Label() { return std::string(40, 'x'); }
@@ -80,7 +83,7 @@ CASES = [
     ("int a = 1, b = 2; bool c = true; CHECK(a == b || c);", PASSES),
     ("int f = 4; CHECK(f & 4 == 4);", "the condition f & 4 == 4 is false."),
     ("int a = 1, b = 2, c = 0; CHECK(a < b > (c));", PASSES),
-    ("int* p = nullptr; CHECK(p != 0);", "unexpected value of p."),
+    ("int* p = nullptr; CHECK(p != 0);", "p is null."),
     ("uint8_t* p = nullptr; uint8_t byte = 1; CHECK(p == &byte);", "unexpected value of p."),
     ("char* p = nullptr; CHECK_NOTNULL(p);", "p is null."),
     ('CHECK(calls == 1) << "The queue is 100% full, %s %d";', "The queue is 100% full, %s %d."),
@@ -98,6 +101,9 @@ CASES = [
     ("CHECK((Arity<int, char>() == 2)); CHECK((std::is_same<int, int>::value));", PASSES),
     ("if (calls) CHECK_EQ(calls, 9); else count(); CHECK_EQ(calls, 1);", PASSES),
     ('CHECK_EQ(std::string("a\\"b"), "c\\\\d");', 'but received a"b.'),
+    ("CHECK_EQ(std::string_view(Label()), std::string(40, 'x'));", PASSES),
+    ('CHECK(calls) << "limit " << Limits::kMax;', "limit 8."),
+    ('uint8_t c = 0; CHECK_EQ(c, 3) << "bad magic";', "but received 0. bad magic."),
     ("Sign(0);", "no sign."),
     ("Half(3);", "(Unimplemented) Odd numbers are not supported: 3."),
     ('LOG_IF(FATAL, calls) << "never"; LOG_IF(FATAL, calls + 2) << "always";', "always."),

@@ -50,6 +50,11 @@ def test_pyflakes_finds_nothing_new(project):
     assert complaints() <= before
 
 
+def test_import_that_a_doctest_uses_stays():
+    head = '""">>> allclose(1, 1)"""\nimport numpy as np\nfrom numpy import allclose\n'
+    assert migrate(head + "assert allclose(1, 1)\n").startswith(head + "np.testing.")
+
+
 def test_width_comes_from_black(project):
     project.write("pyproject.toml", "[tool.black]\nline-length = 30\n")
     project.write("test_a.py", SITE)

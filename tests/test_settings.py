@@ -42,6 +42,7 @@ def test_wrong_setting_names_the_file(project, line, words):
 def test_excludes_hold_for_named_files(project):
     project.write("codemod.toml", "\ufeffexclude = ['vendor', '*_pb.py']\r\n")
     names = ["a.py", "b.py", "vendor/deep/c.py", "sub/d_pb.py"]
+    project.write("vendor/deep/codemod.toml", "exact = true\n")
     for name in names:
         project.write(name, SITE)
     assert [finding["path"] for finding in project.findings("--exclude", "b.*", *names)] == ["a.py"]

@@ -17,11 +17,11 @@ SCRIPT = f"{PYTHON} test_a.py"
 
 
 def script(*statements):
-    """A file in which no failing assertion stops the next one."""
+    """A failing test, in which no failing assertion stops the next one."""
     blocks = (
         f"with contextlib.suppress(Exception):\n    {statement}\n" for statement in statements
     )
-    return "import contextlib\n\nimport numpy as np\n\n" + "".join(blocks)
+    return f"import contextlib\n\nimport numpy as np\n\n{''.join(blocks)}raise SystemExit(1)\n"
 
 
 def verified(project, text, *flags):
@@ -105,10 +105,35 @@ def test_noise_near_zero_gets_an_absolute_tolerance(project):
     assert finding["replacement"] == "np.testing.assert_allclose(np.sin(np.pi), 0, atol=1e-15)"
 
 
-@pytest.mark.parametrize("values", ["[1.0], [1.01]", "[1e-12], [2e-12]", "[1e9, 0.0], [1e9, 1e-3]"])
+@pytest.mark.parametrize(
+    "values",
+    [
+        "[1.0], [1.01]",
+        "[1e-12], [2e-12]",
+        "np.float16([0.05]), 0",
+        "np.float32([20001]), [20000]",
+        "[1e9, 0.0], [1e9, 1e-3]",
+    ],
+)
 def test_real_difference_is_never_fitted(project, values):
     (finding,) = verified(project, script(f"assert np.equal({values}).all()"), "--fit-tolerances")
     assert finding["replacement"] == f"np.testing.assert_allclose({values})"
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        "def test_a():\n    with pytest.raises(AssertionError):\n        {}\n"
+        "def test_b():\n    1 / 0\n",
+        "def check():\n    {}\ndef test_a():\n    pytest.raises(AssertionError, check)\n",
+    ],
+)
+def test_failure_that_is_meant_is_never_fitted(project, tests):
+    statement = "assert np.allclose(1.0, 1 + 1e-7, rtol=1e-9, atol=0)"
+    project.write("test_a.py", "import numpy as np\nimport pytest\n" + tests.format(statement))
+    project.run("run", "--verify", PYTEST, "--fit-tolerances")
+    assert "assert_allclose" in project.read("test_a.py")
+    assert "rtol=1e-9" in project.read("test_a.py")
 
 
 def test_operands_are_computed_once_and_lines_keep_their_numbers(project):

@@ -25,6 +25,7 @@ _BOUNDS = {
     ">=": "at least ",
 }
 _INDEX = re.compile(r"(?i)(?:\w+_)?(?:idx|index|axis)_?|[ij]")
+_EXTENT = re.compile(r"(?i)len|size|count|num|rank|min|max")
 _CASTS = ("As", "as", "safe_as", "dyn_cast", "isa", "is", "Is", "IsType", "is_type")
 _MOST_CLAUSES = 3
 
@@ -54,9 +55,9 @@ def of_truth(site: Site, condition: Expr, expected: bool, show: Show) -> Diagnos
         return found
     if expected and (found := _none_of(site, condition)):
         return found
-    if condition.is_method("is_open", "good", "fail", "bad") and condition.call:
+    if condition.is_method("is_open", "good", "fail", "bad"):
         state = phrases.state(site, condition, not expected)
-        return Diagnosis(f"Failed to use a stream: {state}.", "Unavailable")
+        return Diagnosis(f"Found an unusable resource: {state}.", "Unavailable")
     if expected and _is_pointer(site, condition):
         return of_null(site, condition)
     return Diagnosis(f"Found an invalid state: {_state(site, condition, not expected)}.")
@@ -69,12 +70,13 @@ def of_null(site: Site, pointer: Expr) -> Diagnosis:
 
 
 def of_comparison(site: Site, left: Expr, operator: str, right: Expr, show: Show) -> Diagnosis:
-    if _rank(left) > _rank(right) and not (operator in ("==", "!=", "<=", ">=") and _is_size(left)):
+    bounds_index = operator == ">" and not _EXTENT.search(right.words[-1])
+    if _rank(left) > _rank(right) and (bounds_index or not _is_size(left)):
         left, operator, right = right, _MIRRORED[operator], left
     if operator in ("==", "!="):
         if right.is_one_of("true", "false"):
             return of_truth(site, left, (operator == "==") == right.is_one_of("true"), show)
-        if right.is_one_of(*NULLS):
+        if right.is_one_of(*NULLS) or (is_zero(right) and _is_pointer(site, left)):
             is_set = Diagnosis(f"Found an invalid state: {named(site, left)} is not null.")
             return is_set if operator == "==" else of_null(site, left)
         if found := _search(site, left, right, wanted=operator == "!="):
@@ -89,9 +91,12 @@ def of_comparison(site: Site, left: Expr, operator: str, right: Expr, show: Show
     fault, error = f"Found an unexpected {subject.removeprefix('the ')}.", "InvalidArgument"
     expected = _BOUNDS[operator] + _bound(site, right, show)
     is_index = bool(_INDEX.fullmatch(uncast(left).words[-1])) and not left.operators
-    if (operator == "<" and _is_size(right) and not _is_size(left)) or (
-        is_index and operator not in ("==", "!=")
-    ):
+    if (
+        operator == "<"
+        and _is_size(right)
+        and not _is_size(left)
+        and not _EXTENT.search(left.words[-1])
+    ) or (is_index and operator not in ("==", "!=")):
         noun = "axis" if "axis" in left.flat else "index"
         name = named(site, left)
         fault, error = (
@@ -147,11 +152,15 @@ def _lookup(site: Site, expr: Expr, wanted: bool, counted: bool = False) -> Diag
     call = expr.call
     if not (call and call.receiver and len(call.arguments) == 1):
         return None
-    if call.name in ("count", "contains", "Contains", "Has", "has"):
-        return _presence(site, wanted, call.arguments[0], call.receiver)
-    if not counted and (noun := phrases.owned(call.name)):
-        return _presence(site, wanted, call.arguments[0], call.receiver, noun)
-    return None
+    noun = None if counted else phrases.owned(call.name)
+    if not noun and call.name not in ("count", "contains", "Contains", "Has", "has"):
+        return None
+    item = call.arguments[0]
+    # Only a table's own test says that something is there twice.
+    if not wanted and (noun or (call.name != "count" and item.is_text)):
+        what, where = named(site, item), named(site, call.receiver)
+        return Diagnosis(f"Found an unexpected {noun or 'entry'}: {where} has {what}.")
+    return _presence(site, wanted, item, call.receiver, noun or "key")
 
 
 def _search(site: Site, result: Expr, end: Expr, wanted: bool) -> Diagnosis | None:
@@ -251,10 +260,7 @@ def _state(site: Site, condition: Expr, value: bool) -> str:
         if all(clauses) and len(clauses) <= _MOST_CLAUSES:
             joint = ", or " if (condition.level == OR) == value else ", and "
             return joint.join(filter(None, clauses))
-    name = named(site, condition)
-    if name == "the operand":
-        return f"the checked condition is {str(value).lower()}"
-    return f"the condition {name} is {str(value).lower()}"
+    return f"the condition {named(site, condition)} is {str(value).lower()}"
 
 
 def _clause(site: Site, condition: Expr, value: bool) -> str | None:

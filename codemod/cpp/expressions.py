@@ -24,6 +24,8 @@ _LEVEL_OF = {word: level for level, words in enumerate(_LEVELS) for word in word
 OR, AND, COMPARISON, SHIFT, TIGHTEST = 2, 3, 5, 6, len(_LEVELS)
 
 _NO_VALUE = frozenset({"operator", "not", "new", "sizeof", "return", *_LEVEL_OF})
+# In tokens. It keeps the time linear.
+_LONGEST_TEMPLATE = 100
 _IN_TYPE = frozenset({"::", ",", "*", "&", "...", "+", "-"})
 
 
@@ -196,7 +198,8 @@ class Expr:
     def _template_end(self, index: int) -> int | None:
         """Where the template arguments end, if that is what this `<` looks like."""
         words, depth = self.words, 0
-        while index < len(words):
+        stop = min(index + _LONGEST_TEMPLATE, len(words))
+        while index < stop:
             word, following = words[index], "".join(words[index + 1 : index + 2])
             if word == "<":
                 depth += 1

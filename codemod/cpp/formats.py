@@ -1,30 +1,39 @@
 """Format strings as Paddle's tinyformat reads them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from itertools import pairwise
 
 from codemod.cpp.expressions import Expr
 from codemod.cpp.tokens import CLOSING, OPENING, SPLICE, Tokens, is_string
 
 _SPECIFIER = re.compile(r"(?s)%(?:%|[#0\- +]*+(\*|\d*+)(?:\.(\*|-?\d*+))?[lhLjzt]*+(.?))")
 _ESCAPE = re.compile(r"(?s)\\(?:x([\da-fA-F]+)|([0-7]{1,3})|.)")
+_LIST = re.compile(r"(?:^|_)(?:ARGS|PARAMS|VALUES|LIST)(?:_|$)|^\.\.\.$")
+_FORMATTING = frozenset(
+    {"InvalidArgument", "NotFound", "OutOfRange", "AlreadyExists", "ResourceExhausted", "Fatal"}
+    | {"PreconditionNotMet", "PermissionDenied", "ExecutionTimeout", "Unimplemented", "External"}
+    | {"Unavailable", "InvalidType", "Sprintf"}
+)
 # How many arguments come before the error.
 _OPERANDS = {"PADDLE_THROW": 0, "PADDLE_ENFORCE": 1, "PADDLE_ENFORCE_NOT_NULL": 1} | {
     f"PADDLE_ENFORCE_{name}": 2 for name in ("EQ", "NE", "LT", "LE", "GT", "GE")
 }
 
 
-def fault_in(macro: str, inside: Expr) -> str | None:
-    """What is certainly wrong with a format in a call of one of Paddle's macros."""
+def fault_in(macro: str, inside: Expr, lists: Set[str] = frozenset()) -> str | None:
+    """What is certainly wrong with a format in a call. Names in `lists` may hide commas."""
     if any(word[0] == "#" and len(word) > 2 for word in inside.words):
         return None
     arguments = inside.macro_arguments()
     if macro == "PADDLE_ENFORCE_NOT_NULL" and "%" in arguments[0].flat.replace("%%", ""):
         return "the macro pastes its operand, which holds a %, into a format"
-    lists = list(_formatting_calls(inside))
-    if (skipped := _OPERANDS.get(macro)) is not None and len(arguments) > skipped:
-        lists.append(inside[arguments[skipped].first - inside.first :])
-    return next(filter(None, map(_mismatch, lists)), None)
+    if (operands := _OPERANDS.get(macro)) is None:
+        calls = list(_formatting_calls(inside))
+    else:
+        error = inside[arguments[min(operands, len(arguments) - 1)].first - inside.first :]
+        calls = [*_formatting_calls(error), error] if len(arguments) > operands else []
+    return next(filter(None, (_mismatch(call, lists) for call in calls)), None)
 
 
 def statement_error(statement: str, in_macro: bool = False) -> str | None:
@@ -47,21 +56,12 @@ def statement_error(statement: str, in_macro: bool = False) -> str | None:
 
 
 def _formatting_calls(inside: Expr) -> Iterator[Expr]:
-    words = inside.words
-    for index, word in enumerate(words):
-        if (
-            word == "("
-            and index
-            and (
-                words[index - 1] == "Sprintf"
-                or words[max(index - 3, 0) : index - 1] == ["errors", "::"]
-            )
-        ):
-            first = inside.first + index
-            yield Expr(inside.tokens, first + 1, inside.tokens.partner(first) or first)
+    for index, (name, word) in enumerate(pairwise(inside.words), inside.first + 1):
+        if word == "(" and name in _FORMATTING:
+            yield Expr(inside.tokens, index + 1, inside.tokens.partner(index) or index)
 
 
-def _mismatch(arguments: Expr) -> str | None:
+def _mismatch(arguments: Expr, lists: Set[str]) -> str | None:
     items = arguments.items if arguments.words and is_string(arguments.words[0]) else []
     if not items or not items[0].is_text:
         return None
@@ -71,16 +71,20 @@ def _mismatch(arguments: Expr) -> str | None:
         if found[3] in ("", "a", "A", "n"):
             return f"tinyformat cannot handle `{found[0]}`: write %% for a percent sign"
         needed += found[0].count("*") + (found[3] is not None)
-    # A pack or a macro stands for any number of values, and a `<` may hide or add a comma.
-    if any(_may_be_several(value) for value in values) or needed == len(values):
+    if needed == len(values) or _is_uncountable(values, needed, lists):
         return None
     return f"the format takes {needed} value{'s' * (needed != 1)}, and the call gives {len(values)}"
 
 
-def _may_be_several(value: Expr) -> bool:
-    is_macro = re.search(r"(?:^|_)(?:ARGS|PARAMS|VALUES|LIST)(?:_|$)", value.words[0])
-    has_angle = any(value.words[index] in ("<", ">", ">>") for index in value.operators)
-    return bool(is_macro) or has_angle or "..." in value.words or "__VA_ARGS__" in value.words
+def _is_uncountable(values: list[Expr], needed: int, lists: Set[str]) -> bool:
+    outermost = [value.words[first] for value in values for first, _ in value.groups]
+    if any(word in lists or _LIST.search(word) for word in outermost):
+        return True
+    # `a < b, c > d` may be one value or two, whichever way it was read.
+    operators = "".join(value.words[index] for value in values for index in value.operators)
+    templates = (v.words[a:b] for v in values for a, b in v.groups if v.words[a] == "<")
+    hidden = sum(words.count(",") for words in templates)
+    return bool(re.search("<.*>", operators)) or len(values) < needed <= len(values) + hidden
 
 
 def _characters(literal: str) -> str:

@@ -101,7 +101,7 @@ def _taken_apart(site: Site, left: Expr, operator: str, right: Expr) -> Form | N
         return None
     if kinds[0] is not None and kinds[1] is not None:
         scalar = Traits.BOOL | Traits.NUMBER | Traits.ENUM
-        if Traits.TEXT_POINTER in kinds[0] | kinds[1]:
+        if (kinds[0] | kinds[1]) & (Traits.TEXT_POINTER | Traits.BYTE):
             return None
         if (kinds[0] & scalar and kinds[1] & scalar) or Traits.POINTER in kinds[0] & kinds[1]:
             return _split(left, operator, right)
@@ -119,12 +119,20 @@ def _is_plainly_scalar(side: Expr) -> bool:
 def _survives_copying(site: Site, side: Expr) -> bool:
     """Paddle's macros copy each operand with `auto`, in a statement of its own."""
     traits = site.traits(side.flat)
-    side = side.bare
-    receiver = side.call.receiver if side.call and not side.call.template else None
-    # The pointer would outlive the temporary that it points into.
-    if receiver and side.is_method("c_str", "data") and {"(", "{"}.intersection(receiver.words):
+    if _may_point_into_temporary(side.bare):
         return False
-    return Traits.COPYABLE in traits if traits is not None else not mentions_atomic(site, side)
+    return Traits.COPYABLE in traits if traits is not None else not mentions_atomic(site, side.bare)
+
+
+def _may_point_into_temporary(side: Expr) -> bool:
+    call = side.call
+    if call and call.receiver and not call.template and side.is_method("c_str", "data"):
+        owners = call.receiver.words
+    elif call and call.name in ("string_view", "StringPiece", "span", "Span"):
+        owners = [word for argument in call.arguments for word in argument.words]
+    else:
+        owners = side.words[2:] if side.words[0] == "&" else []
+    return "(" in owners or "{" in owners
 
 
 def _operand(expr: Expr) -> Operand:

@@ -2,11 +2,11 @@
 
 import re
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from codemod.cpp.scopes import Scope, header_before
 from codemod.cpp.sites import ENFORCES, LOGS, Site
-from codemod.cpp.tokens import is_name
+from codemod.cpp.tokens import Tokens, is_name
 from codemod.model import Leave
 
 OWN_MACROS = "the file defines this macro, or Paddle's, itself; convert it by hand if it is glog's"
@@ -17,6 +17,7 @@ OPEN_MACRO = "no ; closes it inside the #define, so a << may follow at the use; 
 DIRECTIVE_INSIDE = "a preprocessor directive is inside the statement; write one for each branch"
 NESTED = "it is inside the arguments of another check; move it out"
 OUTSIDE_FUNCTION = "it is not inside a function of this file; convert it by hand"
+PARAMETER_NAME = "a parameter of the macro would replace part of common::errors; rename it"
 CONSTEXPR = "a constexpr function cannot hold the macro; use static_assert, or drop constexpr"
 DEVICE = "device code cannot throw; check on the host before the launch"
 DESTRUCTOR = "a throw from a destructor terminates; keep the abort, or check before destruction"
@@ -53,14 +54,18 @@ def refuse_obstacles(site: Site) -> None:
     if site.semicolon is None:
         is_open = place.macro and site.tokens.words[site.closing + 1] in ("", "<<")
         raise Leave(OPEN_MACRO if is_open else AS_EXPRESSION)
-    # The last statement of GNU's `({ ... })` is its value.
-    if site.name == "CHECK_NOTNULL" and site.tokens.words[site.semicolon + 1 :][:2] == ["}", ")"]:
+    if site.name == "CHECK_NOTNULL" and _is_value_used(site):
         raise Leave(AS_EXPRESSION)
     if place.branch.is_device:
         raise Leave(DEVICE)
     for scope in site.scopes:
         if reason := file.once(("restriction", scope), partial(_restriction, scope.header)):
             raise Leave(reason)
+    if place.macro and {"errors", "common", "phi", "paddle"} & place.macro.parameters:
+        raise Leave(PARAMETER_NAME)
+    declared_c = file.once("extern", partial(_declared_extern_c, file.tokens))
+    if declared_c and any(_function_name(scope.header) in declared_c for scope in site.scopes):
+        raise Leave(EXTERN_C)
     if not place.macro and (not place.scope or "namespace" in place.scope.header):
         raise Leave(OUTSIDE_FUNCTION)
 
@@ -71,7 +76,9 @@ def notes(site: Site) -> tuple[str, ...]:
         "mentions", lambda: {w for w in ("catch", "omp", "_DEATH") if w in file.source.text}
     )
     found = []
-    if "catch" in mentions and any(map(_catches_everything, site.scopes)):
+    if "catch" in mentions and any(
+        file.once(("catch", s), partial(_catches_everything, s)) for s in site.scopes
+    ):
         found.append(CAUGHT_NOTE)
     if "omp" in mentions and file.once("omp", lambda: _is_openmp(file.source.text)):
         headers = [header_before(site.tokens, site.place.at), *(s.header for s in site.scopes)]
@@ -97,11 +104,24 @@ def _starts_statement(site: Site) -> bool:
         opener = words[(tokens.partner(before) or 0) - 1]
         return is_name(opener) and opener not in ("else", "do", "return")
     if word == ":":
-        return "?" not in header_before(tokens, before)
+        header = header_before(tokens, before)
+        return header.count("?") <= header.count(":")
+    if word == "]":
+        return words[before - 1] == "]"
     if word.isupper() and is_name(word):
         # A macro that brings its own semicolon.
         return "\n" in tokens.gaps[before + 1]
     return word in ("", ";", "{", "}", "else", "do")
+
+
+def _is_value_used(site: Site) -> bool:
+    """As the condition of a `for`, or as the last statement of GNU's `({ ... })`."""
+    assert site.semicolon
+    words, after = site.tokens.words, site.semicolon + 1
+    following = list(
+        takewhile(lambda word: word not in (";", "{", "}"), words[after : after + 100])
+    )
+    return words[after : after + 2] == ["}", ")"] or following.count(")") > following.count("(")
 
 
 def _restriction(header: list[str]) -> str | None:
@@ -116,9 +136,32 @@ def _restriction(header: list[str]) -> str | None:
             return DESTRUCTOR
     for word, following in pairwise([*header, ""]):
         promises = word == "noexcept" or word.endswith("NOEXCEPT")
-        if (promises and following != "(false)") or (word, following) == ("throw", "()"):
+        if (promises and following != "(false)") or (word, following) in (
+            ("throw", "()"),
+            ("__attribute__", "((nothrow))"),
+        ):
             return NOEXCEPT
     return None
+
+
+def _declared_extern_c(tokens: Tokens) -> set[str]:
+    """The functions that a declaration in this file gives C linkage."""
+    words, names = tokens.words, set()
+    for index, word in enumerate(words if '"C"' in words else ()):
+        if word == '"C"' and words[index - 1] == "extern":
+            is_block = words[index + 1] == "{"
+            position, stop = index + 1 + is_block, tokens.partner(index + 1) if is_block else None
+            while position < (stop or len(words) - 1) and (is_block or words[position] not in ";{"):
+                if words[position] == "(":
+                    names.add(words[position - 1])
+                is_group = words[position] in ("(", "{")
+                position = (tokens.partner(position) if is_group else None) or position + 1
+    return set(filter(is_name, names))
+
+
+def _function_name(header: list[str]) -> str | None:
+    at = next((index for index, word in enumerate(header) if word.startswith("(")), 0)
+    return header[at - 1] if at > 1 and header[at - 2] != "::" else None
 
 
 def _catches_everything(scope: Scope) -> bool:

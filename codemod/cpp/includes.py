@@ -18,9 +18,10 @@ _PADDLES_HEADER = re.compile(r"""["<]paddle/(?:common|phi/core|fluid/platform)/e
 
 def include_for(site: Site) -> tuple[Edit, ...]:
     file = site.file
-    if not file.context.settings.enforce_header or site.start > file.once(
-        "has", partial(_provided_from, file)
-    ):
+    # A macro's body is compiled where it is used, which is further down.
+    needed_from = len(file.source.text) if site.place.macro else site.start
+    is_there = needed_from > file.once("has", partial(_provided_from, file))
+    if is_there or not file.context.settings.enforce_header:
         return ()
     if file.once("c", partial(_serves_c, file)):
         raise Leave(SHARED_WITH_C)
@@ -35,18 +36,17 @@ def _spelled(file: File) -> str:
 def _provided_from(file: File) -> int:
     """The offset from which the macros are certainly there."""
     wanted = _spelled(file)[1:-1]
-    offsets = [len(file.source.text)]
     for directive in file.outline.directives:
-        is_header = directive.rest[1:].startswith(
-            (wanted + '"', wanted + ">")
-        ) or _PADDLES_HEADER.match(directive.rest)
+        name = directive.rest
+        is_header = name[1:].startswith((wanted + '"', wanted + ">")) or _PADDLES_HEADER.match(name)
         if directive.keyword == "include" and directive.is_at_top and is_header:
-            offsets.append(directive.start if directive.follows_code else -1)
-    for place in file.calls:
-        is_certain = not place.macro and not place.branch.is_conditional
-        if is_certain and place.tokens.words[place.at].startswith("PADDLE_"):
-            return -1
-    return min(offsets)
+            return directive.start
+    is_used = any(
+        place.tokens.words[place.at].startswith("PADDLE_")
+        for place in file.calls
+        if not place.macro and not place.branch.is_conditional
+    )
+    return -1 if is_used else len(file.source.text)
 
 
 def _serves_c(file: File) -> bool:

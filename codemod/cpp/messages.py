@@ -9,7 +9,7 @@ from codemod.cpp.expressions import Expr
 from codemod.cpp.phrases import is_literal
 from codemod.cpp.sites import Site
 from codemod.cpp.streams import authors_text
-from codemod.cpp.values import is_bool, is_numeric, is_pure, mutates
+from codemod.cpp.values import is_bool, is_byte, is_numeric, is_pure, mutates
 
 # The first that matches the author's words gives the type, and a lead for a text that is too short.
 _FAILURES = (
@@ -28,7 +28,7 @@ _FAILURES = (
     (r"already (?:exist|regist|defin)|duplicate", "AlreadyExists", "Found a duplicate entry."),
     (r"out of (?:range|bound)", "OutOfRange", "Found a value that is out of range."),
     (r"out of memory", "ResourceExhausted", "Failed to get enough memory."),
-    (r"timed? ?out\b", "ExecutionTimeout", "Failed to finish in time."),
+    (r"timed out\b", "ExecutionTimeout", "Failed to finish in time."),
     (r"permission denied", "PermissionDenied", "Failed for want of permission."),
     (
         r"(?:can ?not|can't|fail\w*|unable)(?: to)? (?:open|read|write)\b",
@@ -89,6 +89,8 @@ def shower(site: Site, sides: list[Expr], streamed: list[Expr], they_stream: boo
             )
             if may_change_it:
                 return None
+        if is_byte(site, side):
+            return text.value(f"static_cast<int>({side.flat})")
         if they_stream and side in sides:
             return text.printed(site, side)
         return text.value(side.flat) if is_numeric(site, side) else None

@@ -1,7 +1,7 @@
 """How to spell the namespace of the error types at a site."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 from itertools import pairwise
 
@@ -21,20 +21,22 @@ def errors_namespace(site: Site) -> str:
     file = site.file
     if chosen := file.context.settings.errors_namespace:
         return chosen.removesuffix("::errors") + "::errors"
-    around = _namespace(site.place)
-    is_hidden = (
-        site.place.macro
-        or set(around) - _HOME
-        or site.start > file.once("using", partial(_first_using, file))
+    around = None if site.place.macro else _namespace(site.place)
+    is_doubtful = site.start > file.once("doubt", partial(_first_doubt, file))
+    return file.once(
+        ("spelling", around, is_doubtful), partial(_spelling, file, around, is_doubtful)
     )
-    for (spelling, there), _ in file.once("spellings", partial(_spellings, file)):
+
+
+def _spelling(file: File, around: _Namespace | None, is_doubtful: bool) -> str:
+    """`around` is None in a macro, which may be used anywhere."""
+    is_hidden = around is None or is_doubtful or not _HOME.issuperset(around)
+    for spelling, places in file.once("spellings", partial(_spellings, file)).items():
         root = spelling.partition("::")[0]
-        if site.place.macro:
-            if root in ("", *_GLOBAL_ROOTS):
-                return "::" * bool(root) + spelling
-        elif root == "common":
-            return "::" * bool(is_hidden and around != there) + spelling
-        elif root in ("", *_GLOBAL_ROOTS) or (there is not None and around[: len(there)] == there):
+        if root in ("", *_GLOBAL_ROOTS):
+            needs_root = around is None or (root == "common" and is_hidden and around not in places)
+            return "::" * bool(root and needs_root) + spelling
+        if around is not None and any(around[:n] in places for n in range(len(around) + 1)):
             return spelling
     return "::common::errors" if is_hidden else "common::errors"
 
@@ -70,14 +72,20 @@ def _qualifiers(header: list[str]) -> list[str]:
     return [word for word in header[max(start, 0) : max(stop - 1, 0)] if word.islower()]
 
 
-def _first_using(file: File) -> int:
-    found = re.search(r"using\s+namespace\b|namespace\s+common\s*=", file.source.text)
+def _first_doubt(file: File) -> int:
+    """From here on, `common` may mean another namespace."""
+    found = re.search(r"using\s+namespace\b|namespace\s+common\b", file.source.text)
     return found.start() if found else len(file.source.text)
 
 
-def _spellings(file: File) -> list[tuple[tuple[str, _Namespace | None], int]]:
-    """The file's own, the most frequent first, each with the namespace in which it works."""
-    found: Counter[tuple[str, _Namespace | None]] = Counter()
+def _spellings(file: File) -> dict[str, set[_Namespace]]:
+    """The file's own, the most frequent first, each with the namespaces in which it works."""
+    counts: Counter[str] = Counter()
+    places: dict[str, set[_Namespace]] = defaultdict(set)
+    # What a function declares for itself holds nowhere else.
+    may_be_local = re.search(
+        r"(?m)(?:^[ \t]+|\{ *)(?:using\s+namespace|namespace\s+\w+\s*=)", file.source.text
+    )
     for place in file.calls:
         words = place.tokens.words
         if not words[place.at].startswith("PADDLE_") or place.branch.is_dead:
@@ -90,7 +98,7 @@ def _spellings(file: File) -> list[tuple[tuple[str, _Namespace | None], int]]:
                     inside[start] == "::" and is_name(inside[start - 1])
                 ):
                     start -= 1
-                found[
-                    "".join(inside[start : index + 1]), None if place.macro else _namespace(place)
-                ] += 1
-    return found.most_common()
+                counts[spelling := "".join(inside[start : index + 1])] += 1
+                if not place.macro and not may_be_local:
+                    places[spelling].add(_namespace(place))
+    return {spelling: places[spelling] for spelling, _ in counts.most_common()}

@@ -99,7 +99,7 @@ def is_constant(expr: Expr) -> bool:
 
 def _quality(name: str) -> str | None:
     first, *rest = _words(name)
-    if first != "is" or not rest:
+    if first != "is" or not rest or rest[0] in ("not", "non"):
         return None
     phrase = " ".join(word.upper() if word in ("cpu", "gpu", "xpu") else word for word in rest)
     if _NOUN.fullmatch(rest[-1]):

@@ -10,6 +10,8 @@ from codemod.cpp.tokens import Tokens
 _DIRECTIVE = re.compile(r"#(?:\s|\\|/\*.*?\*/)*+(\w*)\s*((?s:.*))")
 _NEVER = re.compile(r"\(?(?:0|false)\)?\s*(?:/[/*]|$)")
 _ALWAYS = re.compile(r"\(?(?:1|true)\)?\s*(?:/[/*]|$)")
+_PUSH = re.compile(r"\bpush\b|^pack\s*\(\s*\d")
+_POP = re.compile(r"\bpop\b|^pack\s*\(\s*\)")
 _DEVICE_PASS = re.compile(r"__CUDA_ARCH__|__HIP_DEVICE_COMPILE__")
 
 
@@ -61,7 +63,7 @@ class Directive(NamedTuple):
     rest: str
     start: int
     end: int
-    # Whether the place after it is outside all braces and conditions.
+    # Whether the place after it is outside all braces, conditions and pushed pragmas.
     is_at_top: bool
     follows_code: bool
 
@@ -72,8 +74,9 @@ class _Conditional:
         self.branch = branch
         self.start = start
         self.rest = branch._replace(is_conditional=True)
-        # The scopes that its live branches leave open.
+        # The scopes that its taken branches leave open.
         self.endings: list[Scope | None] = []
+        self.is_taken = True
 
     def enter(self, keyword: str, test: str) -> Branch:
         branch = self.rest
@@ -100,6 +103,8 @@ class Outline:
         self._scope: Scope | None = None
         self._branch = Branch()
         self._conditionals: list[_Conditional] = []
+        self._assumed: dict[str, bool] = {}
+        self._pushed = 0
         self._first_code = next(i for i, word in enumerate(tokens.words) if word[:1] != "#")
         self._walk()
 
@@ -111,7 +116,7 @@ class Outline:
             elif word == "}":
                 if self._scope:
                     self._scope.closing, self._scope = index, self._scope.parent
-                elif not self._branch.is_dead:
+                elif all(conditional.is_taken for conditional in self._conditionals):
                     self._complain("this } closes nothing", tokens.start(index))
             elif word in wanted:
                 self.places.append(Place(tokens, index, self._scope, self._branch))
@@ -138,12 +143,14 @@ class Outline:
         if keyword in ("if", "ifdef", "ifndef"):
             self._conditionals.append(conditional := _Conditional(self._scope, self._branch, start))
             if not self._is_guard(index):
-                self._branch = conditional.enter(keyword, rest)
+                self._enter(conditional, keyword, rest)
         elif keyword in ("elif", "elifdef", "elifndef", "else", "endif"):
             self._end_branch(keyword, rest, start)
         elif keyword == "define" and any(word in rest for word in ("CHECK", "LOG", "PADDLE_")):
             self._macro(self._tokens.inside(index))
-        is_at_top = not (self._scope or self._branch.is_conditional)
+        elif keyword == "pragma":
+            self._pushed += bool(_PUSH.search(rest)) - bool(_POP.search(rest) and self._pushed)
+        is_at_top = not (self._scope or self._branch.is_conditional or self._pushed)
         end, follows_code = self._tokens.ends[index], index > self._first_code
         self.directives.append(Directive(keyword, rest, start, end, is_at_top, follows_code))
 
@@ -152,13 +159,24 @@ class Outline:
             self._complain(f"this #{keyword} has no #if", start)
             return
         conditional = self._conditionals[-1]
-        conditional.endings += [] if self._branch.is_dead else [self._scope]
+        conditional.endings += [self._scope] if conditional.is_taken else []
         if keyword == "endif":
-            # Branches may each open a brace that one `}` closes, so only the first one counts.
+            # Branches may each open a brace that one `}` closes, so only one of them counts.
             self._scope = (*conditional.endings, conditional.scope)[0]
             self._branch = self._conditionals.pop().branch
         else:
-            self._scope, self._branch = conditional.scope, conditional.enter(keyword, test)
+            self._scope = conditional.scope
+            self._enter(conditional, keyword, test)
+
+    def _enter(self, conditional: _Conditional, keyword: str, test: str) -> None:
+        """A test is taken to hold where it is first met, so a later negation of it does not."""
+        self._branch = conditional.enter(keyword, test)
+        subject = re.sub(r"/[/*].*|\bdefined\b|[\s()]", "", test)
+        value = keyword.endswith("ndef") == subject.startswith("!")
+        holds = (
+            keyword == "else" or self._assumed.setdefault(subject.removeprefix("!"), value) == value
+        )
+        conditional.is_taken = holds and not self._branch.is_dead
 
     def _is_guard(self, index: int) -> bool:
         words = self._tokens.words

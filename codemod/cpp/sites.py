@@ -1,17 +1,14 @@
 """Find the calls of the macros that the rules know, each with its surroundings."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, TypeVar
 
 from codemod.cpp.expressions import COMPARISONS, Expr
 from codemod.cpp.scopes import Outline, Place, Scope
 from codemod.cpp.tokens import CLOSING, OPENING, Tokens
-from codemod.model import Context, FileError, Source
+from codemod.model import Context, FileError, Memo, Source
 from codemod.verify.questions import Traits
-
-Fact = TypeVar("Fact")
 
 COMPARING_CHECKS = {f"CHECK_{name}": operator for operator, name in COMPARISONS.items()}
 CONVERTIBLE_CHECKS = frozenset({"CHECK", "CHECK_NOTNULL", *COMPARING_CHECKS})
@@ -30,10 +27,10 @@ CHECKS = frozenset(
     prefix + name
     for prefix in ("", "D", "P", "Q")
     for name in (*CONVERTIBLE_CHECKS, *(f"CHECK_{suffix}" for suffix in _ODD_SUFFIXES))
-)
+) | {"RAW_CHECK", "LOG_ASSERT"}
 LOGS = frozenset(
     prefix + "LOG" + suffix
-    for prefix in ("", "D", "P", "RAW_")
+    for prefix in ("", "D", "P", "SYS", "RAW_")
     for suffix in ("", "_IF", "_EVERY_N", "_IF_EVERY_N", "_FIRST_N")
 )
 ENFORCES = frozenset(
@@ -51,14 +48,7 @@ class File:
         others = re.findall(r"PADDLE_ENFORCE_\w+", source.text)
         self.outline = Outline(self.tokens, CHECKS | LOGS | ENFORCES | set(others))
         self.calls = [place for place in self.outline.places if _is_call(place)]
-        self._memo: dict[object, Any] = {}
-
-    def once(self, key: object, compute: Callable[[], Fact]) -> Fact:
-        """A fact about the file or a scope, worked out for the first site that needs it."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        fact: Fact = self._memo[key]
-        return fact
+        self.once = Memo()
 
     @cached_property
     def definitions(self) -> dict[str, str]:

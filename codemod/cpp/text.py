@@ -1,6 +1,7 @@
 """The text of a message: the inside of a string literal, with the values to print set into it."""
 
 import re
+from itertools import takewhile
 
 from codemod.cpp.expressions import Expr
 from codemod.cpp.sites import Site
@@ -45,14 +46,12 @@ def opens_well(literal: str) -> bool:
 def named(site: Site, expr: Expr) -> str:
     """An expression as a message names it."""
     expr = uncast(expr)
-    code = expr.flat
-    if (
-        len(code) > _LONGEST_NAME
-        or not code.isprintable()
-        or {";", "#", "##"}.intersection(expr.words)
-    ):
-        return "the operand"
-    code = code.removeprefix("this->").replace("\\", "\\\\").replace('"', "'").replace("??", "?\\?")
+    code = expr.flat.removeprefix("this->")
+    # The macro's hint has the whole of it.
+    shown = "".join(takewhile(lambda char: char not in ";#" and char.isprintable(), code))
+    if shown != code or len(code) > _LONGEST_NAME:
+        code = shown[: _LONGEST_NAME // 2].rstrip() + "..."
+    code = code.replace("\\", "\\\\").replace('"', "'").replace("??", "?\\?")
     if (macro := site.place.macro) and macro.parameters:
         # The reader knows the argument, not the parameter.
         pattern = rf"'[^']*'|\b({'|'.join(map(re.escape, macro.parameters))})\b"

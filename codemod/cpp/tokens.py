@@ -7,7 +7,10 @@ from itertools import accumulate
 from codemod.model import BOM
 
 SPLICE = r"\\[ \t]*+(?:\r\n|\r|\n)"
-_COMMENT = rf"//(?:[^\r\n\\]++|{SPLICE}|\\)*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)"
+# In GBK, the second byte of a character may look like a backslash.
+_COMMENT = (
+    rf"//(?:[^\r\n\\]++|(?<=[\udc80-\udcff])\\|{SPLICE}|\\)*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)"
+)
 _QUOTED = "|".join(rf"{q}(?:[^{q}\\\r\n]++|{SPLICE}|\\.)*+{q}" for q in "\"'")
 _RAW = r'(?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
 _LITERAL = rf"{_RAW}|(?:u8|[uUL])?(?:{_QUOTED})"

@@ -14,7 +14,7 @@ SIZES = ("size", "length")
 
 # Only names that return `bool` wherever they are met: EQ(x, true) fails falsely on a 2.
 _PREDICATES = frozenset(
-    {"empty", "defined", "initialized", "valid", "has_value", "contains", "is_open", "good"}
+    {"empty", "defined", "initialized", "has_value", "contains", "is_open", "good"}
     | {"is_cpu", "is_gpu", "is_xpu", "is_gpu_pinned", "is_custom_device", "is_dense_tensor"}
     | {"is_contiguous", "has_allocation", "IsInitialized", "starts_with", "ends_with", "joinable"}
     | {"HasAttr", "HasInput", "HasInputs", "HasOutput", "HasOutputs", "HasVar"}
@@ -27,11 +27,28 @@ _VALUE_GETTERS = _PREDICATES | frozenset(
     | {"layout", "place", "name", "Name", "c_str", "str", "what", "substr", "DebugString"}
 )
 _GETTERS = _VALUE_GETTERS | frozenset(
-    {"shape", "strides", "id", "at", "front", "back", "begin", "end", "find", "data", "value"}
+    {
+        "shape",
+        "strides",
+        "valid",
+        "id",
+        "at",
+        "front",
+        "back",
+        "begin",
+        "end",
+        "find",
+        "data",
+        "value",
+    }
     | {"Input", "Output", "Inputs", "Outputs", "inputs", "outputs", "operands", "op"}
     | {"As", "as_tensor", "as_var", "as_int32", "as_int64", "get_constant", "ElementOf"}
 )
 _COUNTING_METHOD = re.compile(r"(?:n|num)_\w+|(?:Get)?Num[A-Z]\w*")
+# A function of such a name is likely to change what other names hold.
+_ADVANCES = re.compile(
+    r"(?:[Gg]et_?)?(?i:next|pop|read|take|advance|consume|fetch|inc|bump|step)(?![a-z])"
+)
 _PURE_FUNCTIONS = frozenset(
     {"static_cast", "sizeof", "typeid", "type_of", "strlen", "min", "max", "abs"}
     | {"int", "size_t", "int64_t", "float", "double", "Int", "UInt", "Float", "Bool"}
@@ -99,6 +116,13 @@ def is_numeric(site: Site, expr: Expr) -> bool:
     )
 
 
+def is_byte(site: Site, expr: Expr) -> bool:
+    if (traits := site.traits(expr.flat)) is not None:
+        return Traits.BYTE in traits
+    declared = declaration(site, expr)
+    return bool(declared and declared.mark != "*" and declared.type in ("uint8_t", "int8_t"))
+
+
 def is_zero(expr: Expr) -> bool:
     return expr.is_number and not re.search(r"[1-9]|^0[xX].*[a-fA-F]", expr.words[-1])
 
@@ -113,7 +137,10 @@ def mentions_atomic(site: Site, expr: Expr) -> bool:
 
 
 def mutates(expr: Expr) -> bool:
-    return any(word in ASSIGNMENTS or word in ("++", "--") for word in expr.words)
+    words = expr.words
+    return any(word in ASSIGNMENTS or word in ("++", "--") for word in words) or any(
+        _ADVANCES.match(words[index]) for index in _callees(words)
+    )
 
 
 def is_pure(site: Site, expr: Expr) -> bool:
@@ -162,6 +189,9 @@ def is_copyable(site: Site, expr: Expr) -> bool:
         return True
     if (traits := site.traits(expr.flat)) is not None:
         return Traits.COPYABLE in traits
+    # A reference to a static constant would need a definition that it may not have.
+    if re.fullmatch(r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}", last):
+        return True
     if expr.operators or first in ("!", "-", "&") or re.fullmatch(r"__\w+__", first):
         return True
     if mentions_atomic(site, expr):

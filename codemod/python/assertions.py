@@ -6,7 +6,7 @@ from typing import NamedTuple
 from codemod.python.module import last_name
 from codemod.python.scopes import Scope
 
-_TRUTH_METHODS = {"assertTrue": True, "assertFalse": False}
+_TRUTH_METHODS = {"assertTrue": True, "assert_": True, "assertFalse": False}
 _AGAINST_CONSTANT = {
     "assertEqual": True,
     "assertEquals": True,

@@ -95,6 +95,10 @@ def read_comparison(assertion: Assertion, scope: Scope) -> Comparison | None:
                 node, by_identity = inner, False
             case ast.Call(ast.Attribute(inner, "item" | "numpy" as method), [], []):
                 node, by_identity = inner, by_identity and method != "item"
+            case ast.Subscript(
+                ast.Call(ast.Attribute(ast.Call(f) as inner, "numpy")), ast.Constant(0)
+            ) if scope.resolve(f) in ("paddle.allclose", "paddle.equal_all"):
+                node = inner
             case ast.Compare(inner, [ast.Eq() | ast.Is() as operator], [other]) if (
                 truth_constant(other) is not None
             ):
@@ -160,8 +164,17 @@ def _polarity_obstacle(comparison: Comparison, reduction: str) -> str | None:
 def _elements(node: ast.expr, scope: Scope) -> Comparison | None:
     """An expression that compares two arrays element by element."""
     match node:
-        case ast.Call(ast.Attribute(inner, "numpy"), [], []):
+        case ast.Call(ast.Attribute(inner, "numpy" | "flatten" | "ravel"), [], []) | ast.Attribute(
+            inner, "values"
+        ):
             return _elements(inner, scope)
+        case ast.Call(ast.Attribute(ast.Compare(ops=[ast.Eq()]) as inner, "all"), [], []):
+            # A DataFrame takes a second all().
+            return _elements(inner, scope)
+        case ast.Call(func, [inner], []) if scope.resolve(func) in ("numpy.array", "numpy.asarray"):
+            if converted := _elements(inner, scope):
+                converted.functions.append(func)
+            return converted
         case ast.Compare(left, [operator, *more], [right, *_]) if type(operator) in _OPERATORS:
             comparison = _of_operator(node, type(operator), (left, right))
             comparison.by_operator = True

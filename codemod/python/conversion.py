@@ -68,7 +68,7 @@ def convert(site: Site, comparison: Comparison, target: Target) -> Finding:
         notes=(*target.notes, *[OPTIMISED_NOTE] * is_stripped),
         edit=Edit(site.start, site.end, new_statement(site, callee, values)),
         needs=needs,
-        frees=tuple(freed_by(site, dropped, callee)),
+        frees=tuple(freed_by(site, dropped, callee, needs)),
         question=_question(site, comparison) if site.file.context.settings.ask_tests else None,
     )
 
@@ -92,4 +92,5 @@ def _question(site: Site, comparison: Comparison) -> Question:
         comparison.expected,
         (site.file.start(comparison.node), site.file.end(comparison.node)),
         {name: (site.file.start(node), site.file.end(node)) for name, node in named.items()},
+        hazards.expects_failure(site),
     )

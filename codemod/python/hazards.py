@@ -1,20 +1,27 @@
 """Reasons to leave an assertion that lie in its place or its operands, whatever the rule."""
 
 import ast
+import re
 
 from codemod.model import Leave
 from codemod.python.comparisons import Comparison, Kind
 from codemod.python.module import last_name, same
 from codemod.python.scopes import DEFINITIONS, FOREIGN_LIBRARIES
 from codemod.python.sites import Site
-from codemod.python.values import is_plainly_numpy, may_be_array, may_have_effects
+from codemod.python.values import (
+    is_plainly_numpy,
+    is_ragged,
+    is_sequence,
+    may_be_array,
+    may_have_effects,
+)
 
 NOT_A_STATEMENT = "the assertion is part of an expression; make it a statement of its own"
 OTHER_EXCEPTION = (
     "the block expects another exception, and a shape mismatch would turn from ValueError into "
     "AssertionError; move the assertion out of it"
 )
-MESSAGE_MATCHED = "the block matches the error's text, which would change; update both by hand"
+MESSAGE_MATCHED = "the block looks at the error's text, which would change; update both by hand"
 NAN_CHECK = (
     "comparing a value with itself checks for NaN, and the rewrite could not fail; "
     "write `assert not np.isnan(a).any()`"
@@ -29,7 +36,12 @@ ARRAY_TOLERANCE = (
     "wrap it in float(), or let --verify look at the values"
 )
 
-_CATCH_ALL = frozenset({"Exception", "BaseException"})
+OWN_OPERATOR = (
+    "an operand brings its own comparison, as pytest.approx, a tuple or a date in text does; "
+    "keep it, or let --verify look at the values"
+)
+
+_FAILURES = frozenset({"AssertionError", "Exception", "BaseException"})
 _EXPECTERS = frozenset(
     {"raises", "assertRaises", "assertRaisesRegex", "assertRaisesRegexp", "suppress"}
     | {"assert_raises", "assert_raises_regex"}
@@ -68,10 +80,35 @@ def doubt_about(site: Site, comparison: Comparison) -> str | None:
         and not all(is_plainly_numpy(operand, site.scope) for operand in comparison.operands)
     ):
         return FOREIGN
+    if comparison.by_operator and _has_own_operator(site, comparison):
+        return OWN_OPERATOR
     tolerances = (comparison.options.get(name) for name in ("rtol", "atol"))
     if any(t and may_be_array(t, comparison.operands, site.scope) for t in tolerances):
         return ARRAY_TOLERANCE
     return None
+
+
+def _has_own_operator(site: Site, comparison: Comparison) -> bool:
+    """Whether the source shows that the operator does not compare element by element."""
+    sides = [[side, *filter(None, site.scope.values(side))] for side in comparison.operands]
+    nodes = [node for side in sides for node in side]
+    if any(last_name(getattr(node, "func", node)) in ("approx", "ANY") for node in nodes):
+        return True
+    if any(map(is_ragged, nodes)):
+        return True
+    texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+    sequences = [is_sequence(side[-1]) and len(side) <= 2 for side in sides]
+    if comparison.kind is Kind.LESS:
+        return bool(texts) or all(sequences)
+    against_constant = any(sequences) and any(isinstance(side[0], ast.Constant) for side in sides)
+    return against_constant or any(re.match(r"\d{4}-\d\d", text) for text in texts)
+
+
+def expects_failure(site: Site) -> bool:
+    """Whether the code around the site counts on it to fail."""
+    calls = [item.context_expr for guard in guards(site) for item in getattr(guard, "items", ())]
+    names = {last_name(getattr(node, "func", node)) for node in (*site.decorators, *calls)}
+    return not names.isdisjoint({"xfail", "expectedFailure", *_EXPECTERS} - {"suppress"})
 
 
 def _interfere(site: Site, one: ast.expr, other: ast.expr) -> bool:
@@ -99,23 +136,24 @@ def guards(site: Site) -> list[ast.stmt]:
 
 
 def _refuse_expected_exceptions(site: Site) -> None:
+    keywords = (keyword for node in site.decorators for keyword in getattr(node, "keywords", ()))
+    expected = [keyword.value for keyword in keywords if keyword.arg == "raises"]
     for statement in guards(site):
-        expected: list[ast.expr] = []
-        for handler in getattr(statement, "handlers", ()):
-            expected += [handler.type] if handler.type else []
+        expected += filter(None, (handler.type for handler in getattr(statement, "handlers", ())))
         for item in getattr(statement, "items", ()):
-            call = item.context_expr
-            if isinstance(call, ast.Call) and (name := last_name(call.func)) in _EXPECTERS:
-                given = [*call.args, *(k.value for k in call.keywords if k.arg != "msg")]
-                expected += given if name == "suppress" else given[:1]
-                if (
-                    name != "suppress"
-                    and len(given) > 1
-                    and last_name(given[0]) in {*_CATCH_ALL, "AssertionError"}
-                ):
-                    raise Leave(MESSAGE_MATCHED)
-        types = [
-            t for node in expected for t in (node.elts if isinstance(node, ast.Tuple) else [node])
-        ]
-        if {last_name(node) for node in types} - {*_CATCH_ALL, "AssertionError"}:
-            raise Leave(OTHER_EXCEPTION)
+            expected += _expected_by(item)
+    types = [t for node in expected for t in (node.elts if isinstance(node, ast.Tuple) else [node])]
+    if not _FAILURES.issuperset(map(last_name, types)):
+        raise Leave(OTHER_EXCEPTION)
+
+
+def _expected_by(item: ast.withitem) -> list[ast.expr]:
+    call = item.context_expr
+    if not isinstance(call, ast.Call) or (name := last_name(call.func)) not in _EXPECTERS:
+        return []
+    given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "msg")]
+    if name == "suppress":
+        return given
+    if given and last_name(given[0]) in _FAILURES and (len(given) > 1 or item.optional_vars):
+        raise Leave(MESSAGE_MATCHED)
+    return given[:1]

@@ -12,6 +12,7 @@ from codemod.python.scopes import DEFINITIONS, Binding, Scope
 from codemod.python.sites import File, Site
 
 NO_FREE_NAME = "both `np` and `numpy` mean something else here; import numpy under a free name"
+_SKIP = re.compile(r"""[\w.]*importorskip\(\s*["']numpy\b""")
 _IMPORTS = (ast.Import, ast.ImportFrom)
 
 
@@ -29,7 +30,8 @@ def spell(site: Site, function: str) -> tuple[str, tuple[Edit, ...]]:
         return name + suffix, ()
     for name, statement in (("np", "import numpy as np"), ("numpy", "import numpy")):
         if _is_free(site, name):
-            edit = site.file.once(statement, partial(_import_edit, site.file, statement))
+            at_top = partial(_import_edit, site.file, statement)
+            edit = _behind_guard(site, statement) or site.file.once(statement, at_top)
             return name + suffix, (edit,)
     raise Leave(NO_FREE_NAME)
 
@@ -103,6 +105,27 @@ def _is_free(site: Site, name: str) -> bool:
     return all(binding.imports == "numpy" for binding in bindings) and (
         site.file.scope.resolve(ast.Name(name)) == "numpy"
     )
+
+
+def _behind_guard(site: Site, statement: str) -> Edit | None:
+    """Where a file can do without NumPy, the import goes after the statement that tries it."""
+    assert site.comparison
+    file, source = site.file, site.file.source
+    names = (node.id for node in site.comparison.functions if isinstance(node, ast.Name))
+    bindings = (binding for name in names for binding in site.scope.lookup(name))
+    guards = [b.statement for b in bindings if b.imports and b.parent is not file.tree]
+    if file.once("skips", lambda: "importorskip" in source.text):
+        around = (file.tree.body, *(block for _, block in site.path))
+        calls = (s for block in around for s in block if isinstance(s, ast.Expr))
+        guards += [s for s in calls if file.end(s) < site.start and _SKIP.match(file.text(s))]
+    for guard in guards:
+        start, end = file.start(guard), file.end(guard)
+        if not source.before(start).strip() and source.after(end).strip()[:1] in ("", "#"):
+            at = source.next_line_start(end)
+            # Formatters want a blank line between an import and other code.
+            breaks = 1 + (isinstance(guard, ast.Expr) and bool(source.after(at).strip()))
+            return Edit(at, at, source.indent(start) + statement + source.newline(end) * breaks)
+    return None
 
 
 def _import_edit(file: File, statement: str) -> Edit:

@@ -1,6 +1,7 @@
 """Write the new statement: choose among black's three layouts, and fill the holes."""
 
 import ast
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,17 @@ from codemod.python.transform import HOLE, INDENT, Argument, Layout, hole, trans
 
 UNPARSABLE = "the new statement did not parse, which is a bug in codemod; convert it by hand"
 # Formatters do not count these toward a line's length.
-_PRAGMAS = ("noqa", "type:", "pyright:", "pylint:", "flake8:", "ruff:", "isort:", "nosec")
+_PRAGMAS = (
+    "noqa",
+    "type:",
+    "pyright:",
+    "pylint:",
+    "flake8:",
+    "ruff:",
+    "isort:",
+    "nosec",
+    "codemod:",
+)
 
 
 class Value(NamedTuple):
@@ -25,7 +36,7 @@ class Value(NamedTuple):
 
 def new_statement(site: Site, callee: str, values: Sequence[Value]) -> str:
     writer = _Writer(site, callee, values)
-    text = writer.tidy()
+    text = writer.verbatim() if _is_arranged_by_hand(site) else writer.tidy()
     try:
         statement = parse(text).body[0]
     except SyntaxError:
@@ -37,6 +48,14 @@ def new_statement(site: Site, callee: str, values: Sequence[Value]) -> str:
     if statement_error(text := writer.verbatim()):
         raise Leave(UNPARSABLE)
     return text
+
+
+def _is_arranged_by_hand(site: Site) -> bool:
+    source = site.file.source
+    switches = site.file.once("fmt", lambda: list(re.finditer(r"fmt: ?(on|off)\b", source.text)))
+    is_off = [switch[1] for switch in switches if switch.start() < site.start][-1:] == ["off"]
+    is_skipped = is_off or "fmt: skip" in source.after(site.end)
+    return is_skipped and source.line(site.start) < source.line(site.end)
 
 
 class _Writer:
@@ -96,6 +115,9 @@ class _Writer:
         inside = _fill(", ".join(map(_spelled, self._arguments)), flat)
         after = self._source.after(self._site.end).strip()
         is_counted = after.startswith("#") and not after.lstrip("# ").lower().startswith(_PRAGMAS)
+        # On a closing parenthesis, it would no longer silence the operand that it is about.
+        if after.lstrip("# ").startswith(("noqa: F", "type:")) and "\n" not in self._shape:
+            return Layout.ONE_LINE
         before = self._source.before(self._site.start).rpartition("\f")[2]
         if self._fits(f"{before}{self._callee}({inside}){'  ' + after if is_counted else ''}"):
             return Layout.ONE_LINE

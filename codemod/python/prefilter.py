@@ -35,7 +35,10 @@ _CALLED = r"(?=[\s\\)]*+[(#])"
 _BARE_CALLS = (
     rf"close(?:(?<=\ballclose)|(?<=\bisclose)){_CALLED}",
     rf"equal(?:(?<=\barray_equal)|(?<=\bequal)_all){_CALLED}",
-    r"\.all\(\)(?<![\w\]]\.all\(\))(?![:.,])",
+    r"\.all\(\)(?<!\w\.all\(\))(?![:.])",
+    r"\.all\(\)(?<=\.values\.all\(\))",
+    r"\.all\s*\((?!\))",
+    r"\.all\(\)\s*,[^;]{0,300}?\.all\(\)",
 )
 # What stands before a word on its line when the line is no code, or when a value is plainly used.
 _PROSE = r"""\s*(?:#|>>>)[^"']*"""

@@ -4,11 +4,10 @@ import ast
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, TypeVar
 
-from codemod.model import Context, Source
+from codemod.model import Context, Memo, Source
 from codemod.python import prefilter
 from codemod.python.assertions import Assertion, read_assertion
 from codemod.python.comparisons import Comparison, read_comparison
@@ -16,7 +15,6 @@ from codemod.python.module import Module, blocks, first_line, own_nodes
 from codemod.python.scopes import DEFINITIONS, Binding, Scope
 
 _TEST_PATH = re.compile(r"(?i)(?:^|[/_.])(?:unit)?test|tests?(?:\.py$|/)|conftest")
-Fact = TypeVar("Fact")
 # A compound statement, and the one of its blocks that leads to the site.
 Step = tuple[ast.stmt, list[ast.stmt]]
 
@@ -29,14 +27,7 @@ class File(Module):
         self.candidate_lines = sorted(map(source.line, prefilter.candidates(source.text)))
         # The first statement that asserts a comparison: a new import must come before it.
         self.first_site: ast.stmt | None = None
-        self._memo: dict[object, Any] = {}
-
-    def once(self, key: object, compute: Callable[[], Fact]) -> Fact:
-        """A fact about the whole file, worked out for the first site that needs it."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        fact: Fact = self._memo[key]
-        return fact
+        self.once = Memo()
 
     @cached_property
     def libraries(self) -> frozenset[str]:
@@ -86,6 +77,10 @@ class Site:
     def definitions(self) -> list[str]:
         """The names of the classes and functions around the site, outermost first."""
         return [step.name for step, _ in self.path if isinstance(step, DEFINITIONS)]
+
+    @property
+    def decorators(self) -> list[ast.expr]:
+        return [node for step, _ in self.path for node in getattr(step, "decorator_list", ())]
 
     def comes_after(self, binding: Binding) -> bool:
         """Whether every way to the site leads past the binding."""

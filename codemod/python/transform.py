@@ -134,7 +134,19 @@ def without_names(statement: str, names: set[str]) -> str | None:
     ]
     if not kept:
         return None
-    ending = kept[-1].comma
-    if "#" not in (module.code_for_node(ending) if isinstance(ending, cst.Comma) else ""):
-        kept[-1] = kept[-1].with_changes(comma=node.names[-1].comma)
+    if "#" in statement:
+        return _without_lines(statement, names)
+    kept[-1] = kept[-1].with_changes(comma=node.names[-1].comma)
     return module.code_for_node(node.with_changes(names=kept))
+
+
+def _without_lines(statement: str, names: set[str]) -> str:
+    """LibCST ties a comment to the comma before it, and would drop or move those of other names."""
+    head, parenthesis, rest = statement.partition("(")
+    alias = rf"(?<![\w.])(?:\w+ +as +)?(?:{'|'.join(names)})\b(?! +as\b) *,? *"
+    whole_line = rf"(?<=\n)[ \t]*{alias}(?:#.*)?\r?\n"
+    return (
+        head
+        + parenthesis
+        + re.sub(rf"(#.*)|{whole_line}|{alias}", lambda found: found[1] or "", rest)
+    )

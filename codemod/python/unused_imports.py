@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from codemod.model import Edit, ImportUse, Source
@@ -13,14 +13,17 @@ from codemod.python.sites import File, Site
 from codemod.python.transform import without_names
 
 _KEPT = 0
-# An entry of `__all__`, or an annotation in quotes.
+# An entry of `__all__`, or an annotation in quotes. A doctest uses names too.
 _NAMES_IN_TEXT = re.compile(r"[\w.\[\]]+(?:(?:, | \| )[\w.\[\]]+)*")
 
 
-def freed_by(site: Site, dropped: Iterable[ast.expr], spelling: str) -> Iterator[ImportUse]:
+def freed_by(
+    site: Site, dropped: Iterable[ast.expr], spelling: str, needs: Sequence[Edit]
+) -> Iterator[ImportUse]:
     """The uses of imported names in the parts that go, and the import that `spelling` needs."""
     # Whatever a package's __init__ imports, others may import from it.
-    if site.file.source.path.endswith("__init__.py"):
+    source = site.file.source
+    if source.path.endswith("__init__.py"):
         return
     kept = spelling.partition(".")[0]
     names = [node.id for part in dropped for node in ast.walk(part) if isinstance(node, ast.Name)]
@@ -29,11 +32,13 @@ def freed_by(site: Site, dropped: Iterable[ast.expr], spelling: str) -> Iterator
         if owner is None or len(owner.bindings[name]) > 1:
             continue
         (binding,) = owner.bindings[name]
-        # An import under `try` is there to see whether it works.
-        is_plain = binding.parent is owner.node or site.comes_after(binding)
+        start, end = site.file.start(binding.statement), site.file.end(binding.statement)
+        # An import under `try` is there to see whether it works, unless the new one does that now.
+        is_relieved = any(edit.start == source.next_line_start(end) for edit in needs)
+        is_plain = binding.parent is owner.node or site.comes_after(binding) or is_relieved
         if isinstance(binding.statement, ast.Import | ast.ImportFrom) and is_plain:
-            start, end = site.file.start(binding.statement), site.file.end(binding.statement)
-            if "noqa" not in site.file.source.text[start : site.file.source.line_end(end)]:
+            first, *rest = source.text[start : source.line_end(end)].splitlines()
+            if not any("noqa" in line for line in (first, *(r for r in rest if name in r))):
                 yield ImportUse(
                     start, end, name, _KEPT if name == kept else _uses(site.file, owner, name)
                 )
@@ -63,7 +68,7 @@ def _mentions(node: ast.AST, name: str) -> bool:
     match node:
         case ast.Name(used):
             return used == name
-        case ast.Constant(str(text)) if _NAMES_IN_TEXT.fullmatch(text):
+        case ast.Constant(str(text)) if _NAMES_IN_TEXT.fullmatch(text) or ">>>" in text:
             return name in re.findall(r"(?<![\w.])\w+", text)
     return False
 
@@ -82,6 +87,8 @@ def removals(source: Source, freed: Iterable[ImportUse], additions: list[Edit]) 
             yield Edit(start, end, rest)
         elif not before and after.lstrip().startswith("#"):
             yield Edit(start, end + len(after) - len(after.lstrip()), "")
+        elif semicolon := re.match(r" *; *(?=\w)", after):
+            yield Edit(start, end + semicolon.end(), "")
         elif before or after.strip():
             yield Edit(start, end, "pass")
         else:

@@ -75,11 +75,27 @@ def _is_exact(node: ast.expr, scope: Scope) -> bool:
         case ast.Call(func):
             return (
                 last_name(func) in _EXACT_CALLS
+                or _makes_huge_integers(node)
                 or (scope.resolve(func) or "").startswith(_EXACT_MODULES)
                 or any(_is_exact_dtype(dtype, scope) for dtype in _dtypes(node))
                 or (last_name(func) == "split" and scope.resolve(func) is None)
             )
     return False
+
+
+def _makes_huge_integers(call: ast.Call) -> bool:
+    """`int(1e9)`, or such a number with an integer dtype."""
+    names = (
+        node.value if isinstance(node, ast.Constant) else last_name(node)
+        for node in (call.func, *_dtypes(call))
+    )
+    if not call.args or not any(re.fullmatch(r"u?int\d*", str(name)) for name in names):
+        return False
+    items = getattr(call.args[0], "elts", call.args[:1])
+    return any(
+        isinstance(n, ast.Constant) and isinstance(n.value, float) and n.value >= _HUGE
+        for n in items
+    )
 
 
 def _dtypes(call: ast.Call) -> list[ast.expr]:
@@ -133,6 +149,16 @@ def _call_sources(call: ast.Call, scope: Scope) -> list[ast.expr]:
         keeps_data = name in _CARRIERS or name in _READING_METHODS or name in ("tolist", "view")
         return [call.func.value] if keeps_data else []
     return call.args[_CARRIERS[name]] if name in _CARRIERS else []
+
+
+def is_sequence(node: ast.expr) -> bool:
+    """A list or a tuple, which compares as a whole."""
+    return isinstance(node, ast.List | ast.Tuple) or last_name(node) == "shape"
+
+
+def is_ragged(node: ast.expr) -> bool:
+    rows = node.elts if isinstance(node, ast.List | ast.Tuple) else []
+    return len({len(row.elts) for row in rows if isinstance(row, ast.List | ast.Tuple)}) > 1
 
 
 def is_plainly_numpy(node: ast.expr, scope: Scope) -> bool:

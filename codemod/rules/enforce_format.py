@@ -10,5 +10,7 @@ MISMATCH = "raising this error aborts, or garbles its message"
 def judge(site: Site) -> Finding | None:
     if not site.name.startswith("PADDLE_") or site.place.branch.is_dead:
         return None
-    fault = fault_in(site.name, site.inside)
+    macro = site.place.macro
+    variadic = macro.parameters if macro and "__VA_ARGS__" in macro.parameters else frozenset()
+    fault = fault_in(site.name, site.inside, site.file.opaque_macros | variadic)
     return Finding(Status.DEFECT, site.start, site.end, MISMATCH, fault) if fault else None

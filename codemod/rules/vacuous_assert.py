@@ -6,7 +6,7 @@ import re
 from codemod.model import Finding, Status
 from codemod.python import hazards
 from codemod.python.assertions import Assertion
-from codemod.python.comparisons import NOT_NUMPY, read_claim
+from codemod.python.comparisons import NOT_NUMPY, Kind, read_claim
 from codemod.python.module import last_name
 from codemod.python.sites import Site
 
@@ -18,14 +18,17 @@ ALWAYS_TRUE = (
     "a tuple or a generator is always true, whatever it holds; assert the comparison itself"
 )
 
+_TESTING = ("test", "check", "assert", "verify")
+_MASK_OR_QUERY = re.compile(r"^is|mask|flag|objects|query|_set$|^filter")
 _ARRAY_LIBRARIES = frozenset({"numpy", "paddle", "pandas", "scipy", "torch", "jax", "cupy"})
 # Code that tests, times or warms up the function itself calls it for no result.
 _ABOUT_THE_CALL = re.compile(
-    r"(?i)all_?close|is_?close|array_equal|equal_all|time_|bench|error|raise|warn|crash|leak|smoke"
+    r"(?i)all_?close|is_?close|array_equal|equal_all|time_|bench|error|raise|xfail|warn|crash|leak|smoke"
 )
 _ABOUT_REDUCTION = re.compile(r"(?:^|_)(?:all|any)(?:_|$)|All|Any|(?i:reduc|logical|bool)")
 _PREDICATE = re.compile(
-    r"_*(?:is|has|can|all|any|check|callable|exists|startswith|endswith|ok|bool)|.*(?:equal|close|valid|success|found|flag)"
+    r"_*(?:is|has|can|all|any|check|callable|exists|startswith|endswith|ok|bool)"
+    r"|match|search|.*(?:equal|close|valid|success|found|flag|ed$)"
 )
 
 
@@ -33,28 +36,40 @@ def judge(site: Site) -> Finding | None:
     if site.assertion:
         message = _fault_of(site, site.assertion) if site.assertion.expected else None
     else:
-        message = NEVER_ASSERTED if _is_thrown_away(site) else None
+        message = _fault_of_bare(site)
     return Finding(Status.DEFECT, site.start, site.end, message) if message else None
 
 
-def _is_thrown_away(site: Site) -> bool:
+def _fault_of_bare(site: Site) -> str | None:
     assert isinstance(site.statement, ast.Expr)
-    comparison = read_claim(site.statement.value, True, site.scope)
+    functions = [
+        name
+        for step, _ in site.path
+        if (name := getattr(step, "name", None)) and not isinstance(step, ast.ClassDef)
+    ]
+    if len(functions) != 1 or not functions[0].lstrip("_").startswith(_TESTING):
+        return None
+    match site.statement.value:
+        case ast.Call(func, [left, right, *_]) if (site.scope.resolve(func) or "").startswith(
+            "numpy.testing.assert_"
+        ):
+            is_method = all(isinstance(side, ast.Call) and not side.args for side in (left, right))
+            return BOTH_REDUCED if is_method and _compares_reductions(site, left, right) else None
+        case ast.Tuple([value, ast.Constant(str()) | ast.JoinedStr()]) | value:
+            return NEVER_ASSERTED if _is_thrown_away(site, value) else None
+
+
+def _is_thrown_away(site: Site, value: ast.expr) -> bool:
+    comparison = read_claim(value, True, site.scope)
     if comparison is None or comparison.obstacle == NOT_NUMPY:
         return False
-    if comparison.by_operator and not site.file.text(site.statement).endswith(".all()"):
+    is_reduced = getattr(getattr(value, "func", None), "attr", None) == "all"
+    if comparison.is_elementwise and comparison.kind is not Kind.CLOSE and not is_reduced:
         return False
-    if comparison.is_elementwise and comparison.kind.name != "CLOSE" and not comparison.by_operator:
-        return False
-    # Under `with` or `try`, or in a function for assertRaises, it may be run to see it raise.
-    functions = [
-        step for step, _ in site.path if isinstance(step, ast.FunctionDef | ast.AsyncFunctionDef)
-    ]
-    return (
-        len(functions) == 1
-        and functions[0].name.lstrip("_").startswith(("test", "check", "assert", "verify"))
-        and not any(map(_may_watch, hazards.guards(site)))
-        and not _ABOUT_THE_CALL.search(" ".join(_surroundings(site)))
+    # Under `with` or `try`, it may be run to see it raise.
+    called = (last_name(getattr(node, "func", node)) for node in site.decorators)
+    return not any(map(_may_watch, hazards.guards(site))) and not _ABOUT_THE_CALL.search(
+        " ".join([*site.definitions, *called])
     )
 
 
@@ -68,22 +83,13 @@ def _may_watch(guard: ast.stmt) -> bool:
     )
 
 
-def _surroundings(site: Site) -> list[str]:
-    decorators = [d for step, _ in site.path for d in getattr(step, "decorator_list", ())]
-    called = [last_name(d.func if isinstance(d, ast.Call) else d) for d in decorators]
-    return [*site.definitions, *called]
-
-
 def _fault_of(site: Site, assertion: Assertion) -> str | None:
     def compares(node: ast.expr) -> bool:
         return read_claim(node, True, site.scope) is not None
 
     match assertion.condition:
-        case ast.Compare(left, [ast.Eq()], [right]) if _is_reduced(left) and _is_reduced(right):
-            is_meant = any(map(_ABOUT_REDUCTION.search, site.definitions))
-            return (
-                BOTH_REDUCED if site.file.imports_any(_ARRAY_LIBRARIES) and not is_meant else None
-            )
+        case ast.Compare(left, [ast.Eq()], [right]) if _compares_reductions(site, left, right):
+            return BOTH_REDUCED
         case ast.Attribute(ast.Compare(), "all"):
             return NEVER_CALLED
         case ast.Attribute(ast.Call() as call, "all") if compares(call):
@@ -95,15 +101,26 @@ def _fault_of(site: Site, assertion: Assertion) -> str | None:
     return MEANT_AS_EQUALITY if _is_meant_as_equality(site, assertion) else None
 
 
-def _is_reduced(node: ast.expr) -> bool:
-    """`a.all()`, where `a` is not known to be a mask or a query."""
+def _compares_reductions(site: Site, left: ast.expr, right: ast.expr) -> bool:
+    return (
+        _is_reduced(site, left)
+        and _is_reduced(site, right)
+        and site.file.imports_any(_ARRAY_LIBRARIES)
+        and not any(map(_ABOUT_REDUCTION.search, site.definitions))
+    )
+
+
+def _is_reduced(site: Site, node: ast.expr) -> bool:
+    """`a.all()` or `np.all(a)`, where `a` is not known to be a mask or a query."""
     match node:
         case ast.Call(ast.Attribute(array, "all"), [], []):
-            name = last_name(array.func if isinstance(array, ast.Call) else array)
-            return not isinstance(array, ast.Compare | ast.BoolOp | ast.UnaryOp) and not re.search(
-                r"^is|mask|flag|objects|query|_set$|^filter", name
-            )
-    return False
+            pass
+        case ast.Call(func, [array], []) if site.scope.resolve(func) == "numpy.all":
+            pass
+        case _:
+            return False
+    is_mask = isinstance(array, ast.Compare | ast.BoolOp | ast.UnaryOp)
+    return not is_mask and not _MASK_OR_QUERY.search(last_name(getattr(array, "func", array)))
 
 
 def _is_meant_as_equality(site: Site, assertion: Assertion) -> bool:

@@ -1,7 +1,6 @@
 """-p: learn the operands' types from the user's compiler, and keep the rewrites that compile."""
 
 import os
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,10 +19,9 @@ from codemod.verify.trial import Trial, rewrites
 
 NOT_IN_DATABASE = "unchecked: no unit in the database compiles this file"
 FAILED_BEFORE = "unchecked: its unit did not compile before the rewrite"
-NOT_COMPILED = "unchecked: the build's flags switch it off, or nothing instantiates it"
+NOT_COMPILED = "unchecked: the compiler said nothing of it, as under #if or in an unused template"
 
 Reply = TypeVar("Reply")
-_GENERIC = re.compile(r"\btemplate\b|[(,]\s*(?:const\s+)?auto\b")
 
 
 def ask_compiler(
@@ -101,27 +99,17 @@ class _Inquiry:
         for shadow in (self._before, self._after):
             for unit in units:
                 shadow.unfold(unit.directory)
-        headers = self._files.keys() - {unit.file for unit in units}
-        own = [unit for unit in units if unit.file in self._files]
-        coverage = {unit: {unit.file} for unit in own}
-        if not headers:
-            return coverage
-        # Any unit may instantiate a template in its own way; for other code, one unit tells all.
-        generic = {
-            p for p in headers if (source := self._files[p].source) and _GENERIC.search(source.text)
-        }
+        if self._files.keys() <= {unit.file for unit in units}:
+            return {unit: {unit.file} for unit in units if unit.file in self._files}
+        # Each unit may instantiate, expand or configure a header in its own way, so all count.
+        coverage = {}
         resolve = cache(os.path.realpath)
-        for batch in (own, [unit for unit in units if unit not in coverage]):
-            if not headers and not generic:
-                break
-            for unit, names in self._each(self._before.included_by, batch, "Finding headers"):
-                reads = self._files.keys() & set(map(resolve, names))
-                if unit in coverage or reads & (headers | generic):
-                    coverage[unit] = coverage.get(unit, set()) | reads
-                    headers -= reads
-                    for name in names:
-                        if "/../" in name:
-                            self._after.unfold(resolve(name.partition("/../")[0]))
+        for unit, names in self._each(self._before.included_by, units, "Finding headers"):
+            if reads := self._files.keys() & {unit.file, *map(resolve, names)}:
+                coverage[unit] = reads
+                for name in names:
+                    if "/../" in name:
+                        self._after.unfold(resolve(name.partition("/../")[0]))
         return coverage
 
     def _learn_types(self, units: list[Unit]) -> None:

@@ -19,11 +19,8 @@ _TARGETS = {
     "ARRAY_EQUAL": ("assert_array_equal",),
     "LESS": ("assert_array_less",),
 }
-# The largest relative difference that counts as rounding, by the bytes of a float.
-_RELATIVE_NOISE = {2: 1e-2, 4: 1e-4}
-_DOUBLE_NOISE = 1e-6
-# Near zero nothing is relative: there, noise is this many epsilons.
-_EPSILONS = 100
+# By the bits of a float: the largest difference that counts as rounding, relative and near zero.
+_NOISE = {16: (1e-2, 1e-3), 32: (1e-4, 1e-5), 64: (1e-6, 1e-12)}
 
 # Bound now, since a test may patch them.
 _open, _write, _close, _dumps = os.open, os.write, os.close, json.dumps
@@ -155,6 +152,8 @@ def _objection(
     if failure is None:
         if first.dtype.kind in "fcmM" and np.isnan(first).any():
             return f"NaN against NaN fails now, and would pass {target}"
+        if target == "assert_allclose":
+            return f"a difference that fails now is within the tolerance of {target}"
         if first.shape != second.shape:
             return f"{shapes} fail now, and would pass {target}"
         return f"values that fail now would pass {target}"
@@ -175,9 +174,8 @@ def _noise(np: Any, arrays: Any, tolerances: dict[str, Any]) -> dict[str, float]
     """The differences and the tolerances that they need, if all of them are rounding."""
     if arrays[0].shape != arrays[1].shape and arrays[0].ndim and arrays[1].ndim:
         return None
-    coarsest = max(
-        (np.finfo(a.dtype) for a in arrays if a.dtype.kind in "fc"), key=lambda info: info.eps
-    )
+    bits = min(64, *(np.finfo(array.dtype).bits for array in arrays if array.dtype.kind in "fc"))
+    most_relative, most_absolute = _NOISE[bits]
     actual, desired = (array.astype(complex).ravel() for array in np.broadcast_arrays(*arrays))
     scale = np.abs(desired[np.isfinite(desired)]).max(initial=0) or 1
     same = (actual == desired) | (
@@ -186,12 +184,11 @@ def _noise(np: Any, arrays: Any, tolerances: dict[str, Any]) -> dict[str, float]
     difference, size = np.abs(actual - desired)[~same], np.abs(desired)[~same]
     relative = difference / size
     failing = ~(difference <= tolerances.get("atol", 0) + tolerances.get("rtol", 0) * size)
-    by_ratio = failing & (relative <= _RELATIVE_NOISE.get(coarsest.bits // 8, _DOUBLE_NOISE))
+    by_ratio = failing & (relative <= most_relative)
     near_zero = failing & ~by_ratio
-    if (
-        not failing.any()
-        or not (difference[near_zero] <= _EPSILONS * coarsest.eps * min(scale, 1)).all()
-    ):
+    is_small = (difference[near_zero] <= most_absolute * min(scale, 1)).all()
+    is_miscount = any(array.dtype.kind in "iu" for array in arrays) and (difference >= 0.5).any()
+    if not failing.any() or not is_small or is_miscount:
         return None
     return {
         "absolute": float(difference.max()),

@@ -13,6 +13,7 @@ class Question(NamedTuple):
     expected: bool
     condition: Span
     values: Mapping[str, Span]
+    expects_failure: bool
 
 
 class Answer(NamedTuple):
@@ -27,6 +28,8 @@ class Traits(Flag):
 
     BOOL = auto()
     NUMBER = auto()
+    # A stream prints it as a character, and a zero ends the message.
+    BYTE = auto()
     ENUM = auto()
     POINTER = auto()
     # A stream prints what it points to.

@@ -54,7 +54,10 @@ def ask_tests(scanned: Iterable[Outcome], command: str) -> list[Outcome]:
             f"--verify: the command ended with status {status} and reached no site, so nothing "
             "is rewritten. Does it run these files, and not an installed copy?"
         )
-    return [_decided(outcome, records) if _asking(outcome) else outcome for outcome in outcomes]
+    return [
+        _decided(outcome, records, status != 0) if _asking(outcome) else outcome
+        for outcome in outcomes
+    ]
 
 
 def _asking(outcome: Outcome) -> list[Finding]:
@@ -101,10 +104,10 @@ def _run(command: str) -> int:
             process.kill()
 
 
-def _decided(outcome: Outcome, records: _Records) -> Outcome:
+def _decided(outcome: Outcome, records: _Records, tests_failed: bool) -> Outcome:
     decisions = {
         finding.start: verdicts.decide(
-            finding.question, records[outcome.path, finding.start], outcome.settings
+            finding.question, records[outcome.path, finding.start], outcome.settings, tests_failed
         )
         for finding in _asking(outcome)
     }

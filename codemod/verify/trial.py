@@ -96,7 +96,7 @@ class Trial:
         including = [path for path in paths if any(f.needs for f in rewrites(self._files[path]))]
         error = FileError(
             f"does not compile with the new include ({result.first_error}): "
-            "add Paddle's headers to the build, or set --enforce-header"
+            "mend that in the build, or set --enforce-header"
         )
         for path in including:
             self._files[path] = self._files[path]._replace(findings=(), error=error)

@@ -10,7 +10,7 @@ from codemod.verify.questions import Traits
 # One number carries both the question's number and the answer.
 _BASE = 1 << len(Traits)
 _REPORT = re.compile(r"warning: '[^'\n]*codemod_type(?:<|\(\) \[with long long int N = )(\d+)")
-_LAMBDA = re.compile(r"(?:^|[(,]\s*)\[")
+_LAMBDA = re.compile(r"(?:^|[^\w)\]\s])\s*\[")
 _SILENCERS = re.compile(r"-w|-Werror.*|-Wfatal-errors|-pedantic-errors")
 
 HEADER = f"""\
@@ -22,10 +22,12 @@ template <class T> auto codemod_smart(int) -> typename std::enable_if<
     std::true_type>::type;
 template <class T> std::false_type codemod_smart(...);
 template <class E, class T = typename std::decay<E>::type,
+          class Whole = typename std::conditional<std::is_integral<T>::value, T, int>::type,
           class P = typename std::remove_cv<typename std::remove_pointer<T>::type>::type>
 constexpr int codemod_traits() {{
   return (std::is_same<T, bool>::value ? {Traits.BOOL.value}
           : std::is_arithmetic<T>::value ? {Traits.NUMBER.value} : 0)
+      + (sizeof(Whole) == 1 && !std::is_same<T, bool>::value) * {Traits.BYTE.value}
       + std::is_enum<T>::value * {Traits.ENUM.value}
       + std::is_pointer<T>::value * {Traits.POINTER.value}
       + (std::is_pointer<T>::value && (std::is_same<P, char>::value
@@ -66,4 +68,4 @@ def answers_in(output: str) -> Iterator[tuple[int, Traits]]:
 
 def agreed(one: Traits, other: Traits) -> Traits:
     """What holds for both of two instantiations. A hazard of either one counts."""
-    return (one & other) | ((one | other) & Traits.TEXT_POINTER)
+    return (one & other) | ((one | other) & (Traits.TEXT_POINTER | Traits.BYTE))

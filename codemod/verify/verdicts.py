@@ -21,14 +21,18 @@ class Refusal(NamedTuple):
     comment: str = ""
 
 
-def decide(question: Question, records: list[Record], settings: Settings) -> Answer | Refusal:
+def decide(
+    question: Question, records: list[Record], settings: Settings, tests_failed: bool
+) -> Answer | Refusal:
     if not records:
         return Refusal(NOT_REACHED)
     # The least, so that the order in which tests ran does not change the text.
     if blind := min((record["blind"] for record in records if "blind" in record), default=None):
         return Refusal(BLIND, blind, blind)
     only_floats = all(record["floats"] for record in records)
-    noises = [record.get("noise") for record in records if record["failed"]]
+    # A failure that fails no test is meant, and a tolerance would break the test that wants it.
+    is_unwanted = tests_failed and not question.expects_failure
+    noises = [record.get("noise") for record in records if record["failed"] and is_unwanted]
     is_noisy = bool(noises) and all(noises) and (only_floats or question.kind == "CLOSE")
     target = (
         "assert_allclose"
