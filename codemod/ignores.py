@@ -14,8 +14,8 @@ _DIRECTIVE = re.compile(
     r"(?: ?\[(?P<rules>[^\]\r\n]*)\])? *(?P<reason>[^#\r\n]*)"
 )
 _HEADERS = {
-    Language.PYTHON: r'\ufeff?(?:\s+|#[^\r\n]*)*+(?:r?"""(?s:.*?)""")?',
-    Language.CPP: r"\ufeff?(?:\s+|//[^\r\n]*|/\*(?s:.*?)\*/|#pragma once)*+",
+    Language.PYTHON: r'\ufeff?(?>(?:\s+|#[^\r\n]*)*)(?:r?"""(?s:.*?)""")?',
+    Language.CPP: r"\ufeff?(?>(?:\s+|//[^\r\n]*|/\*(?s:.*?)\*/|#pragma once)*)",
 }
 _GENERATED = re.compile(
     r"(?im)@generated\b"
@@ -76,7 +76,7 @@ class Ignores:
 
 def _next_code(source: Source, offset: int) -> int:
     comment = "#" if source.language is Language.PYTHON else "//"
-    gap = re.compile(rf"(?:[\s\\]+|{comment}[^\r\n]*)*+").match(source.text, offset)
+    gap = re.compile(rf"(?>(?:[\s\\]+|{comment}[^\r\n]*)*)").match(source.text, offset)
     return gap.end() if gap else offset
 
 

@@ -124,3 +124,9 @@ def test_cpp_prefilter_hides_nothing():
                 Language.CPP, source.encode(text[finding.start : finding.end])
             )
     assert found > 500
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, as in Debian 12, matches `(...)*+` wrongly. Write `(?>(...)*)`."""
+    sources = (ROOT / "codemod").rglob("*.py")
+    assert [path.name for path in sources if re.search(r"\)[*+?]\+", path.read_text())] == []

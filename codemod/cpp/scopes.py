@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from codemod.cpp.tokens import Tokens
 
-_DIRECTIVE = re.compile(r"#(?:\s|\\|/\*.*?\*/)*+(\w*)\s*((?s:.*))")
+_DIRECTIVE = re.compile(r"#(?>(?:\s|\\|/\*.*?\*/)*)(\w*)\s*((?s:.*))")
 _NEVER = re.compile(r"\(?(?:0|false)\)?\s*(?:/[/*]|$)")
 _ALWAYS = re.compile(r"\(?(?:1|true)\)?\s*(?:/[/*]|$)")
 _PUSH = re.compile(r"\bpush\b|^pack\s*\(\s*\d")

@@ -31,7 +31,7 @@ _MANIPULATORS = frozenset(
 # As plain names, these are more often variables.
 _ONLY_IF_QUALIFIED = frozenset({"left", "right", "internal", "ends"})
 # A numeric escape could swallow a digit that comes to follow it, or hide a %.
-_PLAIN_STRING = re.compile(r'''"((?:[^\\"]|\\[ntr"'\\?])*+)"''')
+_PLAIN_STRING = re.compile(r'''"((?>(?:[^\\"]|\\[ntr"'\\?])*))"''')
 _PLAIN_CHARACTER = re.compile(r"'([^\\]|\\[ntr\"'\\])'")
 
 

@@ -9,21 +9,22 @@ from codemod.model import BOM
 SPLICE = r"\\[ \t]*+(?:\r\n|\r|\n)"
 # In GBK, the second byte of a character may look like a backslash.
 _COMMENT = (
-    rf"//(?:[^\r\n\\]++|(?<=[\udc80-\udcff])\\|{SPLICE}|\\)*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)"
+    rf"//(?>(?:[^\r\n\\]++|(?<=[\udc80-\udcff])\\|{SPLICE}|\\)*)"
+    r"|/\*(?>(?:[^*]++|\*(?!/))*)(?:\*/|\Z)"
 )
-_QUOTED = "|".join(rf"{q}(?:[^{q}\\\r\n]++|{SPLICE}|\\.)*+{q}" for q in "\"'")
+_QUOTED = "|".join(rf"{q}(?>(?:[^{q}\\\r\n]++|{SPLICE}|\\.)*){q}" for q in "\"'")
 _RAW = r'(?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
 _LITERAL = rf"{_RAW}|(?:u8|[uUL])?(?:{_QUOTED})"
-_NUMBER = r"\.?\d(?:[eEpP][-+]|[\w.]|'\w)*+"
+_NUMBER = r"\.?\d(?>(?:[eEpP][-+]|[\w.]|'\w)*)"
 _NAME = r"[\w$\udc80-\udcff]++"
 _OPERATOR = r"->\*?|::|<=>|<<=?|>>=?|\+\+|--|&&|\|\||##|\.\.\.|\.\*|[-+*/%&|^<>=!]=|\S"
-_GAP = rf"(?:[\s{BOM}]++|{_COMMENT}|{SPLICE})*+"
+_GAP = rf"(?>(?:[\s{BOM}]++|{_COMMENT}|{SPLICE})*)"
 _PLAIN = r"[a-tv-zA-KM-QS-TV-Z_][\w$]*+|[(),;{}]"
 _CODE = rf"{_PLAIN}|(?:{_LITERAL})\w*+|{_NUMBER}|{_NAME}|{_OPERATOR}|\Z"
 _DIRECTIVE = (
     r"#(?:[ \t]*+include[ \t]*+<[^>\r\n]*+>)?"
-    rf"(?:[ \t]++|{SPLICE}|{_COMMENT}|{_LITERAL.replace('delimiter', 'inner')}|{_NUMBER}|{_NAME}"
-    r"|[^\r\n])*+"
+    rf"(?>(?:[ \t]++|{SPLICE}|{_COMMENT}|{_LITERAL.replace('delimiter', 'inner')}|{_NUMBER}|{_NAME}"
+    r"|[^\r\n])*)"
 )
 _IN_FILE = re.compile(rf"({_GAP})({_DIRECTIVE}|{_CODE})")
 _IN_DIRECTIVE = re.compile(rf"({_GAP})({_CODE})")

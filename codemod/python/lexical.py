@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 STRING = "|".join(
     [
-        *(rf"{q * 3}(?:[^{q}\\]++|\\(?s:.)|{q}(?!{q * 2}))*+{q * 3}" for q in "\"'"),
-        *(rf"{q}(?:[^{q}\\\r\n]++|\\(?:\r\n|(?s:.)))*+{q}" for q in "\"'"),
+        *(rf"{q * 3}(?>(?:[^{q}\\]++|\\(?s:.)|{q}(?!{q * 2}))*){q * 3}" for q in "\"'"),
+        *(rf"{q}(?>(?:[^{q}\\\r\n]++|\\(?:\r\n|(?s:.)))*){q}" for q in "\"'"),
     ]
 )
 COMMENT = r"#[^\r\n]*+"

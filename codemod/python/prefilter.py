@@ -1,7 +1,7 @@
 """A cheap look at the text that may raise a false alarm but never hides a site.
 
 Each pattern that scans a whole file starts with a literal, which `re` finds many times faster
-than a choice of words. The others are compiled on first use, so a file with no assertion is free.
+than a choice of words. All are compiled on first use, to keep a hook call quick.
 """
 
 import re
@@ -12,7 +12,8 @@ from itertools import islice
 from codemod.python.lexical import COMMENT, STRING
 
 _WRAPPER = r"assert(?:True|False|Equals?|NotEquals?|Is|IsNot|_)?\b"
-_IMPORT = rf"import[ \t\\]*+(?:\((?:[^()#]++|{COMMENT})*+|(?:\\\r?\n|[^\r\n])*+)"
+_IMPORT = rf"import[ \t\\]*+(?:\((?>(?:[^()#]++|{COMMENT})*)|(?>(?:\\\r?\n|[^\r\n])*))"
+# `from numpy import allclose as near` makes every assertion of the file a candidate.
 _RENAMED = (
     r"\b(?:allclose|isclose|array_equal|equal_all|all|alltrue|any|abs|absolute|fabs)"
     r"[\s\\]+as[\s\\]+(\w+)"
@@ -25,9 +26,10 @@ _FUNCTION = r"\b(?:allclose|isclose|array_equal|equal_all)\b"
 _REDUCTION = r"\b(?:all|alltrue|any)\b"
 _COMPARISON = r"[=!]=|[<>]|equal|less|greater|Equal| for "
 _DISTANCE = r"(?s)max\b.*abs|abs.*max\b"
-_NESTED = r"[(\[](?:[^()\[\]]|[(\[][^()\[\]]*+[)\]])*+[)\]]"
+# The builtin all() over a generator is common, and no site.
+_NESTED = r"[(\[](?>(?:[^()\[\]]|[(\[][^()\[\]]*+[)\]])*)[)\]]"
 _OVER_GENERATOR = rf"(?<![.\w])(?<!\. )(?:all|any)(?=\((?:[^()\[\]]|{_NESTED})*? for )"
-_LITERAL = rf"""(?:\s|{COMMENT}|\\)*+(?:[-+.\d(\[{{]|\w{{0,2}}["']|[\w.]*array\s*\()"""
+_LITERAL = rf"""(?>(?:\s|{COMMENT}|\\)*)(?:[-+.\d(\[{{]|\w{{0,2}}["']|[\w.]*array\s*\()"""
 
 # Calls whose result may be thrown away, which counts only in a function that tests.
 _TEST_FUNCTION = r"def[\s\\]+_*(?:test|check|assert|verify)"
@@ -35,6 +37,7 @@ _CALLED = r"(?=[\s\\)]*+[(#])"
 _BARE_CALLS = (
     rf"close(?:(?<=\ballclose)|(?<=\bisclose)){_CALLED}",
     rf"equal(?:(?<=\barray_equal)|(?<=\bequal)_all){_CALLED}",
+    # (a == b).all(), then with .values, then np.all(...), then f(a.all(), b.all()).
     r"\.all\(\)(?<!\w\.all\(\))(?![:.])",
     r"\.all\(\)(?<=\.values\.all\(\))",
     r"\.all\s*\((?!\))",

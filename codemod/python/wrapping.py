@@ -9,7 +9,7 @@ from codemod.model import NEWLINE, display_width
 from codemod.python.lexical import COMMENT, STRING
 
 _TOKEN = re.compile(
-    rf"(?P<gap>(?:\s|\\[\r\n])*+)(?P<text>[A-Za-z]{{0,2}}(?:{STRING})|{COMMENT}"
+    rf"(?P<gap>(?>(?:\s|\\[\r\n])*))(?P<text>[A-Za-z]{{0,2}}(?:{STRING})|{COMMENT}"
     r"|\.?\d[\w.]*(?:(?<=[eE])[-+]\d+j?)?|\w+|\*\*|//|<<|>>|[<>=!:]=|\.\.\.|\S)"
 )
 # From the loosest binding to the tightest: a line breaks before those of the first that it has.
