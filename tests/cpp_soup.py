@@ -10,9 +10,10 @@ import time
 
 from in_memory import examine
 
-from codemod.cpp.tokens import Tokens
-from codemod.engine import edits_of
-from codemod.model import FileError, splice
+from codemod.core.edit import splice
+from codemod.core.engine import edits_of
+from codemod.core.errors import FileError
+from codemod.cpp.syntax.tokens import Tokens
 
 ATOMS = [
     *re.split(" ", "a b it x.size() m.end() m.count(k) p->q 0 2 1'000 -1 true nullptr NULL A::kB"),

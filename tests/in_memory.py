@@ -1,8 +1,11 @@
 """The engine without files or processes, for tests that try many inputs."""
 
-from codemod.engine import analyse, edits_of
-from codemod.model import Context, Settings, Source, splice
-from codemod.reading import language_of
+from codemod.core.edit import splice
+from codemod.core.engine import analyse, edits_of
+from codemod.core.rule import Context
+from codemod.core.settings import Settings
+from codemod.core.source import Source
+from codemod.project.reading import language_of
 from codemod.rules import RULES
 
 

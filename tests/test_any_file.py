@@ -10,9 +10,9 @@ import pytest
 from conftest import COMMAND, CPP_SITE, MIGRATED, SITE
 from in_memory import migrate
 
-from codemod import write
-from codemod.model import FileError
-from codemod.reading import SIZE_LIMIT
+from codemod.core.errors import FileError
+from codemod.project import write
+from codemod.project.reading import SIZE_LIMIT
 
 CHINESE = "\u6570\u636e\u8868\u7c3f"
 VARIANTS = {

@@ -5,23 +5,18 @@ import re
 import pytest
 from conftest import ROOT
 
-from codemod.cli import run
+from codemod.cli.commands import run
+from codemod.project.settings import CHECKS
 from codemod.rules import RULES
-from codemod.settings import CHECKS
 
 NAMES = {"python": "test_example.py", "cpp": "example.cc"}
 EXAMPLE = re.compile(r"(?s)Before:\n\n```(\w+)\n(.*?)```\n\nAfter:\n\n```\1\n(.*?)```")
 REPORTED = re.compile(r"(?s)is reported:\n\n```(\w+)\n(.*?)```")
 
 
-def test_each_rule_has_one_page_under_docs():
-    assert {page.stem for page in (ROOT / "docs/rules").iterdir()} == set(RULES)
-
-
 @pytest.mark.parametrize("rule", RULES)
 def test_page(project, rule):
     page = project.run("rules", rule).stdout
-    assert page == (ROOT / f"docs/rules/{rule}.md").read_text(), "copy it from codemod/rules/pages"
     assert re.findall("(?m)^## (.*)", page) == ["Why", "Examples", "What it leaves", "What changes"]
     if example := EXAMPLE.search(page):
         name = project.write(NAMES[example[1]], example[2]).name

@@ -11,11 +11,13 @@ import pytest
 from conftest import ROOT
 from in_memory import examine, migrate
 
-from codemod import runner
-from codemod.engine import edits_of
-from codemod.model import Edit, FileError, Language, Source, splice
-from codemod.patch import patch
-from codemod.python import prefilter
+from codemod.core.edit import Edit, splice
+from codemod.core.engine import edits_of
+from codemod.core.errors import FileError
+from codemod.core.source import Language, Source
+from codemod.project import runner
+from codemod.python.syntax import prefilter
+from codemod.report.patch import patch
 
 FIXTURES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
 

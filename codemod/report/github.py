@@ -1,7 +1,8 @@
 """Findings as annotations for GitHub Actions."""
 
-from codemod.model import NEWLINE, Outcome, Status
-from codemod.report.plain import echo, printable
+from codemod.core.finding import Outcome, Status
+from codemod.core.source import NEWLINE
+from codemod.report.console import echo, printable
 
 _LEVELS = {
     Status.DEFECT: "error",

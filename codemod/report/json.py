@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-from codemod.model import Finding, Outcome, Source, Status
-from codemod.report.plain import valid_unicode
+from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.source import Source
+from codemod.report.console import valid_unicode
 
 
 class Json:

@@ -6,9 +6,10 @@ from typing import Any
 from urllib.parse import quote
 
 from codemod import __version__
-from codemod.engine import edits_of
-from codemod.model import Finding, Outcome, Source, Status
-from codemod.report.plain import valid_unicode
+from codemod.core.engine import edits_of
+from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.source import Source
+from codemod.report.console import valid_unicode
 from codemod.rules import RULES
 
 _SCHEMA = (

@@ -4,8 +4,9 @@ import os
 import sys
 from collections import Counter, defaultdict
 
-from codemod.model import NOT_REACHED, Language, Outcome, Status
-from codemod.report.plain import Mode, echo, echo_error, echo_warning, paint, printable
+from codemod.core.finding import NOT_REACHED, Outcome, Status
+from codemod.core.source import Language
+from codemod.report.console import Mode, echo, echo_error, echo_warning, paint, printable
 from codemod.rules import RULES
 
 _SHOWN_REASONS = 4

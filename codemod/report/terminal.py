@@ -8,9 +8,10 @@ from difflib import SequenceMatcher
 from rich.console import Console
 from rich.text import Text
 
-from codemod.model import Edit, Source
-from codemod.patch import Change, hunks
-from codemod.report.plain import printable
+from codemod.core.edit import Edit
+from codemod.core.source import Source
+from codemod.report.console import printable
+from codemod.report.patch import Change, hunks
 
 # Matching words takes quadratic time.
 _MAX_WORDS = 2000

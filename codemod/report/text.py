@@ -1,7 +1,8 @@
 """Findings for people: the place, the source and the suggestion."""
 
-from codemod.model import NEWLINE, Finding, Outcome, Source, Status
-from codemod.report.plain import Mode, echo, paint, printable
+from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.source import NEWLINE, Source
+from codemod.report.console import Mode, echo, paint, printable
 
 _COLOURS = {Status.LEFT: "yellow", Status.DEFECT: "red"}
 _SHOWN_LINES = 6

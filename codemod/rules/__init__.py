@@ -5,7 +5,9 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from codemod.model import Finding, Language, Settings
+from codemod.core.finding import Finding
+from codemod.core.settings import Settings
+from codemod.core.source import Language
 
 
 class Rule(NamedTuple):
@@ -20,7 +22,7 @@ class Rule(NamedTuple):
         return judge
 
     def page(self) -> str:
-        path = os.path.join(os.path.dirname(__file__), "pages", f"{self.name}.md")
+        path = os.path.join(os.path.dirname(__file__), f"{self.name}.md")
         with open(path, encoding="utf-8") as file:
             return file.read()
 

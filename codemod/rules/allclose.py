@@ -2,12 +2,12 @@
 
 import ast
 
-from codemod.model import Finding
-from codemod.python import conversion
-from codemod.python.comparisons import Comparison, Kind
-from codemod.python.conversion import ALLCLOSE, ARRAY_EQUAL, NAN_NOTE, Target
-from codemod.python.sites import Site
-from codemod.python.values import shows_exact_data
+from codemod.core.finding import Finding
+from codemod.python.emit import conversion
+from codemod.python.emit.conversion import ALLCLOSE, ARRAY_EQUAL, NAN_NOTE, Target
+from codemod.python.facts.values import shows_exact_data
+from codemod.python.syntax.comparisons import Comparison, Kind
+from codemod.python.syntax.sites import Site
 
 # Those of np.allclose. assert_allclose has others, so each must be written out.
 _OLD_DEFAULTS = {"rtol": "1e-05", "atol": "1e-08", "equal_nan": "False"}

@@ -1,11 +1,12 @@
 """`np.array_equal` -> `assert_array_equal`."""
 
-from codemod.model import Finding, Leave
-from codemod.python import conversion
-from codemod.python.comparisons import Kind
-from codemod.python.conversion import ARRAY_EQUAL, NAN_NOTE, Target
-from codemod.python.module import is_constant
-from codemod.python.sites import Site
+from codemod.core.errors import Leave
+from codemod.core.finding import Finding
+from codemod.python.emit import conversion
+from codemod.python.emit.conversion import ARRAY_EQUAL, NAN_NOTE, Target
+from codemod.python.syntax.comparisons import Kind
+from codemod.python.syntax.module import is_constant
+from codemod.python.syntax.sites import Site
 
 NAN_MATTERS = (
     "equal_nan= may ask that NaN differ from NaN, which assert_array_equal cannot do; "

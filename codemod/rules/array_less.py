@@ -1,10 +1,10 @@
 """`(a < b).all()` -> `assert_array_less`."""
 
-from codemod.model import Finding
-from codemod.python import conversion
-from codemod.python.comparisons import Kind
-from codemod.python.conversion import ARRAY_LESS, Target
-from codemod.python.sites import Site
+from codemod.core.finding import Finding
+from codemod.python.emit import conversion
+from codemod.python.emit.conversion import ARRAY_LESS, Target
+from codemod.python.syntax.comparisons import Kind
+from codemod.python.syntax.sites import Site
 
 
 def judge(site: Site) -> Finding | None:

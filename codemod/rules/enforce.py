@@ -1,10 +1,12 @@
 """The CHECK family -> `PADDLE_ENFORCE_*`."""
 
-from codemod.cpp import conversion, diagnosis, forms, messages
-from codemod.cpp.expressions import AND, Expr
-from codemod.cpp.sites import CHECKS, COMPARING_CHECKS, CONVERTIBLE_CHECKS, Site
-from codemod.cpp.streams import streamed_values
-from codemod.model import Finding, Leave
+from codemod.core.errors import Leave
+from codemod.core.finding import Finding
+from codemod.cpp.emit import conversion, forms
+from codemod.cpp.syntax.expressions import AND, Expr
+from codemod.cpp.syntax.sites import CHECKS, COMPARING_CHECKS, CONVERTIBLE_CHECKS, Site
+from codemod.cpp.wording import diagnosis, messages
+from codemod.cpp.wording.streams import streamed_values
 
 DEBUG_ONLY = "DCHECK vanishes from release builds and the new macro would not; make it a CHECK"
 NO_TWIN = (

@@ -1,8 +1,8 @@
 """Formats in Paddle's macros that do not match their arguments."""
 
-from codemod.cpp.formats import fault_in
-from codemod.cpp.sites import Site
-from codemod.model import Finding, Status
+from codemod.core.finding import Finding, Status
+from codemod.cpp.syntax.formats import fault_in
+from codemod.cpp.syntax.sites import Site
 
 MISMATCH = "raising this error aborts, or garbles its message"
 

@@ -1,9 +1,11 @@
 """`LOG(FATAL)` -> `PADDLE_THROW`, and `LOG_IF(FATAL, c)` -> a test that `c` is false."""
 
-from codemod.cpp import conversion, diagnosis, forms, messages
-from codemod.cpp.sites import LOGS, Site
-from codemod.cpp.streams import streamed_values
-from codemod.model import Finding, Leave
+from codemod.core.errors import Leave
+from codemod.core.finding import Finding
+from codemod.cpp.emit import conversion, forms
+from codemod.cpp.syntax.sites import LOGS, Site
+from codemod.cpp.wording import diagnosis, messages
+from codemod.cpp.wording.streams import streamed_values
 
 NO_TWIN = (
     "this variant depends on the build, a counter or errno, and PADDLE_THROW does not; "

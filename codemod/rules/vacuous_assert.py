@@ -3,12 +3,12 @@
 import ast
 import re
 
-from codemod.model import Finding, Status
-from codemod.python import hazards
-from codemod.python.assertions import Assertion
-from codemod.python.comparisons import NOT_NUMPY, Kind, read_claim
-from codemod.python.module import last_name
-from codemod.python.sites import Site
+from codemod.core.finding import Finding, Status
+from codemod.python.facts import hazards
+from codemod.python.syntax.assertions import Assertion
+from codemod.python.syntax.comparisons import NOT_NUMPY, Kind, read_claim
+from codemod.python.syntax.module import last_name
+from codemod.python.syntax.sites import Site
 
 NEVER_ASSERTED = "the result of this comparison is thrown away; assert it"
 BOTH_REDUCED = "a.all() == b.all() compares two booleans, not the arrays; compare a with b"

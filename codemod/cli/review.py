@@ -1,0 +1,128 @@
+"""`run -i`: findings -> the findings that a person accepted."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+
+import click
+from rich.text import Text
+
+from codemod.core import engine
+from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.ignores import with_ignore_comment
+from codemod.core.source import NEWLINE, Source
+from codemod.report import terminal
+from codemod.report.console import printable
+
+_KEYS = {
+    "y": ("yes", "make this change"),
+    "n": ("no", "skip it this time"),
+    "v": ("never", "add an ignore comment, so that no later run asks"),
+    "f": ("file", "make this change and the rest in this file"),
+    "a": ("all", "make this change and all the rest"),
+    "e": ("edit", "edit the new statement in $EDITOR"),
+    "q": ("quit", "stop here, and keep what was accepted"),
+    "?": ("help", "show this list"),
+}
+DECLINED = "declined in review"
+
+
+def review(outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
+    """Yields each file as soon as it is decided, so that it is written before the next question."""
+    reviewer = _Reviewer(sum(bool(f.edit) for outcome in outcomes for f in outcome.findings))
+    for outcome in outcomes:
+        if source := outcome.source:
+            reviewer.start_file()
+            decided = (reviewer.decide(source, f) if f.edit else f for f in outcome.findings)
+            outcome = outcome._replace(findings=tuple(decided))
+        yield outcome
+
+
+class _Reviewer:
+    def __init__(self, total: int) -> None:
+        self._out = terminal.console(stderr=True)
+        self._total = total
+        self._number = 0
+        # The key that answers the coming questions too.
+        self._standing: str | None = None
+
+    def start_file(self) -> None:
+        if self._standing == "f":
+            self._standing = None
+
+    def decide(self, source: Source, finding: Finding) -> Finding:
+        self._number += 1
+        key = self._standing
+        while key is None:
+            self._show(source, finding)
+            if (key := self._ask()) == "e":
+                finding, key = self._edited(source, finding), None
+        if key in "faq":
+            self._standing = key
+        if key in "nq":
+            return finding._replace(edit=None)
+        if key == "v" and finding.status is Status.FIXABLE:
+            left = finding.left(DECLINED)
+            return left if finding.reopens else with_ignore_comment(source, left, DECLINED)
+        return finding
+
+    def _show(self, source: Source, finding: Finding) -> None:
+        place = f"{printable(source.path)}:{source.line(finding.start)}"
+        title = Text.assemble(
+            (place, "bold"), f"  {finding.rule}  ", (f"{self._number}/{self._total}", "dim")
+        )
+        self._out.print()
+        self._out.rule(title, align="left", style="dim")
+        assert finding.edit
+        terminal.show_hunks(self._out, source, [finding.edit])
+        remarks = [f"note: {note}" for note in finding.notes]
+        remarks += [f"needs: {edit.text.strip()}" for edit in finding.needs]
+        if finding.status is Status.LEFT:
+            remarks.append(f"left: {finding.full_message}")
+        for remark in remarks:
+            self._out.print(Text(printable(remark), "yellow"))
+
+    def _ask(self) -> str:
+        prompt = Text("  ").join(
+            Text.assemble((key, "bold cyan"), f" {word}") for key, (word, _) in _KEYS.items()
+        )
+        while True:
+            self._out.print(prompt + Text(" > "), end="")
+            key = _read_key()
+            self._out.print(_KEYS[key][0] if key in _KEYS else "")
+            if key in _KEYS and key != "?":
+                return key
+            for name, (word, meaning) in _KEYS.items():
+                self._out.print(Text.assemble((f"  {name}", "bold cyan"), f"  {word:6} {meaning}"))
+
+    def _edited(self, source: Source, finding: Finding) -> Finding:
+        if finding.status is not Status.FIXABLE:
+            return finding
+        assert finding.edit
+        indent = source.indent(finding.start)
+        draft = source.encode(NEWLINE.sub("\n", indent + finding.edit.text) + "\n")
+        try:
+            saved = click.edit(
+                draft, extension=os.path.splitext(source.path)[1], require_save=False
+            )
+            text = (saved or b"").decode(source.encoding, "surrogateescape").strip()
+            problem = engine.syntax_error(source.language, text) if text else "it is empty"
+        except click.ClickException as error:
+            problem = error.format_message()
+        if problem:
+            self._out.print(Text(printable(f"The edit was not taken: {problem}"), "red"))
+            return finding
+        edit = finding.edit._replace(text=NEWLINE.sub(source.newline(finding.start), text))
+        # The person's own statement may use any import.
+        return finding._replace(
+            edit=edit, frees=tuple(use._replace(total=0) for use in finding.frees)
+        )
+
+
+def _read_key() -> str:
+    """One key. Ctrl-C and Ctrl-D quit, which keeps what was accepted."""
+    sys.stderr.flush()
+    try:
+        return click.getchar().lower()[:1] or "q"
+    except (KeyboardInterrupt, EOFError):
+        return "q"

@@ -1,0 +1,161 @@
+"""One `run` or `check`: paths -> outcomes -> [verify] -> [review] -> diff, write or report."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from codemod.core.edit import splice
+from codemod.core.errors import FileError, RunError
+from codemod.core.finding import Outcome, Status
+from codemod.project import runner
+from codemod.project.discover import Job, discover, is_excluded, relative
+from codemod.project.reading import SIZE_LIMIT, TOO_LARGE, language_of
+from codemod.project.settings import Projects
+from codemod.report import console
+from codemod.report.console import Mode
+from codemod.report.progress import Progress
+from codemod.report.summary import Summary
+from codemod.verify.tests.location import existing_journals
+
+
+class Request(NamedTuple):
+    paths: tuple[str, ...]
+    since: str | None
+    verify: str | None
+    fit_tolerances: bool
+    build: str | None
+    report: str
+    stdin_filename: str | None
+    jobs: int | None
+    verbose: bool
+    is_check: bool = False
+    dry_run: bool = False
+    interactive: bool = False
+
+    @property
+    def mode(self) -> Mode:
+        return Mode.CHECK if self.is_check else Mode.DRY_RUN if self.dry_run else Mode.WRITE
+
+
+def recover(paths: Sequence[str]) -> None:
+    """Undo what a killed --verify run left behind, before anything else is done."""
+    for folder in existing_journals(paths):
+        from codemod.verify.tests.journal import recover
+
+        if restored := recover(folder):
+            console.echo_warning(
+                f"restored {restored} file(s) that a killed --verify run had probed"
+            )
+
+
+class Session:
+    def __init__(self, request: Request, flags: Mapping[str, Any]) -> None:
+        self._request = request
+        asked = {
+            "ask_tests": request.verify is not None,
+            "ask_compiler": request.build is not None,
+            "fit_tolerances": request.fit_tolerances,
+        }
+        self._projects = Projects({**flags, **asked})
+        self._summary = Summary(request.mode, request.verbose)
+        self._progress = Progress()
+        self._report = console.report_for(request.report, request.mode, request.verbose)
+
+    def run(self) -> int:
+        recover(self._request.paths)
+        with contextlib.closing(self._progress), contextlib.closing(self._outcomes()) as outcomes:
+            for outcome in outcomes:
+                if outcome.findings or outcome.error or outcome.warnings:
+                    self._progress.hide()
+                    outcome = self._deliver(outcome)
+                    self._report.add(outcome)
+                self._summary.add(outcome)
+        self._report.close()
+        sys.stdout.flush()
+        self._summary.show()
+        return self._summary.exit_status
+
+    def _outcomes(self) -> Generator[Outcome, None, None]:
+        request = self._request
+        if request.stdin_filename:
+            yield self._from_stdin(request.stdin_filename)
+            return
+        outcomes: Iterable[Outcome] = self._scanned()
+        if request.build is not None:
+            from codemod.verify.compiler.inquiry import ask_compiler
+
+            outcomes = ask_compiler(outcomes, request.build, request.jobs, self._progress)
+        if request.verify is not None:
+            from codemod.verify.tests.inquiry import ask_tests
+
+            outcomes = ask_tests(outcomes, request.verify)
+        if request.interactive:
+            from codemod.cli.review import review
+
+            outcomes = review(list(outcomes))
+        yield from outcomes
+
+    def _scanned(self) -> Iterator[Outcome]:
+        jobs, problems = discover(self._request.paths, self._projects)
+        yield from problems
+        if self._request.since is None:
+            yield from self._scan(jobs)
+            return
+        from codemod.project.since import Changes
+
+        changes = Changes(self._request.since, self._request.paths[0])
+        yield from map(
+            changes.narrow, self._scan([job for job in jobs if changes.touches(job.path)])
+        )
+
+    def _scan(self, jobs: list[Job]) -> Iterator[Outcome]:
+        return self._progress.track(runner.scan(jobs, self._request.jobs), len(jobs), "Reading")
+
+    def _from_stdin(self, name: str) -> Outcome:
+        data = sys.stdin.buffer.read()
+        path = os.path.abspath(name)
+        settings = self._projects.of(os.path.dirname(path)).settings
+        if (language := language_of(name)) is None:
+            raise RunError(f"--stdin-filename: {name} is not the name of a Python or C++ file")
+        if is_excluded(path, self._projects):
+            outcome = Outcome(relative(path), settings)
+        elif len(data) > SIZE_LIMIT:
+            outcome = Outcome(relative(path), settings, error=FileError(TOO_LARGE))
+        else:
+            outcome = runner.examine(Job(relative(path), language, settings), data)
+        # An editor replaces its buffer with the output, so the text comes back whatever happens.
+        if self._request.mode is Mode.WRITE and self._request.report == "text":
+            sys.stdout.buffer.write(_new_bytes(outcome) if outcome.source else data)
+        return outcome
+
+    def _deliver(self, outcome: Outcome) -> Outcome:
+        request, source = self._request, outcome.source
+        if source is None or request.is_check or not any(f.edit for f in outcome.findings):
+            return outcome
+        try:
+            if request.dry_run:
+                if request.report == "text":
+                    console.show_diff(source, outcome.findings)
+                return outcome
+            if not request.stdin_filename:
+                from codemod.project import write
+
+                write.replace(source.path, source.encode(source.text), _new_bytes(outcome))
+        except FileError as error:
+            return outcome._replace(error=error)
+        written = (
+            f._replace(status=Status.FIXED) if f.edit and f.status is Status.FIXABLE else f
+            for f in outcome.findings
+        )
+        return outcome._replace(findings=tuple(written))
+
+
+def _new_bytes(outcome: Outcome) -> bytes:
+    from codemod.core.engine import edits_of
+
+    assert outcome.source
+    return outcome.source.encode(
+        splice(outcome.source.text, edits_of(outcome.source, outcome.findings))
+    )

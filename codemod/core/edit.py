@@ -1,0 +1,35 @@
+"""An edit is a range and a text, so nothing outside it can change."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from codemod.core.errors import FileError
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class ImportUse(NamedTuple):
+    """One of the `total` uses of a name that the import statement at start:end binds.
+
+    A total of 0 marks a new use, which keeps the import alive.
+    """
+
+    start: int
+    end: int
+    name: str
+    total: int
+
+
+def splice(text: str, edits: Iterable[Edit]) -> str:
+    pieces = []
+    position = 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        if edit.start < position:
+            raise FileError("two edits overlap, which is a bug in codemod")
+        pieces += [text[position : edit.start], edit.text]
+        position = edit.end
+    return "".join([*pieces, text[position:]])

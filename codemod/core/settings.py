@@ -1,0 +1,17 @@
+"""What the flags and the settings file say of one source file."""
+
+from typing import NamedTuple
+
+
+class Settings(NamedTuple):
+    rules: frozenset[str]
+    exact: bool = False
+    rtol: str | None = None
+    atol: str | None = None
+    errors_namespace: str | None = None
+    enforce_header: str = "paddle/common/enforce.h"
+    clang_format: str | None = None
+    line_length: int | None = None
+    ask_tests: bool = False
+    ask_compiler: bool = False
+    fit_tolerances: bool = False

@@ -1,0 +1,117 @@
+"""The include that the new macros need, and where it goes."""
+
+import os
+import re
+from functools import partial
+from itertools import takewhile
+
+from codemod.core.edit import Edit
+from codemod.core.errors import Leave
+from codemod.cpp.syntax.scopes import Directive
+from codemod.cpp.syntax.sites import File, Site
+
+SHARED_WITH_C = (
+    "the header also serves C, which cannot include enforce.h; "
+    "include it yourself under #ifdef __cplusplus, and pass --enforce-header ''"
+)
+_PADDLES_HEADER = re.compile(r"""["<]paddle/(?:common|phi/core|fluid/platform)/enforce\.h[">]""")
+
+
+def include_for(site: Site) -> tuple[Edit, ...]:
+    file = site.file
+    # A macro's body is compiled where it is used, which is further down.
+    needed_from = len(file.source.text) if site.place.macro else site.start
+    is_there = needed_from > file.once("has", partial(_provided_from, file))
+    if is_there or not file.context.settings.enforce_header:
+        return ()
+    if file.once("c", partial(_serves_c, file)):
+        raise Leave(SHARED_WITH_C)
+    return (file.once("include", partial(_insertion, file)),)
+
+
+def _spelled(file: File) -> str:
+    header = file.context.settings.enforce_header
+    return header if header.startswith("<") else f'"{header}"'
+
+
+def _provided_from(file: File) -> int:
+    """The offset from which the macros are certainly there."""
+    wanted = _spelled(file)[1:-1]
+    for directive in file.outline.directives:
+        name = directive.rest
+        is_header = name[1:].startswith((wanted + '"', wanted + ">")) or _PADDLES_HEADER.match(name)
+        if directive.keyword == "include" and directive.is_at_top and is_header:
+            return directive.start
+    is_used = any(
+        place.tokens.words[place.at].startswith("PADDLE_")
+        for place in file.calls
+        if not place.macro and not place.branch.is_conditional
+    )
+    return -1 if is_used else len(file.source.text)
+
+
+def _serves_c(file: File) -> bool:
+    return file.source.path.endswith(".h") and any(
+        directive.keyword.startswith("if")
+        and re.search(r"__cplusplus\b(?!\s*[<>=])", directive.rest)
+        for directive in file.outline.directives
+    )
+
+
+def _insertion(file: File) -> Edit:
+    source, name = file.source, _spelled(file)
+
+    def insert(at: int, blank_before: bool = False, blank_after: bool = False) -> Edit:
+        newline = source.newline(at)
+        return Edit(at, at, f"{newline * blank_before}#include {name}{newline * (1 + blank_after)}")
+
+    first_call = file.calls[0].tokens.start(file.calls[0].at)
+    opening = [
+        d
+        for d in file.outline.directives
+        if d.is_at_top and not d.follows_code and d.end < first_call
+    ]
+    includes = [directive for directive in opening if directive.keyword == "include"]
+    if not includes:
+        if not (preamble := list(takewhile(_is_preamble, opening))):
+            return insert(_below_licence(file), blank_after=True)
+        at = source.next_line_start(preamble[-1].end)
+        return insert(at, True, bool(source.after(at).strip()))
+    block = _last_block(file, includes)
+    stem = os.path.basename(source.path).partition(".")[0].removesuffix("_test")
+    # A source's own header stays first, and is not part of the sorted order.
+    if block[0] is includes[0] and re.search(rf'[/"]{re.escape(stem)}\.h', block[0].rest):
+        del block[0]
+    end = source.next_line_start(includes[-1].end)
+    if not block or block[-1].rest[:1] != name[0]:
+        return insert(end, blank_before=True)
+    later = (source.line_start(d.start) for d in block if d.rest[:1] == name[0] and d.rest > name)
+    return insert(next(later, end))
+
+
+def _is_preamble(directive: Directive) -> bool:
+    """An include guard, a pragma, or a switch such as _GNU_SOURCE that headers must see."""
+    is_switch = directive.keyword == "define" and re.fullmatch(
+        r"\w+\s*\d*\s*(?:/[/*].*)?", directive.rest
+    )
+    return bool(is_switch) or directive.keyword in ("pragma", "if", "ifndef")
+
+
+def _last_block(file: File, includes: list[Directive]) -> list[Directive]:
+    block = includes[-1:]
+    for directive in reversed(includes[:-1]):
+        if file.source.next_line_start(directive.end) != file.source.line_start(block[0].start):
+            break
+        block.insert(0, directive)
+    return block
+
+
+def _below_licence(file: File) -> int:
+    """Below the comments that open the file, but above those that describe its first code."""
+    source, tokens = file.source, file.tokens
+    ends = [end for _, end in tokens.comments_before(0)]
+    for end in reversed(ends):
+        following = source.next_line_start(end)
+        if not source.after(end).strip() and not source.after(following).strip():
+            return source.next_line_start(following)
+    return source.line_starts[0]

@@ -1,0 +1,121 @@
+"""Lay a call out as clang-format does in Paddle's style, for projects that have no clang-format."""
+
+import re
+from typing import NamedTuple
+
+from codemod.core.source import NEWLINE, display_width
+from codemod.cpp.syntax.expressions import TIGHTEST, Expr
+from codemod.cpp.syntax.tokens import Tokens
+from codemod.cpp.wording.text import MINIMUM_OPENING
+
+_CONTINUATION = "    "
+
+
+class Literal(NamedTuple):
+    """The inside of a string literal, which may be cut at any space."""
+
+    text: str
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: list["Argument"]
+
+
+class Argument(NamedTuple):
+    content: str | Literal | Call
+    comments_above: tuple[str, ...] = ()
+    comments_beside: tuple[str, ...] = ()
+
+
+def one_line(content: str | Literal | Call) -> str:
+    if isinstance(content, Call):
+        return f"{content.name}({', '.join(one_line(a.content) for a in content.arguments)})"
+    return f'"{content.text}"' if isinstance(content, Literal) else content
+
+
+def has_comments(call: Call) -> bool:
+    return any(argument.comments_above or argument.comments_beside for argument in call.arguments)
+
+
+class Layout:
+    def __init__(self, width: int) -> None:
+        self._width = width
+
+    def lines(self, call: Call, before: str, indent: str, tail: str) -> list[str]:
+        """The first line starts with `before`; `indent` is that of the line it stands on."""
+        head, inner = f"{before}{call.name}(", indent + _CONTINUATION
+        flat = [one_line(argument.content) for argument in call.arguments]
+        if not has_comments(call):
+            joined = f"{', '.join(flat)}){tail}"
+            aligned = re.sub(r"[^\t]", " ", head)
+            each = [f"{aligned}{code}," for code in flat[:-1]] + [f"{aligned}{flat[-1]}){tail}"]
+            for lines in (
+                [head + joined],
+                [head, inner + joined],
+                [head + each[0][len(aligned) :], *each[1:]],
+            ):
+                if all(map(self._fits, lines)):
+                    return lines
+        lines = [head]
+        for number, argument in enumerate(call.arguments, 1):
+            ending = "," if number < len(flat) else f"){tail}"
+            lines += [inner + comment for comment in argument.comments_above]
+            lines += self._content(argument.content, inner, ending)
+            lines[-1] += "".join(f"  {comment}" for comment in argument.comments_beside)
+        return lines
+
+    def _content(self, content: str | Literal | Call, indent: str, tail: str) -> list[str]:
+        if isinstance(content, Call):
+            return self.lines(content, indent, indent, tail)
+        if isinstance(content, Literal):
+            return self._literal(content.text, indent, tail)
+        if self._fits(indent + content + tail) or NEWLINE.search(content) or "/*" in content:
+            return [indent + content + tail]
+        tokens = Tokens(content, (0, len(content)))
+        return self._code(Expr(tokens, 0, len(tokens.words) - 1), indent, tail)
+
+    def _literal(self, text: str, indent: str, tail: str) -> list[str]:
+        words = re.findall(r"[^ ]+ *| +", text)
+        pieces = [""]
+        for number, word in enumerate(words, 1):
+            line = f'{indent}"{pieces[-1]}{word}"{tail if number == len(words) else ""}'
+            if self._fits(line) or (len(pieces) == 1 and len(pieces[0]) < MINIMUM_OPENING):
+                pieces[-1] += word
+            else:
+                pieces.append(word)
+        lines = [f'{indent}"{piece}"' for piece in pieces]
+        return [*lines[:-1], lines[-1] + tail]
+
+    def _code(self, expr: Expr, indent: str, tail: str) -> list[str]:
+        """Break after the loosest operators, else inside the last parentheses."""
+        line = indent + expr.flat + tail
+        if self._fits(line):
+            return [line]
+        if expr.level < TIGHTEST:
+            return self._operands(expr, indent, tail)
+        opening, closing = expr.groups[-1]
+        if expr.words[opening] != "(" or closing - opening < 2:
+            return [line]
+        inside = self._code(expr[opening + 1 : closing], indent + _CONTINUATION, ")" + tail)
+        return [indent + expr[: opening + 1].flat, *inside]
+
+    def _operands(self, expr: Expr, indent: str, tail: str) -> list[str]:
+        parts = expr.split(expr.level)
+        if not all(part.words for part in parts):
+            return [indent + expr.flat + tail]
+        lines: list[str] = []
+        for part in parts:
+            after = part.first + len(part.words) - expr.first
+            operator = "".join(expr.words[after : after + 1])
+            ending = {"": tail, ",": ","}.get(operator, f" {operator}")
+            if lines and self._fits(longer := f"{lines[-1]} {part.flat}{ending}"):
+                lines[-1] = longer
+            else:
+                lines += self._code(
+                    part, indent + _CONTINUATION * bool(lines and expr.level), ending
+                )
+        return lines
+
+    def _fits(self, line: str) -> bool:
+        return display_width(line) <= self._width and "\n" not in line

@@ -1,0 +1,104 @@
+"""How to spell the namespace of the error types at a site."""
+
+import re
+from collections import Counter, defaultdict
+from functools import partial
+from itertools import pairwise
+
+from codemod.cpp.syntax.scopes import Place
+from codemod.cpp.syntax.sites import File, Site
+from codemod.cpp.syntax.tokens import is_name
+
+CLASH_NOTE = "Paddle's ::common may make this file's common:: ambiguous, so qualify those uses"
+
+_GLOBAL_ROOTS = ("phi", "paddle", "common")
+# Inside these, `common` is known to be the global one.
+_HOME = frozenset({"paddle", "phi"})
+_Namespace = tuple[str, ...]
+
+
+def errors_namespace(site: Site) -> str:
+    file = site.file
+    if chosen := file.context.settings.errors_namespace:
+        return chosen.removesuffix("::errors") + "::errors"
+    around = None if site.place.macro else _namespace(site.place)
+    is_doubtful = site.start > file.once("doubt", partial(_first_doubt, file))
+    return file.once(
+        ("spelling", around, is_doubtful), partial(_spelling, file, around, is_doubtful)
+    )
+
+
+def _spelling(file: File, around: _Namespace | None, is_doubtful: bool) -> str:
+    """`around` is None in a macro, which may be used anywhere."""
+    is_hidden = around is None or is_doubtful or not _HOME.issuperset(around)
+    for spelling, places in file.once("spellings", partial(_spellings, file)).items():
+        root = spelling.partition("::")[0]
+        if root in ("", *_GLOBAL_ROOTS):
+            needs_root = around is None or (root == "common" and is_hidden and around not in places)
+            return "::" * bool(root and needs_root) + spelling
+        if around is not None and any(around[:n] in places for n in range(len(around) + 1)):
+            return spelling
+    return "::common::errors" if is_hidden else "common::errors"
+
+
+def notes(site: Site) -> tuple[str, ...]:
+    def may_clash() -> bool:
+        text = site.file.source.text
+        using = re.search(r"using\s+namespace\s+(?:::)?(?!std\b|phi\b|paddle\b)\w", text)
+        return bool(using and re.search(r"(?<![:\w])common::(?!errors)", text[using.end() :]))
+
+    return (
+        (CLASH_NOTE,) if site.file.once("clash", may_clash) and not _namespace(site.place) else ()
+    )
+
+
+def _namespace(place: Place) -> _Namespace:
+    """The named namespaces around a place, and those that qualify the name of its function."""
+    names: list[str] = []
+    for scope in place.scope.outwards() if place.scope else ():
+        header = scope.header
+        if "namespace" in header:
+            names[:0] = filter(is_name, header[header.index("namespace") + 1 :])
+        elif "::" in header and (not scope.parent or "namespace" in scope.parent.header):
+            names[:0] = _qualifiers(header)
+    return tuple(names)
+
+
+def _qualifiers(header: list[str]) -> list[str]:
+    stop = next((index for index, word in enumerate(header) if word.startswith("(")), 0)
+    start = stop - 1
+    while start > 1 and header[start - 1] == "::":
+        start -= 2
+    return [word for word in header[max(start, 0) : max(stop - 1, 0)] if word.islower()]
+
+
+def _first_doubt(file: File) -> int:
+    """From here on, `common` may mean another namespace."""
+    found = re.search(r"using\s+namespace\b|namespace\s+common\b", file.source.text)
+    return found.start() if found else len(file.source.text)
+
+
+def _spellings(file: File) -> dict[str, set[_Namespace]]:
+    """The file's own, the most frequent first, each with the namespaces in which it works."""
+    counts: Counter[str] = Counter()
+    places: dict[str, set[_Namespace]] = defaultdict(set)
+    # What a function declares for itself holds nowhere else.
+    may_be_local = re.search(
+        r"(?m)(?:^[ \t]+|\{ *)(?:using\s+namespace|namespace\s+\w+\s*=)", file.source.text
+    )
+    for place in file.calls:
+        words = place.tokens.words
+        if not words[place.at].startswith("PADDLE_") or place.branch.is_dead:
+            continue
+        inside = words[place.at + 1 : place.tokens.partner(place.at + 1) or 0]
+        for index, pair in enumerate(pairwise(inside)):
+            if pair == ("errors", "::"):
+                start = index
+                while inside[start - 1] == "::" or (
+                    inside[start] == "::" and is_name(inside[start - 1])
+                ):
+                    start -= 1
+                counts[spelling := "".join(inside[start : index + 1])] += 1
+                if not place.macro and not may_be_local:
+                    places[spelling].add(_namespace(place))
+    return {spelling: places[spelling] for spelling, _ in counts.most_common()}

@@ -1,0 +1,1 @@
+"""Tokens, scopes, expressions and the calls of macros."""

@@ -1,0 +1,165 @@
+"""Find the calls of the macros that the rules know, each with its surroundings."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from codemod.core.errors import FileError
+from codemod.core.memo import Memo
+from codemod.core.questions import Traits
+from codemod.core.rule import Context
+from codemod.core.source import Source
+from codemod.cpp.syntax.expressions import COMPARISONS, Expr
+from codemod.cpp.syntax.scopes import Outline, Place, Scope
+from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens
+
+COMPARING_CHECKS = {f"CHECK_{name}": operator for operator, name in COMPARISONS.items()}
+CONVERTIBLE_CHECKS = frozenset({"CHECK", "CHECK_NOTNULL", *COMPARING_CHECKS})
+_ODD_SUFFIXES = (
+    "NEAR",
+    "DOUBLE_EQ",
+    "STREQ",
+    "STRNE",
+    "STRCASEEQ",
+    "STRCASENE",
+    "INDEX",
+    "BOUND",
+    "ERR",
+)
+CHECKS = frozenset(
+    prefix + name
+    for prefix in ("", "D", "P", "Q")
+    for name in (*CONVERTIBLE_CHECKS, *(f"CHECK_{suffix}" for suffix in _ODD_SUFFIXES))
+) | {"RAW_CHECK", "LOG_ASSERT"}
+LOGS = frozenset(
+    prefix + "LOG" + suffix
+    for prefix in ("", "D", "P", "SYS", "RAW_")
+    for suffix in ("", "_IF", "_EVERY_N", "_IF_EVERY_N", "_FIRST_N")
+)
+ENFORCES = frozenset(
+    {"PADDLE_THROW", "PADDLE_ENFORCE", "PADDLE_ENFORCE_NOT_NULL"}
+    | {f"PADDLE_ENFORCE_{name}" for name in COMPARISONS.values()}
+)
+_TEST_FRAMEWORK = re.compile(r"""[<"](?:.*/)?(?:doctest\w*\.h|catch(?:_\w+)?\.hpp|catch2/.*)[>"]""")
+
+
+class File:
+    def __init__(self, source: Source, context: Context) -> None:
+        self.source = source
+        self.context = context
+        self.tokens = Tokens(source.text)
+        others = re.findall(r"PADDLE_ENFORCE_\w+", source.text)
+        self.outline = Outline(self.tokens, CHECKS | LOGS | ENFORCES | set(others))
+        self.calls = [place for place in self.outline.places if _is_call(place)]
+        self.once = Memo()
+
+    @cached_property
+    def definitions(self) -> dict[str, str]:
+        """The macros that the file defines, each with the text after its name."""
+        defines = (d.rest for d in self.outline.directives if d.keyword == "define")
+        return {
+            found[1]: found[2] for rest in defines if (found := re.match(r"(?s)(\w+)(.*)", rest))
+        }
+
+    @cached_property
+    def opaque_macros(self) -> frozenset[str]:
+        """Those of them that stand for more than a constant."""
+        constant = re.compile(r"""\s+\(?(?:-?[\w.]+|"[^"]*")\)?\s*(?:/[/*].*)?""")
+        return frozenset(n for n, body in self.definitions.items() if not constant.fullmatch(body))
+
+    @cached_property
+    def own_check(self) -> str | None:
+        return min(CONVERTIBLE_CHECKS & self.definitions.keys(), default=None)
+
+    @cached_property
+    def uses_test_framework(self) -> bool:
+        includes = (d.rest for d in self.outline.directives if d.keyword == "include")
+        return any(map(_TEST_FRAMEWORK.match, includes))
+
+
+class Site:
+    def __init__(self, file: File, place: Place, closing: int, outer: "Site | None") -> None:
+        self.file = file
+        self.place = place
+        self.tokens = tokens = place.tokens
+        self.name = tokens.words[place.at]
+        self.inside = Expr(tokens, place.at + 2, closing)
+        self.closing = closing
+        # The `;`, if nothing but streamed values stands between it and the call.
+        self.semicolon = _semicolon(tokens, closing + 1) if self.name in CHECKS | LOGS else None
+        self.start = tokens.start(place.at)
+        self.end = tokens.ends[self.semicolon or closing]
+        self.is_nested = outer is not None and self.start < outer.end
+        # The code whose type a rule wanted to know.
+        self.asked: dict[str, None] = {}
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        """Innermost first."""
+        return list(self.place.scope.outwards()) if self.place.scope else []
+
+    def traits(self, code: str) -> Traits | None:
+        """What the user's compiler says of an expression's type here, if it was asked."""
+        if not self.file.context.settings.ask_compiler or self.place.macro:
+            return None
+        self.asked[code] = None
+        traits: Traits | None = self.file.context.evidence.get(self.start, {}).get(code)
+        return traits
+
+
+def find_sites(source: Source, context: Context, warnings: list[str]) -> Iterator[Site]:
+    file = File(source, context)
+    if file.own_check and "enforce" in context.settings.rules:
+        warnings.append(
+            f"{source.path}: defines its own CHECK macros, so it is left; other files are taken "
+            "to use glog's, so exclude those that use these"
+        )
+    outer = None
+    for place in file.calls:
+        closing = place.tokens.partner(place.at + 1)
+        if closing is None and (place.macro or place.branch.is_dead):
+            continue
+        if closing is None or _runs_on(place, closing):
+            line = source.line(place.tokens.start(place.at))
+            raise FileError(
+                "cannot parse: unbalanced C++: the brackets of this call do not match", line
+            )
+        site = Site(file, place, closing, outer)
+        # Formats are read without scopes, so only a rewrite needs the braces to balance.
+        if file.outline.imbalance and site.name in CHECKS | LOGS:
+            cause, offset = file.outline.imbalance
+            raise FileError(f"cannot parse: unbalanced C++: {cause}", source.line(offset))
+        outer = outer if site.is_nested else site
+        yield site
+
+
+def _is_call(place: Place) -> bool:
+    words, at = place.tokens.words, place.at
+    if words[at + 1] != "(" or words[at - 1] in (".", "->", "::", "##", "#"):
+        return False
+    return words[at] not in LOGS or words[at + 2] in ("FATAL", "DFATAL", "QFATAL")
+
+
+def _runs_on(place: Place, closing: int) -> bool:
+    """Whether the parenthesis that seems to close the call belongs to something else."""
+    inside = place.tokens.words[place.at + 2 : closing]
+    is_balanced = all(
+        inside.count(opening) == inside.count(end) for opening, end in CLOSING.items()
+    )
+    is_excused = place.macro or place.branch.is_dead or any(word[0] == "#" for word in inside)
+    return not is_balanced and not is_excused
+
+
+def _semicolon(tokens: Tokens, index: int) -> int | None:
+    words = tokens.words
+    if words[index] not in (";", "<<") and words[index][:1] != "#":
+        return None
+    while (word := words[index]) != ";":
+        if (
+            not word
+            or word in OPENING
+            or (word in CLOSING and not (index := tokens.partner(index) or 0))
+        ):
+            return None
+        index += 1
+    return index

@@ -1,0 +1,101 @@
+"""C++ text -> tokens. Comments and blanks are the gaps between them; a directive is one token."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+from codemod.core.source import BOM
+
+SPLICE = r"\\[ \t]*+(?:\r\n|\r|\n)"
+# In GBK, the second byte of a character may look like a backslash.
+_COMMENT = (
+    rf"//(?>(?:[^\r\n\\]++|(?<=[\udc80-\udcff])\\|{SPLICE}|\\)*)"
+    r"|/\*(?>(?:[^*]++|\*(?!/))*)(?:\*/|\Z)"
+)
+_QUOTED = "|".join(rf"{q}(?>(?:[^{q}\\\r\n]++|{SPLICE}|\\.)*){q}" for q in "\"'")
+_RAW = r'(?:u8|[uUL])?R"(?P<delimiter>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
+_LITERAL = rf"{_RAW}|(?:u8|[uUL])?(?:{_QUOTED})"
+_NUMBER = r"\.?\d(?>(?:[eEpP][-+]|[\w.]|'\w)*)"
+_NAME = r"[\w$\udc80-\udcff]++"
+_OPERATOR = r"->\*?|::|<=>|<<=?|>>=?|\+\+|--|&&|\|\||##|\.\.\.|\.\*|[-+*/%&|^<>=!]=|\S"
+_GAP = rf"(?>(?:[\s{BOM}]++|{_COMMENT}|{SPLICE})*)"
+_PLAIN = r"[a-tv-zA-KM-QS-TV-Z_][\w$]*+|[(),;{}]"
+_CODE = rf"{_PLAIN}|(?:{_LITERAL})\w*+|{_NUMBER}|{_NAME}|{_OPERATOR}|\Z"
+_DIRECTIVE = (
+    r"#(?:[ \t]*+include[ \t]*+<[^>\r\n]*+>)?"
+    rf"(?>(?:[ \t]++|{SPLICE}|{_COMMENT}|{_LITERAL.replace('delimiter', 'inner')}|{_NUMBER}|{_NAME}"
+    r"|[^\r\n])*)"
+)
+_IN_FILE = re.compile(rf"({_GAP})({_DIRECTIVE}|{_CODE})")
+_IN_DIRECTIVE = re.compile(rf"({_GAP})({_CODE})")
+
+CLOSING = {"(": ")", "[": "]", "{": "}"}
+OPENING = {closing: opening for opening, closing in CLOSING.items()}
+
+
+class Tokens:
+    """The tokens of a file, or of the part of it that lies inside one directive.
+
+    The last token is empty, so that looking one ahead, or behind the first, needs no guard.
+    """
+
+    def __init__(self, text: str, span: tuple[int, int] | None = None) -> None:
+        self.text = text
+        found = _IN_DIRECTIVE.findall(text, *span) if span else _IN_FILE.findall(text)
+        # After a final gap, the pattern matches once more at the very end.
+        if len(found) > 1 and not found[-2][1]:
+            del found[-1]
+        self.gaps: list[str] = [match[0] for match in found]
+        self.words: list[str] = [match[1] for match in found]
+        lengths = (len(match[0]) + len(match[1]) for match in found)
+        self.ends = list(accumulate(lengths, initial=span[0] if span else 0))[1:]
+
+    def start(self, index: int) -> int:
+        return self.ends[index] - len(self.words[index])
+
+    def inside(self, index: int) -> "Tokens":
+        """The tokens of a directive, after its `#`."""
+        return Tokens(self.text, (self.start(index) + 1, self.ends[index]))
+
+    def partner(self, index: int) -> int | None:
+        """The bracket that matches the one at the index."""
+        words = self.words
+        own = words[index]
+        other, step, stop = (
+            (CLOSING[own], 1, len(words)) if own in CLOSING else (OPENING[own], -1, -1)
+        )
+        depth = 0
+        for position in range(index, stop, step):
+            if words[position] == own:
+                depth += 1
+            elif words[position] == other and not (depth := depth - 1):
+                return position
+        return None
+
+    def comments_before(self, index: int) -> Iterator[tuple[int, int]]:
+        if "/" in (gap := self.gaps[index]):
+            offset = self.start(index) - len(gap)
+            for found in re.finditer(_COMMENT, gap):
+                yield offset + found.start(), offset + found.end()
+
+
+def is_name(word: str) -> bool:
+    return word.isidentifier()
+
+
+def is_string(word: str) -> bool:
+    return word.endswith('"') and len(word) > 1 and word[0] != "#"
+
+
+def is_number(word: str) -> bool:
+    return word.lstrip(".")[:1].isdigit()
+
+
+def comment_spans(text: str) -> Iterator[tuple[int, int]]:
+    tokens = Tokens(text)
+    for index, word in enumerate(tokens.words):
+        yield from tokens.comments_before(index)
+        if word.startswith("#") and "/" in word:
+            inner = tokens.inside(index)
+            for position in range(len(inner.words)):
+                yield from inner.comments_before(position)

@@ -1,0 +1,1 @@
+"""The words of a generated message."""

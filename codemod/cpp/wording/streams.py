@@ -1,0 +1,104 @@
+"""What the author streamed into a check -> the text of a message."""
+
+import re
+
+from codemod.core.errors import Leave
+from codemod.cpp.facts.values import is_pure, mutates
+from codemod.cpp.syntax.expressions import SHIFT, Expr
+from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.tokens import SPLICE
+from codemod.cpp.wording import text
+
+UNREADABLE = "what follows the check is more than a chain of <<; put it in parentheses"
+MANIPULATOR = (
+    "a format would ignore std::hex and its kin; build that text first, in an ostringstream"
+)
+ORDER = (
+    "streamed values with effects would be computed in another order; assign them to names first"
+)
+STREAMED_PARAMETER = "a macro parameter is streamed, and may hold << itself; put it in parentheses"
+
+_MANIPULATORS = frozenset(
+    {"hex", "oct", "dec", "fixed", "scientific", "hexfloat", "defaultfloat", "ends"}
+    | {"setw", "setfill", "setprecision", "setbase", "setiosflags", "resetiosflags", "COUNTER"}
+    | {"left", "right", "internal"}
+    | {
+        no + name
+        for no in ("", "no")
+        for name in ("boolalpha", "showbase", "showpoint", "showpos", "uppercase")
+    }
+)
+# As plain names, these are more often variables.
+_ONLY_IF_QUALIFIED = frozenset({"left", "right", "internal", "ends"})
+# A numeric escape could swallow a digit that comes to follow it, or hide a %.
+_PLAIN_STRING = re.compile(r'''"((?>(?:[^\\"]|\\[ntr"'\\?])*))"''')
+_PLAIN_CHARACTER = re.compile(r"'([^\\]|\\[ntr\"'\\])'")
+
+
+def streamed_values(site: Site) -> list[Expr]:
+    assert site.semicolon
+    if site.semicolon == site.closing + 1:
+        return []
+    chain = Expr(site.tokens, site.closing + 2, site.semicolon)
+    pieces = chain.split(SHIFT)
+    shifts_right = any(chain.words[index] == ">>" for index in chain.operators)
+    if chain.level < SHIFT or shifts_right or not all(piece.words for piece in pieces):
+        raise Leave(UNREADABLE)
+    values = [piece for piece in pieces if _as_text(piece) is None and not _is_constant(piece)]
+    if any(map(_is_manipulator, values)):
+        raise Leave(MANIPULATOR)
+    if any(_may_hold_shifts(site, value) for value in values):
+        raise Leave(STREAMED_PARAMETER)
+    if len(values) > 1 and (
+        any(map(mutates, values)) or sum(not is_pure(site, v) for v in values) > 1
+    ):
+        raise Leave(ORDER)
+    return pieces
+
+
+def authors_text(site: Site, pieces: list[Expr]) -> str:
+    """Their words as a sentence, without the separators that joined them to glog's own."""
+    words = "".join(
+        literal if (literal := _as_text(piece)) is not None else text.printed(site, piece)
+        for piece in pieces
+    )
+    # Escapes are read in pairs, so that the n of `\\n` is not taken for a line break.
+    units = re.findall(r"(?s)\0[^\0]*\0|\\.|.", words)
+    while units and units[-1] in (" ", "\\n", "\\t", ":", ",", ";"):
+        del units[-1]
+    words = re.sub(r"^(?:[ :,;]|\\[nt])+", "", "".join(units))
+    return (
+        words if not words or words.endswith((".", "!", "?", "\u3002", "\uff01")) else words + "."
+    )
+
+
+def _as_text(piece: Expr) -> str | None:
+    if piece.words[-1] in ("endl", "flush") and piece.words[:-1] in (
+        [],
+        ["std", "::"],
+        ["::", "std", "::"],
+    ):
+        return "\\n" if piece.words[-1] == "endl" else ""
+    if len(piece.words) == 1 and (found := _PLAIN_CHARACTER.fullmatch(piece.words[0])):
+        return '\\"' if found[1] == '"' else found[1]
+    parts = [_PLAIN_STRING.fullmatch(re.sub(SPLICE, "", word)) for word in piece.words]
+    return "".join(part[1] for part in parts if part) if all(parts) else None
+
+
+def _is_constant(piece: Expr) -> bool:
+    return piece.is_text or piece.is_number
+
+
+def _is_manipulator(piece: Expr) -> bool:
+    found = re.fullmatch(r"((?:::)?(?:std|google)::)?(\w+)(?:\(.*\))?", "".join(piece.bare.words))
+    return bool(
+        found and found[2] in _MANIPULATORS and (found[1] or found[2] not in _ONLY_IF_QUALIFIED)
+    )
+
+
+def _may_hold_shifts(site: Site, piece: Expr) -> bool:
+    macro = site.place.macro
+    if len(piece.words) > 1:
+        return False
+    is_parameter = macro is not None and piece.words[0] in macro.parameters
+    return is_parameter or "<<" in site.file.definitions.get(piece.words[0], "")

@@ -1,0 +1,127 @@
+"""Files -> outcomes, in the order given: read, prefilter, analyse, and a pool for large runs."""
+
+import gc
+import os
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from codemod.core.errors import FileError, RunError
+from codemod.core.finding import Outcome
+from codemod.core.rule import Context
+from codemod.core.settings import Settings
+from codemod.core.source import Language, Source
+from codemod.project.discover import Job
+from codemod.project.reading import PROBE_PREFIX, decode, read_bytes, refuse_binary
+from codemod.rules import active_rules
+
+# Below this many files, starting a pool costs more than it saves.
+_POOL_FROM = 48
+_BATCH = 16
+
+
+def scan(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
+    count = min(workers or cpu_count(), -(-len(jobs) // _BATCH))
+    if count < 2 or (len(jobs) < _POOL_FROM and not workers):
+        return map(examine, jobs)
+    return _scan_in_pool(jobs, count)
+
+
+def cpu_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def examine(job: Job, data: bytes | None = None) -> Outcome:
+    nothing = Outcome(job.path, job.settings)
+    if not active_rules(job.language, job.settings):
+        return nothing
+    try:
+        data = read_bytes(job.path) if data is None else data
+        refuse_binary(data)
+        if not may_hold_sites(job.language, data):
+            return nothing
+        if job.language is Language.PYTHON and PROBE_PREFIX.encode() in data:
+            raise FileError(
+                "holds the probes of a --verify run: let that run end, "
+                "or run codemod in the folder where it was started"
+            )
+        return examine_source(decode(job.path, job.language, data), job.settings, {})
+    except FileError as error:
+        return nothing._replace(error=error)
+    except MemoryError:
+        return nothing._replace(error=FileError("too large or too deeply nested for the memory"))
+    except RunError:
+        raise
+    except Exception as error:
+        # One odd file must not cost the user the rest of the run.
+        return nothing._replace(error=FileError(f"a bug in codemod, please report it: {error!r}"))
+
+
+def may_hold_sites(language: Language, data: bytes) -> bool:
+    if language is Language.PYTHON:
+        from codemod.python.syntax import prefilter as python
+
+        return python.may_hold_sites(data)
+    from codemod.cpp.syntax import prefilter as cpp
+
+    return cpp.may_hold_sites(data)
+
+
+def examine_source(source: Source, settings: Settings, evidence: Mapping[int, Any]) -> Outcome:
+    from codemod.core import engine, ignores
+    from codemod.project import style
+
+    if ignores.is_generated(source):
+        return Outcome(source.path, settings, generated=True)
+    context = Context(settings, style.line_width(source.path, source.language, settings), evidence)
+    # A syntax tree is many small objects and no garbage; collecting meanwhile doubles the time.
+    gc.disable()
+    try:
+        findings, warnings = engine.analyse(source, context)
+    finally:
+        gc.enable()
+    if source.language is Language.CPP:
+        from codemod.project.clang_format import reformat
+
+        findings = reformat(source, findings, settings, warnings)
+    kept = source if findings else None
+    return Outcome(source.path, settings, kept, tuple(findings), warnings=tuple(warnings))
+
+
+def reexamine(outcome: Outcome, evidence: Mapping[int, Any]) -> Outcome:
+    """The same sites, judged with what the tests or the compiler showed."""
+    assert outcome.source
+    starts = {finding.start for finding in outcome.findings}
+    findings = examine_source(outcome.source, outcome.settings, evidence).findings
+    return outcome._replace(findings=tuple(f for f in findings if f.start in starts))
+
+
+def _examine_batch(jobs: Sequence[Job]) -> list[Outcome]:
+    return [examine(job) for job in jobs]
+
+
+def _scan_in_pool(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
+    from codemod.core.processes import Died, isolated, ordered_map
+
+    # Loaded before the fork, LibCST is paid for once and not in each worker.
+    python = [job for job in jobs if job.language is Language.PYTHON]
+    for rule in (
+        active_rules(Language.PYTHON, python[0].settings) if len(python) >= _POOL_FROM else ()
+    ):
+        rule.load()
+    # Else each worker's collector would touch, and so copy, all that is loaded by now.
+    gc.freeze()
+    batches = deque(jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH))
+    while batches:
+        try:
+            for outcomes in ordered_map(_examine_batch, list(batches), workers):
+                batches.popleft()
+                yield from outcomes
+        except Died:
+            # One file at a time shows whether a file of this batch is to blame.
+            for job in batches.popleft():
+                try:
+                    yield isolated(examine, job)
+                except Died:
+                    error = FileError("its worker died: it ran out of memory or was killed")
+                    yield Outcome(job.path, job.settings, error=error)

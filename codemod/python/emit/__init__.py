@@ -1,0 +1,1 @@
+"""Writing the new statement and its imports."""

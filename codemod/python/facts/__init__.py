@@ -1,0 +1,1 @@
+"""What the source shows of a value or a place."""

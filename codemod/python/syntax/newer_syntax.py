@@ -1,0 +1,116 @@
+"""Files in syntax newer than this interpreter, which LibCST reads and `ast` does not.
+
+LibCST locates the new constructs. Each is then overwritten with old syntax of the same extent,
+so that `ast` gives a tree whose positions hold for the real text.
+"""
+
+import ast
+import re
+from collections.abc import Callable
+
+import libcst as cst
+from libcst.metadata import MetadataWrapper, PositionProvider
+
+from codemod.core.edit import Edit, splice
+from codemod.core.errors import FileError
+from codemod.core.processes import Died, isolated
+from codemod.core.source import NEWLINE, Language, Source
+from codemod.python.syntax.module import parse
+
+_TOO_DEEP = "nested too deeply to parse"
+_PYTHON_2 = re.compile(r"Missing parentheses in call|leading zeros in decimal")
+
+
+def parse_newer(text: str, refusal: SyntaxError) -> ast.Module:
+    first_error = FileError(f"cannot parse: {refusal.msg}", refusal.lineno)
+    if _PYTHON_2.search(first_error.cause):
+        raise FileError(f"{first_error.cause} (this looks like Python 2)", first_error.line)
+    if "too many" in first_error.cause:
+        raise FileError(_TOO_DEEP, first_error.line)
+    try:
+        # LibCST's parser overflows the native stack on deep input, which no handler catches.
+        return parse(isolated(_lowered, text))
+    except (Died, RecursionError) as error:
+        raise FileError(_TOO_DEEP) from error
+    except SyntaxError as error:
+        raise FileError(f"cannot parse: {error.msg}", error.lineno) from error
+    except FileError as error:
+        # LibCST reports the token after the fault. Much later, it has got past newer syntax.
+        is_later = error.line and first_error.line and error.line > first_error.line + 2
+        is_about_new = first_error.cause.endswith(("invalid syntax", "expected '('"))
+        raise (error if is_later and is_about_new else first_error) from None
+
+
+def _lowered(text: str) -> str:
+    try:
+        module = cst.parse_module(text)
+    except cst.ParserSyntaxError as error:
+        raise FileError("cannot parse: invalid syntax", error.raw_line) from None
+    except cst.CSTValidationError as error:
+        raise FileError(f"cannot parse: {error}") from None
+    finder = _NewSyntax(Source("", Language.PYTHON, text))
+    MetadataWrapper(module, unsafe_skip_copy=True).visit(finder)
+    return splice(text, finder.edits)
+
+
+class _NewSyntax(cst.CSTVisitor):
+    METADATA_DEPENDENCIES = (PositionProvider,)
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.edits: list[Edit] = []
+
+    def visit_TypeParameters(self, node: cst.TypeParameters) -> bool:
+        start, end = self._span(node.lbracket)[0], self._span(node.rbracket)[1]
+        self._overwrite(start, end, lambda old: _filled(old, "", ""))
+        return False
+
+    def visit_TypeAlias(self, node: cst.TypeAlias) -> bool:
+        start = self._span(node)[0]
+        end = self._span(node.value.rpar[-1] if node.value.rpar else node.value)[1]
+        self._overwrite(start, end, lambda old: _filled(old, "(", ")"))
+        return False
+
+    def visit_FormattedString(self, node: cst.FormattedString) -> bool:
+        self._overwrite(*self._span(node), _old_string)
+        return False
+
+    def visit_TemplatedString(self, node: cst.CSTNode) -> bool:
+        self._overwrite(*self._span(node), _old_string)
+        return False
+
+    def visit_ExceptHandler(self, node: cst.ExceptHandler | cst.ExceptStarHandler) -> None:
+        if isinstance(node.type, cst.Tuple) and not node.type.lpar and not node.name:
+            # `except A, B:` reads as `except A| B:`, which names the same types.
+            self._overwrite(*self._span(node.type), lambda old: old.replace(",", "|"))
+
+    def visit_ExceptStarHandler(self, node: cst.ExceptStarHandler) -> None:
+        self.visit_ExceptHandler(node)
+
+    def _span(self, node: cst.CSTNode) -> tuple[int, int]:
+        span = self.get_metadata(PositionProvider, node)
+        starts = self._source.line_starts
+        return starts[span.start.line - 1] + span.start.column, starts[
+            span.end.line - 1
+        ] + span.end.column
+
+    def _overwrite(self, start: int, end: int, lower: Callable[[str], str]) -> None:
+        self.edits.append(Edit(start, end, lower(self._source.text[start:end])))
+
+
+def _old_string(old: str) -> str:
+    plain = re.sub(r"^([rR]?)[tT]", r"\1f", old)
+    try:
+        parse(plain)
+    except SyntaxError:
+        # A call stands for the unread fields, so that nothing takes them for harmless.
+        return _filled(old, 'f"{_()}', '"')
+    return plain
+
+
+def _filled(old: str, opening: str, closing: str) -> str:
+    """Blanks between two marks, with as many lines as `old` and a last line as long in bytes."""
+    *lines, last = NEWLINE.split(old)
+    if not lines:
+        return opening.ljust(len(last.encode()) - len(closing)) + closing
+    return opening + "\\\n" * len(lines) + closing.rjust(len(last.encode()))

@@ -1,0 +1,111 @@
+"""Edits -> the hunks of a diff, and a patch that `git apply` takes."""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from codemod.core.edit import Edit, splice
+from codemod.core.source import Source
+
+_CONTEXT = 3
+
+
+class Change(NamedTuple):
+    # From 0.
+    line: int
+    removed: list[str]
+    added: list[str]
+
+
+class Hunk(NamedTuple):
+    header: str
+    # Unchanged lines and changes, in order.
+    parts: list[str | Change]
+
+
+def hunks(text: str, edits: Sequence[Edit]) -> Iterator[Hunk]:
+    """The edits say where the changes are, so nothing is searched for, and any size is quick."""
+    lines = _lines(text)
+    groups: list[list[Change]] = []
+    end = 0
+    for change in _changes(text, lines, edits):
+        if not groups or change.line - end > 2 * _CONTEXT:
+            groups.append([])
+        groups[-1].append(change)
+        end = change.line + len(change.removed)
+    shift = 0
+    for group in groups:
+        first = position = max(group[0].line - _CONTEXT, 0)
+        parts: list[str | Change] = []
+        for change in group:
+            parts += [*lines[position : change.line], change]
+            position = change.line + len(change.removed)
+        parts += lines[position : position + _CONTEXT]
+        count = min(position + _CONTEXT, len(lines)) - first
+        growth = sum(len(change.added) - len(change.removed) for change in group)
+        yield Hunk(f"@@ -{_range(first, count)} +{_range(first + shift, count + growth)} @@", parts)
+        shift += growth
+
+
+def patch(source: Source, edits: Sequence[Edit]) -> bytes:
+    body = []
+    for hunk in hunks(source.text, edits):
+        body.append(hunk.header + "\n")
+        for part in hunk.parts:
+            if isinstance(part, str):
+                body.append(" " + part)
+            else:
+                body += ["-" + line for line in part.removed] + ["+" + line for line in part.added]
+    text = "".join(
+        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in body
+    )
+    # With no `diff --git` line, git takes the names from the working folder, as they are meant.
+    names = (_quoted(side + source.path) for side in ("a/", "b/"))
+    return b"--- %s\n+++ %s\n" % tuple(names) + source.encode(text) if body else b""
+
+
+def _lines(text: str) -> list[str]:
+    """Lines as git sees them: only LF ends one."""
+    *whole, rest = text.split("\n")
+    return [line + "\n" for line in whole] + [rest] * bool(rest)
+
+
+def _changes(text: str, lines: list[str], edits: Sequence[Edit]) -> Iterator[Change]:
+    starts = [0, *accumulate(map(len, lines))]
+    last_line = max(len(lines) - 1, 0)
+    spans: list[tuple[int, int, list[Edit]]] = []
+    for edit in edits:
+        first, last = (min(bisect_right(starts, at) - 1, last_line) for at in edit[:2])
+        if spans and first <= spans[-1][1]:
+            first, _, together = spans.pop()
+        else:
+            together = []
+        together.append(edit)
+        spans.append((first, last, together))
+    for first, last, together in spans:
+        offset, removed = starts[first], lines[first : last + 1]
+        moved = (Edit(start - offset, end - offset, new) for start, end, new in together)
+        added = _lines(splice("".join(removed), moved))
+        while removed and added and removed[-1] == added[-1]:
+            del removed[-1], added[-1]
+        while removed and added and removed[0] == added[0]:
+            del removed[0], added[0]
+            first += 1
+        if removed or added:
+            yield Change(first, removed, added)
+
+
+def _range(first: int, count: int) -> str:
+    return f"{first + bool(count)},{count}"
+
+
+def _quoted(name: str) -> bytes:
+    raw = os.fsencode(name)
+    escaped = re.sub(rb'[\x00-\x1f\x7f"\\]', lambda char: b"\\%03o" % ord(char.group()), raw)
+    if escaped != raw:
+        return b'"%s"' % escaped
+    # A tab shows where a name with spaces ends.
+    return raw + b"\t" * (b" " in raw)

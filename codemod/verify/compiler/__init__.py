@@ -1,0 +1,1 @@
+"""`-p`: asking the user's compiler."""

@@ -1,0 +1,72 @@
+"""Learn types from any compiler: a deprecation warning spells out a template's arguments."""
+
+import re
+from collections.abc import Iterator
+
+from codemod.core.edit import Edit
+from codemod.core.finding import Finding
+from codemod.core.questions import Traits
+from codemod.verify.compiler.database import Unit
+
+# One number carries both the question's number and the answer.
+_BASE = 1 << len(Traits)
+_REPORT = re.compile(r"warning: '[^'\n]*codemod_type(?:<|\(\) \[with long long int N = )(\d+)")
+_LAMBDA = re.compile(r"(?:^|[^\w)\]\s])\s*\[")
+_SILENCERS = re.compile(r"-w|-Werror.*|-Wfatal-errors|-pedantic-errors")
+
+HEADER = f"""\
+#include <type_traits>
+template <long long N> __attribute__((deprecated)) void codemod_type() {{}}
+template <class T> auto codemod_smart(int) -> typename std::enable_if<
+    std::is_pointer<decltype(std::declval<T&>().get())>::value
+        && std::is_constructible<bool, T&>::value && sizeof(nullptr == std::declval<T&>()),
+    std::true_type>::type;
+template <class T> std::false_type codemod_smart(...);
+template <class E, class T = typename std::decay<E>::type,
+          class Whole = typename std::conditional<std::is_integral<T>::value, T, int>::type,
+          class P = typename std::remove_cv<typename std::remove_pointer<T>::type>::type>
+constexpr int codemod_traits() {{
+  return (std::is_same<T, bool>::value ? {Traits.BOOL.value}
+          : std::is_arithmetic<T>::value ? {Traits.NUMBER.value} : 0)
+      + (sizeof(Whole) == 1 && !std::is_same<T, bool>::value) * {Traits.BYTE.value}
+      + std::is_enum<T>::value * {Traits.ENUM.value}
+      + std::is_pointer<T>::value * {Traits.POINTER.value}
+      + (std::is_pointer<T>::value && (std::is_same<P, char>::value
+          || std::is_same<P, signed char>::value || std::is_same<P, unsigned char>::value))
+          * {Traits.TEXT_POINTER.value}
+      + decltype(codemod_smart<T>(0))::value * {Traits.SMART_POINTER.value}
+      + (std::is_convertible<const T&, T>::value && !std::is_polymorphic<T>::value)
+          * {Traits.COPYABLE.value};
+}}
+"""
+
+
+def for_probing(unit: Unit, header: str) -> Unit:
+    flags = (flag for flag in unit.flags if not _SILENCERS.fullmatch(flag))
+    extra = ("-include", header, "-Wdeprecated-declarations", "-Wsystem-headers")
+    return unit._replace(flags=(*flags, *extra))
+
+
+def questions_of(finding: Finding) -> list[str]:
+    # The `0` shows whether the compiler sees the site at all. No lambda may stand in `decltype`.
+    return [*dict.fromkeys(["0", *(code for code in finding.question if not _LAMBDA.search(code))])]
+
+
+def probed(finding: Finding, numbered: list[tuple[int, str]]) -> list[Edit]:
+    """In braces, so that it stays one statement, and on the same lines."""
+    probes = "".join(
+        f"(::codemod_type<{number * _BASE}LL + ::codemod_traits<decltype(({code}))>()>()); "
+        for number, code in numbered
+    )
+    return [Edit(finding.start, finding.start, "{ " + probes), Edit(finding.end, finding.end, " }")]
+
+
+def answers_in(output: str) -> Iterator[tuple[int, Traits]]:
+    for found in _REPORT.finditer(output):
+        number, traits = divmod(int(found[1]), _BASE)
+        yield number, Traits(traits)
+
+
+def agreed(one: Traits, other: Traits) -> Traits:
+    """What holds for both of two instantiations. A hazard of either one counts."""
+    return (one & other) | ((one | other) & (Traits.TEXT_POINTER | Traits.BYTE))

@@ -1,0 +1,1 @@
+"""`--verify`: asking the user's tests."""
