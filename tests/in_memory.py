@@ -1,20 +1,23 @@
 """The engine without files or processes, for tests that try many inputs."""
 
-from codemod.core.edit import splice
-from codemod.core.engine import analyse, edits_of
-from codemod.core.rule import Context
+from codemod import rules
+from codemod.core.engine import rewritten
+from codemod.core.questions import Evidence
 from codemod.core.settings import Settings
-from codemod.core.source import Source
-from codemod.project.reading import language_of
-from codemod.rules import RULES
+from codemod.project.reading import SOURCES, language_of
 
 
 def examine(text, name, width=88, **settings):
-    source = Source(name, language_of(name), text)
-    findings, _ = analyse(source, Context(Settings(frozenset(RULES), **settings), width, {}))
-    return source, findings
+    source = SOURCES[language_of(name)](name, text)
+    return source, rules.apply(source, Settings(**settings), width, Evidence()).findings
 
 
 def migrate(text, name="test_case.py", **options):
-    source, findings = examine(text, name, **options)
-    return splice(text, edits_of(source, findings))
+    return rewritten(*examine(text, name, **options))
+
+
+def passes_prefilter(data, name, **settings):
+    language = language_of(name)
+    return SOURCES[language].may_hold_sites(
+        data, lambda: rules.triggers(language, Settings(**settings))
+    )

@@ -6,7 +6,7 @@ import pytest
 from conftest import ROOT
 
 from codemod.cli.commands import run
-from codemod.project.settings import CHECKS
+from codemod.project.keys import CHECKS
 from codemod.rules import RULES
 
 NAMES = {"python": "test_example.py", "cpp": "example.cc"}

@@ -8,7 +8,7 @@ import sys
 import pytest
 from conftest import CPP_SITE, MIGRATED, ROOT, SITE, Project
 
-from codemod.rules import RULES
+from codemod.rules import page
 
 pytestmark = pytest.mark.xdist_group("installed")
 
@@ -43,7 +43,7 @@ def test_install(project, repository, tmp_path, origin):
     project.write("test_a.py", SITE)
     call(commands / "codemod", "run", cwd=project.root)
     assert project.read("test_a.py") == MIGRATED
-    assert call(commands / "assert-codemod", "rules", "enforce") == RULES["enforce"].page()
+    assert call(commands / "assert-codemod", "rules", "enforce") == page("enforce")
 
 
 @pytest.mark.parametrize(("hook", "rewrites"), [("codemod", True), ("codemod-check", False)])

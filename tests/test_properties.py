@@ -9,13 +9,12 @@ import cpp_soup
 import numpy
 import pytest
 from conftest import ROOT
-from in_memory import examine, migrate
+from in_memory import examine, migrate, passes_prefilter
 
 from codemod.core.edit import Edit, splice
 from codemod.core.engine import edits_of
 from codemod.core.errors import FileError
-from codemod.core.source import Language, Source
-from codemod.project import runner
+from codemod.cpp.source import CppSource
 from codemod.python.syntax import prefilter
 from codemod.report.patch import patch
 
@@ -46,7 +45,7 @@ def test_splice_keeps_the_rest_and_the_patch_equals_the_write(project):
         text = "".join(
             rng.choices(["a", "b\n", "\n", "c\r\n", "\r", "\udce9", "-- "], k=rng.randint(1, 60))
         )
-        source, edits = Source(f"{number}.cc", Language.CPP, text), random_edits(rng, text)
+        source, edits = CppSource(f"{number}.cc", text), random_edits(rng, text)
         new = text
         for start, end, replacement in reversed(edits):
             new = new[:start] + replacement + new[end:]
@@ -79,10 +78,10 @@ def outcome(text):
 
 
 def assert_prefilter_hides_nothing(text, monkeypatch):
-    def every_line(text):
+    def every_line(text, triggers):
         return (line.start() for line in re.finditer("(?m)^", text))
 
-    filtered = outcome(text) if runner.may_hold_sites(Language.PYTHON, text.encode()) else ([], [])
+    filtered = outcome(text) if passes_prefilter(text.encode(), "a.py") else ([], [])
     with monkeypatch.context() as off:
         off.setattr(prefilter, "candidates", every_line)
         assert outcome(text) == filtered
@@ -122,9 +121,7 @@ def test_cpp_prefilter_hides_nothing():
             continue
         for finding in findings:
             found += 1
-            assert runner.may_hold_sites(
-                Language.CPP, source.encode(text[finding.start : finding.end])
-            )
+            assert passes_prefilter(source.encode(text[finding.start : finding.end]), "a.cc")
     assert found > 500
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from in_memory import migrate
 
-from codemod.rules import RULES
+from codemod.rules import page
 
 SHAPES = [(), (0,), (1,), (3,), (3,), (3,), (1, 3), (2, 3)]
 DTYPES = ["float16", "float32", "float64", "complex128", "int8", "uint8", "int64", "bool"]
@@ -122,4 +122,4 @@ def test_verdicts_differ_only_as_the_page_says(rule, condition, settings, differ
     assert min(seen[True], seen[False]) > 300
     assert [cause for cause in differences if not seen[cause]] == []
     for cause in differences:
-        assert WORDS[cause] in RULES[rule].page()
+        assert WORDS[cause] in page(rule)

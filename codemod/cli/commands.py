@@ -12,9 +12,9 @@ import click
 from codemod import __version__
 from codemod.cli.session import Request, Session, recover
 from codemod.core.errors import RunError
-from codemod.project.settings import CHECKS, refuse_contradiction, suggestion
+from codemod.project.keys import CHECKS, refuse_contradiction, suggestion
 from codemod.report.console import echo_error
-from codemod.rules import RULES
+from codemod.rules import RULES, load, page
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -202,17 +202,18 @@ def rules(name: str | None) -> None:
     with _clean_ending():
         recover(())
         if name is None:
-            for rule in RULES.values():
+            for rule in map(load, RULES):
                 click.echo(
-                    f"{click.style(f'{rule.name:16}', bold=True)}{rule.language:8}{rule.summary}",
+                    click.style(f"{rule.name:16}", bold=True)
+                    + f"{RULES[rule.name]:8}{rule.summary}",
                     color=False if os.environ.get("NO_COLOR") else None,
                 )
         elif sys.stdout.isatty():
             from codemod.report.terminal import show_page
 
-            show_page(RULES[name].page())
+            show_page(page(name))
         else:
-            click.echo(RULES[name].page(), nl=False)
+            click.echo(page(name), nl=False)
 
 
 def _execute(options: dict[str, Any]) -> None:

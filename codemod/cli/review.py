@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 import click
 from rich.text import Text
 
-from codemod.core import engine
-from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.finding import Finding, Status
 from codemod.core.ignores import with_ignore_comment
+from codemod.core.outcome import Outcome
 from codemod.core.source import NEWLINE, Source
 from codemod.report import terminal
 from codemod.report.console import printable
@@ -63,7 +63,7 @@ class _Reviewer:
             return finding._replace(edit=None)
         if key == "v" and finding.status is Status.FIXABLE:
             left = finding.left(DECLINED)
-            return left if finding.reopens else with_ignore_comment(source, left, DECLINED)
+            return left if finding.comment_removal else with_ignore_comment(source, left, DECLINED)
         return finding
 
     def _show(self, source: Source, finding: Finding) -> None:
@@ -76,7 +76,7 @@ class _Reviewer:
         assert finding.edit
         terminal.show_hunks(self._out, source, [finding.edit])
         remarks = [f"note: {note}" for note in finding.notes]
-        remarks += [f"needs: {edit.text.strip()}" for edit in finding.needs]
+        remarks += [f"needs: {edit.text.strip()}" for edit in finding.new_imports]
         if finding.status is Status.LEFT:
             remarks.append(f"left: {finding.full_message}")
         for remark in remarks:
@@ -106,7 +106,7 @@ class _Reviewer:
                 draft, extension=os.path.splitext(source.path)[1], require_save=False
             )
             text = (saved or b"").decode(source.encoding, "surrogateescape").strip()
-            problem = engine.syntax_error(source.language, text) if text else "it is empty"
+            problem = source.statement_error(text) if text else "it is empty"
         except click.ClickException as error:
             problem = error.format_message()
         if problem:
@@ -115,7 +115,7 @@ class _Reviewer:
         edit = finding.edit._replace(text=NEWLINE.sub(source.newline(finding.start), text))
         # The person's own statement may use any import.
         return finding._replace(
-            edit=edit, frees=tuple(use._replace(total=0) for use in finding.frees)
+            edit=edit, import_uses=tuple(use._replace(total=0) for use in finding.import_uses)
         )
 
 

@@ -6,14 +6,15 @@ import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from codemod.core.edit import splice
+from codemod.core.engine import rewritten
 from codemod.core.errors import FileError, RunError
-from codemod.core.finding import Outcome, Status
+from codemod.core.finding import Status
+from codemod.core.outcome import Outcome
 from codemod.project import runner
 from codemod.project.discover import Job, discover, is_excluded, relative
 from codemod.project.reading import SIZE_LIMIT, TOO_LARGE, language_of
 from codemod.project.settings import Projects
-from codemod.report import console
+from codemod.report import console, formats
 from codemod.report.console import Mode
 from codemod.report.progress import Progress
 from codemod.report.summary import Summary
@@ -61,7 +62,7 @@ class Session:
         self._projects = Projects({**flags, **asked})
         self._summary = Summary(request.mode, request.verbose)
         self._progress = Progress()
-        self._report = console.report_for(request.report, request.mode, request.verbose)
+        self._report = formats.report_for(request.report, request.mode, request.verbose)
 
     def run(self) -> int:
         recover(self._request.paths)
@@ -86,7 +87,7 @@ class Session:
         if request.build is not None:
             from codemod.verify.compiler.inquiry import ask_compiler
 
-            outcomes = ask_compiler(outcomes, request.build, request.jobs, self._progress)
+            outcomes = ask_compiler(outcomes, request.build, request.jobs, self._progress.track)
         if request.verify is not None:
             from codemod.verify.tests.inquiry import ask_tests
 
@@ -137,7 +138,7 @@ class Session:
         try:
             if request.dry_run:
                 if request.report == "text":
-                    console.show_diff(source, outcome.findings)
+                    formats.show_diff(source, outcome.findings)
                 return outcome
             if not request.stdin_filename:
                 from codemod.project import write
@@ -153,9 +154,5 @@ class Session:
 
 
 def _new_bytes(outcome: Outcome) -> bytes:
-    from codemod.core.engine import edits_of
-
     assert outcome.source
-    return outcome.source.encode(
-        splice(outcome.source.text, edits_of(outcome.source, outcome.findings))
-    )
+    return outcome.source.encode(rewritten(outcome.source, outcome.findings))

@@ -1,15 +1,10 @@
-"""What became of a site, and of a file. Every later stage reads these."""
+"""What became of a site. Every later stage reads these."""
 
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from codemod.core.edit import Edit, ImportUse
-from codemod.core.errors import FileError
-from codemod.core.settings import Settings
-from codemod.core.source import Source
-
-# Sites left for this reason are counted apart.
-NOT_REACHED = "not reached by the tests; verify with more of them, or run without --verify"
+from codemod.core.questions import TypeQuestion, ValuesQuestion
 
 
 class Status(StrEnum):
@@ -31,14 +26,17 @@ class Finding(NamedTuple):
     # The rewrite, or the ignore comment of a site that was refused.
     edit: Edit | None = None
     # The import or include, which many findings share.
-    needs: tuple[Edit, ...] = ()
-    frees: tuple[ImportUse, ...] = ()
+    new_imports: tuple[Edit, ...] = ()
+    # The uses of imported names that the rewrite takes away or adds.
+    import_uses: tuple[ImportUse, ...] = ()
     # Removes the ignore comment that --fit-tolerances looked past.
-    reopens: Edit | None = None
+    comment_removal: Edit | None = None
     # The rewrite before layout, for the project's own formatter.
     draft: str | None = None
     # What to ask the user's tests or compiler.
-    question: Any = None
+    questions: tuple[ValuesQuestion | TypeQuestion, ...] = ()
+    # Left only because no test ran it. Such sites are counted apart.
+    is_unreached: bool = False
     rule: str = ""
 
     @property
@@ -47,15 +45,3 @@ class Finding(NamedTuple):
 
     def left(self, message: str, detail: str = "") -> "Finding":
         return Finding(Status.LEFT, self.start, self.end, message, detail, rule=self.rule)
-
-
-class Outcome(NamedTuple):
-    """What became of one file."""
-
-    path: str
-    settings: Settings
-    source: Source | None = None
-    findings: tuple[Finding, ...] = ()
-    error: FileError | None = None
-    warnings: tuple[str, ...] = ()
-    generated: bool = False

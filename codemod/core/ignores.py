@@ -15,10 +15,6 @@ _DIRECTIVE = re.compile(
     r"(?:#|//|/\*)\s*codemod:\s*ignore(?P<file>-file)?(?![\w-])"
     r"(?: ?\[(?P<rules>[^\]\r\n]*)\])? *(?P<reason>[^#\r\n]*)"
 )
-_HEADERS = {
-    Language.PYTHON: r'\ufeff?(?>(?:\s+|#[^\r\n]*)*)(?:r?"""(?s:.*?)""")?',
-    Language.CPP: r"\ufeff?(?>(?:\s+|//[^\r\n]*|/\*(?s:.*?)\*/|#pragma once)*)",
-}
 _GENERATED = re.compile(
     r"(?im)@generated\b"
     r"|\bgenerated\b(?s:.{0,200})\bdo not (?:edit|modify)\b"
@@ -45,7 +41,7 @@ class Ignores:
         self._by_line: dict[int, list[Ignore]] = {}
         if "codemod:" not in source.text:
             return
-        for start, end in _comments(source):
+        for start, end in source.comment_spans():
             for found in _DIRECTIVE.finditer(source.text, start, end):
                 rules = frozenset(re.findall(r"[^\s,]+", found["rules"] or ""))
                 ignore = Ignore(rules, found["reason"], *found.span())
@@ -77,13 +73,12 @@ class Ignores:
 
 
 def _next_code(source: Source, offset: int) -> int:
-    comment = "#" if source.language is Language.PYTHON else "//"
-    gap = re.compile(rf"(?>(?:[\s\\]+|{comment}[^\r\n]*)*)").match(source.text, offset)
+    gap = re.compile(rf"(?>(?:[\s\\]+|{source.line_comment}[^\r\n]*)*)").match(source.text, offset)
     return gap.end() if gap else offset
 
 
 def is_generated(source: Source) -> bool:
-    header = re.match(_HEADERS[source.language], source.text)
+    header = re.match(source.header, source.text)
     text = header.group() if header else ""
     return "generated" in text.lower() and _GENERATED.search(text) is not None
 
@@ -108,13 +103,3 @@ def with_ignore_comment(source: Source, finding: Finding, reason: str) -> Findin
         at = source.line_start(finding.start)
         text = f"{source.indent(finding.start)}# {directive}{source.newline(at)}"
     return finding._replace(edit=Edit(at, at, text))
-
-
-def _comments(source: Source) -> Iterator[tuple[int, int]]:
-    if source.language is Language.PYTHON:
-        from codemod.python.syntax import lexical
-
-        return lexical.comment_spans(source.text)
-    from codemod.cpp.syntax import tokens
-
-    return tokens.comment_spans(source.text)

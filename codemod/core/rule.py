@@ -1,15 +1,58 @@
 """What a rule is, and what it may know."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from codemod.core.finding import Finding
+from codemod.core.questions import Evidence
 from codemod.core.settings import Settings
 
 
+class Site(Protocol):
+    start: int
+    end: int
+
+
+LanguageSite = TypeVar("LanguageSite", bound=Site)
+
+
+class Trigger(NamedTuple):
+    """What is in every site of one form. The prefilter is made of these."""
+
+    # One of these names,
+    words: frozenset[str]
+    # and one of these names or operators,
+    partners: frozenset[str] = frozenset()
+    # and a match of this pattern.
+    pattern: str = ""
+    # The statement is no assertion, and the pattern must match right after the word.
+    is_bare: bool = False
+
+
+Triggers = frozenset[Trigger]
+
+
+class Rule(NamedTuple, Generic[LanguageSite]):
+    name: str
+    summary: str
+    triggers: Callable[[Settings], Iterable[Trigger]]
+    # None passes the site on to the next rule. Raising Leave gives a reason to keep it.
+    judge: Callable[[LanguageSite], Finding | None]
+    is_default: bool = True
+
+
+class Notice(NamedTuple):
+    """A warning. Of those with one cause, only the first is shown."""
+
+    subject: str
+    cause: str
+
+
 class Context(NamedTuple):
-    """All that a rule may know beyond the text of its file."""
+    """All that a rule may know beyond the text of its file, and where its warnings go."""
 
     settings: Settings
     width: int
-    # What the user's tests or compiler showed, by the offset of the site.
-    evidence: Mapping[int, Any]
+    triggers: Triggers
+    evidence: Evidence
+    warnings: list[Notice]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 
 class Settings(NamedTuple):
-    rules: frozenset[str]
+    # None stands for those that are on by default.
+    rules: frozenset[str] | None = None
     exact: bool = False
     rtol: str | None = None
     atol: str | None = None

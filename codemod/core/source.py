@@ -1,11 +1,16 @@
 """A file's text, and places in it."""
 
 import re
+from abc import ABC, abstractmethod
 from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, ClassVar
+
+from codemod.core.edit import Edit, ImportUse
+from codemod.core.rule import Context, Site, Triggers
 
 BOM = "\ufeff"
 NEWLINE = re.compile(r"\r\n|\r|\n")
@@ -16,27 +21,49 @@ class Language(StrEnum):
     CPP = "cpp"
 
 
-class Source:
-    """A file's text, with its line ends and BOM, so that encoding it gives its bytes back."""
+class Source(ABC):
+    """A file's text, with its line ends and BOM, so that encoding it gives its bytes back.
 
-    def __init__(self, path: str, language: Language, text: str, encoding: str = "utf-8") -> None:
+    Each language has a subclass, which loads its parser only when a method needs it.
+    """
+
+    language: ClassVar[Language]
+    line_comment: ClassVar[str]
+    # A pattern for the comments that open a file.
+    header: ClassVar[str]
+
+    def __init__(self, path: str, text: str, encoding: str = "utf-8") -> None:
         self.path = path
-        self.language = language
         self.text = text
         self.encoding = encoding
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Source, (self.path, self.language, self.text, self.encoding)
+        return type(self), (self.path, self.text, self.encoding)
+
+    @staticmethod
+    @abstractmethod
+    def may_hold_sites(data: bytes, triggers: Callable[[], Triggers]) -> bool:
+        """A cheap look that may raise a false alarm but never hides a site."""
+
+    @abstractmethod
+    def sites(self, context: Context) -> Iterator[Site]: ...
+
+    @abstractmethod
+    def comment_spans(self) -> Iterator[tuple[int, int]]: ...
+
+    @abstractmethod
+    def statement_error(self, statement: str) -> str | None:
+        """Why a statement that a person wrote may not go into the file."""
+
+    def import_removals(self, uses: Sequence[ImportUse], added: Sequence[Edit]) -> Iterable[Edit]:
+        return ()
 
     def encode(self, text: str) -> bytes:
         return text.encode(self.encoding, "surrogateescape")
 
     @cached_property
     def line_starts(self) -> list[int]:
-        # Bytes break only at CR and LF, as compilers do; `str` breaks at form feeds too.
-        lines = self.text.encode("ascii", "replace").splitlines(keepends=True)
-        starts = [int(self.text.startswith(BOM)), *accumulate(map(len, lines))]
-        return starts if self.text.endswith(("\n", "\r")) or not lines else starts[:-1]
+        return line_starts(self.text)
 
     def line(self, offset: int) -> int:
         return max(bisect_right(self.line_starts, offset), 1)
@@ -75,6 +102,13 @@ class Source:
         previous_line = self.line_start(max(self.line_start(offset) - 1, 0))
         found = NEWLINE.search(self.text, offset) or NEWLINE.search(self.text, previous_line)
         return found.group() if found else "\n"
+
+
+def line_starts(text: str) -> list[int]:
+    # Bytes break only at CR and LF, as compilers do; `str` breaks at form feeds too.
+    lines = text.encode("ascii", "replace").splitlines(keepends=True)
+    starts = [int(text.startswith(BOM)), *accumulate(map(len, lines))]
+    return starts if text.endswith(("\n", "\r")) or not lines else starts[:-1]
 
 
 def display_width(text: str) -> int:

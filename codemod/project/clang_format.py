@@ -9,6 +9,8 @@ from functools import cache
 
 from codemod.core.errors import RunError
 from codemod.core.finding import Finding
+from codemod.core.outcome import Outcome
+from codemod.core.rule import Notice
 from codemod.core.settings import Settings
 from codemod.core.source import NEWLINE, Source
 from codemod.cpp.wording.text import opens_well
@@ -21,12 +23,11 @@ _TIMEOUT = 60
 _PADDLE_STYLE = "{BasedOnStyle: Google, BinPackArguments: false, ColumnLimit: %d}"
 
 
-def reformat(
-    source: Source, findings: list[Finding], settings: Settings, warnings: list[str]
-) -> list[Finding]:
+def reformat(source: Source, outcome: Outcome) -> Outcome:
+    findings, settings = outcome.findings, outcome.settings
     drafts = [finding for finding in findings if finding.draft]
-    if not drafts or not (command := _command(source, settings)):
-        return findings
+    if not (command := _command(source, settings)):
+        return outcome
     data, spans = _with_drafts(source, drafts)
     try:
         replacements = _run(command, data, spans)
@@ -37,8 +38,8 @@ def reformat(
         )
         if settings.clang_format:
             raise RunError(f"clang-format: {problem}") from error
-        warnings.append(f"{source.path}: the built-in layout is used, as {problem}")
-        return findings
+        warning = Notice(source.path, f"the built-in layout is used, as {problem}")
+        return outcome._replace(warnings=(*outcome.warnings, warning))
     ends = [offset + length for offset, length, _ in replacements]
     laid_out = {}
     for finding, (start, end) in zip(drafts, spans, strict=True):
@@ -51,7 +52,7 @@ def reformat(
             if opening and opens_well(opening[-1]):
                 text = text if 'R"' in text else NEWLINE.sub(source.newline(finding.start), text)
                 laid_out[finding.start] = finding._replace(edit=finding.edit._replace(text=text))
-    return [laid_out.get(finding.start, finding) for finding in findings]
+    return outcome._replace(findings=tuple(laid_out.get(f.start, f) for f in findings))
 
 
 def _command(source: Source, settings: Settings) -> list[str] | None:

@@ -6,12 +6,12 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from codemod.core.errors import FileError, RunError
-from codemod.core.finding import Outcome
+from codemod.core.outcome import Outcome
+from codemod.core.rule import Notice
 from codemod.core.settings import Settings
 from codemod.core.source import Language
-from codemod.project.reading import language_of
+from codemod.project.reading import JOURNAL_FOLDER, language_of
 from codemod.project.settings import Excludes, Projects
-from codemod.verify.tests.location import JOURNAL_FOLDER
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -63,7 +63,7 @@ class _Finder:
         if language := language_of(real) or language_of(path):
             self.jobs[real] = Job(relative(real), language, settings)
         else:
-            warning = f"{path}: skipped, as its name is not that of a Python or C++ file"
+            warning = Notice(path, "skipped, as its name is not that of a Python or C++ file")
             self.problems.append(Outcome(path, settings, warnings=(warning,)))
 
     def _walk(self, top: str) -> None:
@@ -105,7 +105,7 @@ class _Finder:
 
     def _cannot_read(self, path: str, error: OSError) -> None:
         problem = FileError(f"cannot read: {error.strerror}")
-        self.problems.append(Outcome(relative(path), Settings(frozenset()), error=problem))
+        self.problems.append(Outcome(relative(path), Settings(), error=problem))
 
 
 def relative(path: str) -> str:

@@ -8,13 +8,17 @@ import tokenize
 
 from codemod.core.errors import FileError
 from codemod.core.source import Language, Source
+from codemod.cpp.source import CppSource
+from codemod.python.source import PythonSource
 
+SOURCES: dict[Language, type[Source]] = {Language.PYTHON: PythonSource, Language.CPP: CppSource}
 CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".cu", ".cuh", ".kps")
 # Parsing takes up to 200 times a dense file's size in memory.
 SIZE_LIMIT = 5 * 2**20
 TOO_LARGE = f"larger than the size limit of {SIZE_LIMIT >> 20} MiB"
 # Every name that --verify inserts starts with this. It is split so that this file can be read.
 PROBE_PREFIX = "_codemod" + "_probe_"
+JOURNAL_FOLDER = ".codemod-verify"
 
 
 def language_of(name: str) -> Language | None:
@@ -45,11 +49,11 @@ def decode(path: str, language: Language, data: bytes) -> Source:
     if b"<<<<<<< " in data and (found := re.search(rb"(?m)^<{7} (?=(?s:.*)\n>{7} )", data)):
         raise FileError("unresolved merge conflict markers", _line(data, found.start()))
     if language is Language.CPP:
-        return Source(path, language, data.decode("utf-8", "surrogateescape"))
+        return CppSource(path, data.decode("utf-8", "surrogateescape"))
     try:
         # Plain UTF-8 keeps a BOM in the text, where a patch needs it.
         encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
-        source = Source(path, language, data.decode(encoding), encoding)
+        source = PythonSource(path, data.decode(encoding), encoding)
     except UnicodeDecodeError as error:
         cause = f"cannot decode as {error.encoding}: declare its encoding in a coding line"
         raise FileError(cause, _line(data, error.start)) from error

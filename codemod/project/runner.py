@@ -3,17 +3,20 @@
 import gc
 import os
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import partial
+from importlib import import_module
 
+from codemod import rules
 from codemod.core.errors import FileError, RunError
-from codemod.core.finding import Outcome
-from codemod.core.rule import Context
+from codemod.core.ignores import is_generated
+from codemod.core.outcome import Outcome
+from codemod.core.questions import Evidence
 from codemod.core.settings import Settings
 from codemod.core.source import Language, Source
+from codemod.project import style
 from codemod.project.discover import Job
-from codemod.project.reading import PROBE_PREFIX, decode, read_bytes, refuse_binary
-from codemod.rules import active_rules
+from codemod.project.reading import PROBE_PREFIX, SOURCES, decode, read_bytes, refuse_binary
 
 # Below this many files, starting a pool costs more than it saves.
 _POOL_FROM = 48
@@ -33,19 +36,20 @@ def cpu_count() -> int:
 
 def examine(job: Job, data: bytes | None = None) -> Outcome:
     nothing = Outcome(job.path, job.settings)
-    if not active_rules(job.language, job.settings):
+    if not rules.any_active(job.language, job.settings):
         return nothing
     try:
         data = read_bytes(job.path) if data is None else data
         refuse_binary(data)
-        if not may_hold_sites(job.language, data):
+        triggers = partial(rules.triggers, job.language, job.settings)
+        if not SOURCES[job.language].may_hold_sites(data, triggers):
             return nothing
         if job.language is Language.PYTHON and PROBE_PREFIX.encode() in data:
             raise FileError(
                 "holds the probes of a --verify run: let that run end, "
                 "or run codemod in the folder where it was started"
             )
-        return examine_source(decode(job.path, job.language, data), job.settings, {})
+        return examine_source(decode(job.path, job.language, data), job.settings, Evidence())
     except FileError as error:
         return nothing._replace(error=error)
     except MemoryError:
@@ -57,38 +61,24 @@ def examine(job: Job, data: bytes | None = None) -> Outcome:
         return nothing._replace(error=FileError(f"a bug in codemod, please report it: {error!r}"))
 
 
-def may_hold_sites(language: Language, data: bytes) -> bool:
-    if language is Language.PYTHON:
-        from codemod.python.syntax import prefilter as python
-
-        return python.may_hold_sites(data)
-    from codemod.cpp.syntax import prefilter as cpp
-
-    return cpp.may_hold_sites(data)
-
-
-def examine_source(source: Source, settings: Settings, evidence: Mapping[int, Any]) -> Outcome:
-    from codemod.core import engine, ignores
-    from codemod.project import style
-
-    if ignores.is_generated(source):
+def examine_source(source: Source, settings: Settings, evidence: Evidence) -> Outcome:
+    if is_generated(source):
         return Outcome(source.path, settings, generated=True)
-    context = Context(settings, style.line_width(source.path, source.language, settings), evidence)
+    width = style.line_width(source.path, source.language, settings)
     # A syntax tree is many small objects and no garbage; collecting meanwhile doubles the time.
     gc.disable()
     try:
-        findings, warnings = engine.analyse(source, context)
+        outcome = rules.apply(source, settings, width, evidence)
     finally:
         gc.enable()
-    if source.language is Language.CPP:
+    if any(finding.draft for finding in outcome.findings):
         from codemod.project.clang_format import reformat
 
-        findings = reformat(source, findings, settings, warnings)
-    kept = source if findings else None
-    return Outcome(source.path, settings, kept, tuple(findings), warnings=tuple(warnings))
+        return reformat(source, outcome)
+    return outcome
 
 
-def reexamine(outcome: Outcome, evidence: Mapping[int, Any]) -> Outcome:
+def reexamine(outcome: Outcome, evidence: Evidence) -> Outcome:
     """The same sites, judged with what the tests or the compiler showed."""
     assert outcome.source
     starts = {finding.start for finding in outcome.findings}
@@ -104,11 +94,8 @@ def _scan_in_pool(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
     from codemod.core.processes import Died, isolated, ordered_map
 
     # Loaded before the fork, LibCST is paid for once and not in each worker.
-    python = [job for job in jobs if job.language is Language.PYTHON]
-    for rule in (
-        active_rules(Language.PYTHON, python[0].settings) if len(python) >= _POOL_FROM else ()
-    ):
-        rule.load()
+    if sum(job.language is Language.PYTHON for job in jobs) >= _POOL_FROM:
+        import_module("codemod.python.emit.transformer")
     # Else each worker's collector would touch, and so copy, all that is loaded by now.
     gc.freeze()
     batches = deque(jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH))

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 from codemod.core.errors import RunError
-from codemod.core.finding import Outcome
+from codemod.core.outcome import Outcome
 
 _HUNK = re.compile(rb"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 # Nothing in the user's configuration may change the shape of the output.

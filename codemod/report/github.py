@@ -1,6 +1,7 @@
 """Findings as annotations for GitHub Actions."""
 
-from codemod.core.finding import Outcome, Status
+from codemod.core.finding import Status
+from codemod.core.outcome import Outcome
 from codemod.core.source import NEWLINE
 from codemod.report.console import echo, printable
 

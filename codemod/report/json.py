@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.finding import Finding, Status
+from codemod.core.outcome import Outcome
 from codemod.core.source import Source
 from codemod.report.console import valid_unicode
 

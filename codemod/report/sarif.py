@@ -7,10 +7,11 @@ from urllib.parse import quote
 
 from codemod import __version__
 from codemod.core.engine import edits_of
-from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.finding import Finding, Status
+from codemod.core.outcome import Outcome
 from codemod.core.source import Source
 from codemod.report.console import valid_unicode
-from codemod.rules import RULES
+from codemod.rules import RULES, load, page
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -42,9 +43,9 @@ class Sarif:
             {
                 "id": rule.name,
                 "shortDescription": {"text": rule.summary},
-                "help": {"text": rule.summary, "markdown": rule.page()},
+                "help": {"text": rule.summary, "markdown": page(rule.name)},
             }
-            for rule in RULES.values()
+            for rule in map(load, RULES)
         ]
         invocation = {
             "executionSuccessful": not self._notifications,

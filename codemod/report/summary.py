@@ -4,7 +4,8 @@ import os
 import sys
 from collections import Counter, defaultdict
 
-from codemod.core.finding import NOT_REACHED, Outcome, Status
+from codemod.core.finding import Status
+from codemod.core.outcome import Outcome
 from codemod.core.source import Language
 from codemod.report.console import Mode, echo, echo_error, echo_warning, paint, printable
 from codemod.rules import RULES
@@ -40,18 +41,18 @@ class Summary:
         self._generated += outcome.generated
         for warning in outcome.warnings:
             # One file is enough to name for a cause that many share.
-            if (cause := warning.partition(": ")[2]) not in self._warned:
-                self._warned.add(cause)
-                echo_warning(warning)
+            if warning.cause not in self._warned:
+                self._warned.add(warning.cause)
+                echo_warning(": ".join(warning))
         if error := outcome.error:
             self._errors += 1
             echo_error(f"{outcome.path}{f':{error.line}' if error.line else ''}: {error.cause}")
         self._changed += not error and any(finding.edit for finding in outcome.findings)
         for finding in outcome.findings:
-            self._statuses[finding.rule][finding.status] += finding.message != NOT_REACHED
-            self._unreached[finding.rule] += finding.message == NOT_REACHED
+            self._statuses[finding.rule][finding.status] += not finding.is_unreached
+            self._unreached[finding.rule] += finding.is_unreached
             self._notes[finding.rule].update(finding.notes)
-            if finding.status is Status.LEFT and finding.message != NOT_REACHED:
+            if finding.status is Status.LEFT and not finding.is_unreached:
                 self._reasons[finding.rule][finding.message] += 1
             elif finding.edit and not (outcome.settings.ask_tests or outcome.settings.ask_compiler):
                 self._unverified.add(finding.rule)
@@ -115,7 +116,7 @@ class Summary:
         return ", ".join(parts) + "."
 
     def _next_steps(self) -> list[str]:
-        languages = {RULES[rule].language for rule in self._unverified}
+        languages = {RULES[rule] for rule in self._unverified}
         steps = {
             "`codemod run` writes the changes; add -i to choose site by site.": (
                 self._mode is not Mode.WRITE and self._total(Status.FIXABLE)

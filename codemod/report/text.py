@@ -1,6 +1,7 @@
 """Findings for people: the place, the source and the suggestion."""
 
-from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.finding import Finding, Status
+from codemod.core.outcome import Outcome
 from codemod.core.source import NEWLINE, Source
 from codemod.report.console import Mode, echo, paint, printable
 

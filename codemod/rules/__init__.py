@@ -1,46 +1,58 @@
-"""The list of rules. Each has a module of its name with a `judge` function, and a page."""
+"""The rules. Each is a module that holds its RULE, with its page beside it."""
 
 import os
-from collections.abc import Callable
+from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
 
-from codemod.core.finding import Finding
+from codemod.core.engine import analyse
+from codemod.core.outcome import Outcome
+from codemod.core.questions import Evidence
+from codemod.core.rule import Context, Rule, Site, Triggers
 from codemod.core.settings import Settings
-from codemod.core.source import Language
-
-
-class Rule(NamedTuple):
-    name: str
-    language: Language
-    summary: str
-
-    def load(self) -> Callable[[Any], Finding | None]:
-        """Import the rule only now: a run that meets no site needs none of them."""
-        module = import_module(f"{__name__}.{self.name.replace('-', '_')}")
-        judge: Callable[[Any], Finding | None] = module.judge
-        return judge
-
-    def page(self) -> str:
-        path = os.path.join(os.path.dirname(__file__), f"{self.name}.md")
-        with open(path, encoding="utf-8") as file:
-            return file.read()
-
+from codemod.core.source import Language, Source
 
 # A site goes to the first rule that has a word on it, so a defect comes before a rewrite.
 RULES = {
-    rule.name: rule
-    for rule in (
-        Rule("vacuous-assert", Language.PYTHON, "Report assertions that cannot fail"),
-        Rule("allclose", Language.PYTHON, "np.allclose and (a == b).all() -> assert_allclose"),
-        Rule("array-equal", Language.PYTHON, "np.array_equal -> assert_array_equal"),
-        Rule("array-less", Language.PYTHON, "(a < b).all() -> assert_array_less"),
-        Rule("enforce", Language.CPP, "The CHECK family -> PADDLE_ENFORCE_*"),
-        Rule("log-fatal", Language.CPP, "LOG(FATAL) -> PADDLE_THROW"),
-        Rule("enforce-format", Language.CPP, "Report formats that do not match their arguments"),
-    )
+    "vacuous-assert": Language.PYTHON,
+    "allclose": Language.PYTHON,
+    "array-equal": Language.PYTHON,
+    "array-less": Language.PYTHON,
+    "enforce": Language.CPP,
+    "log-fatal": Language.CPP,
+    "enforce-format": Language.CPP,
 }
 
 
-def active_rules(language: Language, settings: Settings) -> list[Rule]:
-    return [r for r in RULES.values() if r.language is language and r.name in settings.rules]
+def load(name: str) -> Rule[Site]:
+    """Imported only now: a run that meets no assertion needs no rule."""
+    rule: Rule[Site] = import_module(f"{__name__}.{name.replace('-', '_')}").RULE
+    return rule
+
+
+def page(name: str) -> str:
+    with open(os.path.join(os.path.dirname(__file__), f"{name}.md"), encoding="utf-8") as file:
+        return file.read()
+
+
+def any_active(language: Language, settings: Settings) -> bool:
+    return settings.rules is None or language in map(RULES.get, settings.rules)
+
+
+@cache
+def active(language: Language, settings: Settings) -> list[Rule[Site]]:
+    rules = [load(name) for name in RULES if RULES[name] is language]
+    return [
+        r for r in rules if (r.is_default if settings.rules is None else r.name in settings.rules)
+    ]
+
+
+@cache
+def triggers(language: Language, settings: Settings) -> Triggers:
+    return frozenset(t for rule in active(language, settings) for t in rule.triggers(settings))
+
+
+def apply(source: Source, settings: Settings, width: int, evidence: Evidence) -> Outcome:
+    context = Context(settings, width, triggers(source.language, settings), evidence, [])
+    findings = analyse(source, active(source.language, settings), context, RULES)
+    kept = source if findings else None
+    return Outcome(source.path, settings, kept, tuple(findings), warnings=tuple(context.warnings))

@@ -2,10 +2,12 @@
 
 from codemod.core.errors import Leave
 from codemod.core.finding import Finding
-from codemod.python.emit import conversion
-from codemod.python.emit.conversion import ARRAY_EQUAL, NAN_NOTE, Target
-from codemod.python.syntax.comparisons import Kind
-from codemod.python.syntax.module import is_constant
+from codemod.core.questions import Kind
+from codemod.core.rule import Rule
+from codemod.python.emit.conversion import NAN_NOTE, Target, convert
+from codemod.python.facts.hazards import convertible
+from codemod.python.syntax.comparisons import triggers
+from codemod.python.syntax.nodes import is_constant
 from codemod.python.syntax.sites import Site
 
 NAN_MATTERS = (
@@ -15,11 +17,18 @@ NAN_MATTERS = (
 
 
 def judge(site: Site) -> Finding | None:
-    comparison = conversion.comparison_of(site, Kind.ARRAY_EQUAL)
-    if comparison is None:
+    if not (comparison := convertible(site, Kind.ARRAY_EQUAL)):
         return None
     equal_nan = comparison.options.get("equal_nan")
     if equal_nan and not is_constant(equal_nan, True):
         raise Leave(NAN_MATTERS)
     notes = ("a scalar now matches an array of that value",) + (NAN_NOTE,) * (not equal_nan)
-    return conversion.convert(site, comparison, Target(ARRAY_EQUAL, notes=notes))
+    return convert(site, comparison, Target(comparison.twin(), notes=notes))
+
+
+RULE = Rule(
+    "array-equal",
+    "np.array_equal -> assert_array_equal",
+    lambda _: triggers(Kind.ARRAY_EQUAL),
+    judge,
+)

@@ -2,9 +2,10 @@
 
 from codemod.core.errors import Leave
 from codemod.core.finding import Finding
+from codemod.core.rule import Rule, Trigger
 from codemod.cpp.emit import conversion, forms
 from codemod.cpp.syntax.expressions import AND, Expr
-from codemod.cpp.syntax.sites import CHECKS, COMPARING_CHECKS, CONVERTIBLE_CHECKS, Site
+from codemod.cpp.syntax.sites import CALLED, CHECKS, COMPARING_CHECKS, CONVERTIBLE_CHECKS, Site
 from codemod.cpp.wording import diagnosis, messages
 from codemod.cpp.wording.streams import streamed_values
 
@@ -47,3 +48,11 @@ def _truth_test(site: Site, condition: Expr, streamed: list[Expr]) -> Finding:
     form = forms.for_truth(site, condition)
     found = diagnosis.of_truth(site, condition, True, show)
     return conversion.convert(site, form, messages.for_check(site, found, streamed))
+
+
+RULE = Rule(
+    "enforce",
+    "The CHECK family -> PADDLE_ENFORCE_*",
+    lambda _: [Trigger(CHECKS, pattern=CALLED)],
+    judge,
+)

@@ -1,8 +1,9 @@
 """Formats in Paddle's macros that do not match their arguments."""
 
 from codemod.core.finding import Finding, Status
+from codemod.core.rule import Rule, Trigger
 from codemod.cpp.syntax.formats import fault_in
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CALLED, ENFORCES, Site
 
 MISMATCH = "raising this error aborts, or garbles its message"
 
@@ -14,3 +15,11 @@ def judge(site: Site) -> Finding | None:
     variadic = macro.parameters if macro and "__VA_ARGS__" in macro.parameters else frozenset()
     fault = fault_in(site.name, site.inside, site.file.opaque_macros | variadic)
     return Finding(Status.DEFECT, site.start, site.end, MISMATCH, fault) if fault else None
+
+
+RULE = Rule(
+    "enforce-format",
+    "Report formats that do not match their arguments",
+    lambda _: [Trigger(ENFORCES, pattern=CALLED)],
+    judge,
+)

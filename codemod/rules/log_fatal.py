@@ -2,6 +2,7 @@
 
 from codemod.core.errors import Leave
 from codemod.core.finding import Finding
+from codemod.core.rule import Rule, Trigger
 from codemod.cpp.emit import conversion, forms
 from codemod.cpp.syntax.sites import LOGS, Site
 from codemod.cpp.wording import diagnosis, messages
@@ -26,3 +27,11 @@ def judge(site: Site) -> Finding | None:
     form = forms.for_truth(site, conditions[0], expected=False)
     found = diagnosis.of_truth(site, conditions[0], False, show)
     return conversion.convert(site, form, messages.for_check(site, found, streamed))
+
+
+RULE = Rule(
+    "log-fatal",
+    "LOG(FATAL) -> PADDLE_THROW",
+    lambda _: [Trigger(frozenset({"FATAL"}))],
+    judge,
+)

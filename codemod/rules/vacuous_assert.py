@@ -4,10 +4,13 @@ import ast
 import re
 
 from codemod.core.finding import Finding, Status
+from codemod.core.questions import Kind
+from codemod.core.rule import Rule, Trigger
+from codemod.core.settings import Settings
 from codemod.python.facts import hazards
 from codemod.python.syntax.assertions import Assertion
-from codemod.python.syntax.comparisons import NOT_NUMPY, Kind, read_claim
-from codemod.python.syntax.module import last_name
+from codemod.python.syntax.comparisons import REDUCTIONS, read_claim, triggers
+from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.sites import Site
 
 NEVER_ASSERTED = "the result of this comparison is thrown away; assert it"
@@ -30,6 +33,23 @@ _PREDICATE = re.compile(
     r"_*(?:is|has|can|all|any|check|callable|exists|startswith|endswith|ok|bool)"
     r"|match|search|.*(?:equal|close|valid|success|found|flag|ed$)"
 )
+
+
+def _triggers(_: Settings) -> list[Trigger]:
+    compared = triggers(*Kind)
+    # (a == b).all(), also with .values; np.all(...); f(a.all(), b.all()).
+    reduced = (
+        r"(?<=\.all)(?:(?:(?<!\w\.all)|(?<=\.values\.all))\(\)(?![:.])"
+        r"|\s*\((?!\))|\(\)\s*,[^;]{0,300}?\.all\(\))"
+    )
+    literal = r"""^assertTrue[( ]+(?:[-+.\d]|\w{0,2}["']).*;|; ?(?:[-+.\d(\[]|[\w.]*array ?\()"""
+    return [
+        *compared,
+        Trigger(REDUCTIONS, frozenset({"for", "assertEqual", "assertEquals"})),
+        Trigger(frozenset({"assertTrue"}), pattern=literal),
+        Trigger(compared[0].words, pattern=r"[\s\\)]*+[(#]", is_bare=True),
+        Trigger(frozenset({"all"}), pattern=reduced, is_bare=True),
+    ]
 
 
 def judge(site: Site) -> Finding | None:
@@ -61,7 +81,7 @@ def _fault_of_bare(site: Site) -> str | None:
 
 def _is_thrown_away(site: Site, value: ast.expr) -> bool:
     comparison = read_claim(value, True, site.scope)
-    if comparison is None or comparison.obstacle == NOT_NUMPY:
+    if comparison is None or comparison.library is None:
         return False
     is_reduced = getattr(getattr(value, "func", None), "attr", None) == "all"
     if comparison.is_elementwise and comparison.kind is not Kind.CLOSE and not is_reduced:
@@ -151,3 +171,6 @@ def _is_numeric_literal(node: ast.expr) -> bool:
         case ast.Call(func, [data, *_]) if last_name(func) == "array":
             return _is_numeric_literal(data)
     return False
+
+
+RULE = Rule("vacuous-assert", "Report assertions that cannot fail", _triggers, judge)

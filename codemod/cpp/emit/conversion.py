@@ -3,6 +3,7 @@
 from codemod.core.edit import Edit
 from codemod.core.errors import Leave
 from codemod.core.finding import Finding, Status
+from codemod.core.questions import TypeQuestion
 from codemod.core.source import display_width
 from codemod.cpp.emit import layout, namespaces
 from codemod.cpp.emit.forms import Form
@@ -50,10 +51,10 @@ def convert(site: Site, form: Form, message: Message) -> Finding:
         f"use {form.macro}, which throws a typed error with a message",
         notes=hazards.notes(site) + namespaces.notes(site),
         edit=edit,
-        needs=include_for(site),
+        new_imports=include_for(site),
         # clang-format would move the backslashes of the macro's other lines too.
         draft=None if site.place.macro else draft,
-        question=tuple(site.asked),
+        questions=tuple(map(TypeQuestion, site.asked)),
     )
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from codemod.core.errors import FileError
 from codemod.core.memo import Memo
 from codemod.core.questions import Traits
-from codemod.core.rule import Context
+from codemod.core.rule import Context, Notice
 from codemod.core.source import Source
 from codemod.cpp.syntax.expressions import COMPARISONS, Expr
 from codemod.cpp.syntax.scopes import Outline, Place, Scope
@@ -40,6 +40,12 @@ ENFORCES = frozenset(
     {"PADDLE_THROW", "PADDLE_ENFORCE", "PADDLE_ENFORCE_NOT_NULL"}
     | {f"PADDLE_ENFORCE_{name}" for name in COMPARISONS.values()}
 )
+OWN_CHECK = (
+    "defines its own CHECK macros, so it is left; other files are taken "
+    "to use glog's, so exclude those that use these"
+)
+# What follows a macro's name where it is called.
+CALLED = r"[\s\\]*+(?:\(|/[*/])"
 _TEST_FRAMEWORK = re.compile(r"""[<"](?:.*/)?(?:doctest\w*\.h|catch(?:_\w+)?\.hpp|catch2/.*)[>"]""")
 
 
@@ -103,17 +109,13 @@ class Site:
         if not self.file.context.settings.ask_compiler or self.place.macro:
             return None
         self.asked[code] = None
-        traits: Traits | None = self.file.context.evidence.get(self.start, {}).get(code)
-        return traits
+        return self.file.context.evidence.types.get(self.start, {}).get(code)
 
 
-def find_sites(source: Source, context: Context, warnings: list[str]) -> Iterator[Site]:
+def find_sites(source: Source, context: Context) -> Iterator[Site]:
     file = File(source, context)
-    if file.own_check and "enforce" in context.settings.rules:
-        warnings.append(
-            f"{source.path}: defines its own CHECK macros, so it is left; other files are taken "
-            "to use glog's, so exclude those that use these"
-        )
+    if file.own_check and any(file.own_check in trigger.words for trigger in context.triggers):
+        context.warnings.append(Notice(source.path, OWN_CHECK))
     outer = None
     for place in file.calls:
         closing = place.tokens.partner(place.at + 1)

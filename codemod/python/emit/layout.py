@@ -8,23 +8,14 @@ from typing import NamedTuple
 from codemod.core.errors import Leave
 from codemod.core.source import NEWLINE, display_width
 from codemod.python.emit import wrapping
-from codemod.python.emit.transformer import HOLE, INDENT, Argument, Layout, hole, transformed
-from codemod.python.syntax.module import parse, same, statement_error
+from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
+from codemod.python.syntax.nodes import parse, same
+from codemod.python.syntax.parsing import statement_error
 from codemod.python.syntax.sites import Site
 
 UNPARSABLE = "the new statement did not parse, which is a bug in codemod; convert it by hand"
 # Formatters do not count these toward a line's length.
-_PRAGMAS = (
-    "noqa",
-    "type:",
-    "pyright:",
-    "pylint:",
-    "flake8:",
-    "ruff:",
-    "isort:",
-    "nosec",
-    "codemod:",
-)
+_PRAGMA = re.compile(r"(?i)[# ]*(?:noqa|nosec|(?:type|pyright|pylint|flake8|ruff|isort|codemod):)")
 
 
 class Value(NamedTuple):
@@ -115,7 +106,7 @@ class _Writer:
             return Layout.LINE_EACH
         inside = _fill(", ".join(map(_spelled, self._arguments)), flat)
         after = self._source.after(self._site.end).strip()
-        is_counted = after.startswith("#") and not after.lstrip("# ").lower().startswith(_PRAGMAS)
+        is_counted = after.startswith("#") and not _PRAGMA.match(after)
         # On a closing parenthesis, it would no longer silence the operand that it is about.
         if after.lstrip("# ").startswith(("noqa: F", "type:")) and "\n" not in self._shape:
             return Layout.ONE_LINE
@@ -144,6 +135,9 @@ class _Writer:
         return wrapping.shifted(code, self._source.indent(start), indent)
 
     def _filled(self, layout: Layout, codes: dict[int, str]) -> str:
+        # Imported only now: LibCST takes longer to load than most runs take.
+        from codemod.python.emit.transformer import transformed
+
         shape = transformed(self._shape, self._callee, self._arguments, layout)
         newline = self._source.newline(self._site.start) + self._indent
         return _fill(shape.replace("\n" + INDENT, "\n" + self._unit).replace("\n", newline), codes)

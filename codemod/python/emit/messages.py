@@ -5,7 +5,7 @@ import re
 import string
 
 from codemod.core.errors import Leave
-from codemod.python.syntax.module import is_constant, same
+from codemod.python.syntax.nodes import is_constant, same
 from codemod.python.syntax.scopes import Binding
 from codemod.python.syntax.sites import Site
 

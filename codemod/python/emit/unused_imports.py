@@ -8,8 +8,7 @@ from itertools import groupby
 
 from codemod.core.edit import Edit, ImportUse
 from codemod.core.source import Source
-from codemod.python.emit.transformer import without_names
-from codemod.python.syntax.module import blocks, own_nodes, touches
+from codemod.python.syntax.nodes import blocks, own_nodes, touches
 from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site
 
@@ -18,10 +17,10 @@ _KEPT = 0
 _NAMES_IN_TEXT = re.compile(r"[\w.\[\]]+(?:(?:, | \| )[\w.\[\]]+)*")
 
 
-def freed_by(
-    site: Site, dropped: Iterable[ast.expr], spelling: str, needs: Sequence[Edit]
+def uses_changed_by(
+    site: Site, dropped: Iterable[ast.expr], spelling: str, added: Sequence[Edit]
 ) -> Iterator[ImportUse]:
-    """The uses of imported names in the parts that go, and the import that `spelling` needs."""
+    """The uses of imported names in the parts that go, and the import that `spelling` added."""
     # Whatever a package's __init__ imports, others may import from it.
     source = site.file.source
     if source.path.endswith("__init__.py"):
@@ -35,7 +34,7 @@ def freed_by(
         (binding,) = owner.bindings[name]
         start, end = site.file.start(binding.statement), site.file.end(binding.statement)
         # An import under `try` is there to see whether it works, unless the new one does that now.
-        is_relieved = any(edit.start == source.next_line_start(end) for edit in needs)
+        is_relieved = any(edit.start == source.next_line_start(end) for edit in added)
         is_plain = binding.parent is owner.node or site.comes_after(binding) or is_relieved
         if isinstance(binding.statement, ast.Import | ast.ImportFrom) and is_plain:
             first, *rest = source.text[start : source.line_end(end)].splitlines()
@@ -74,13 +73,17 @@ def _mentions(node: ast.AST, name: str) -> bool:
     return False
 
 
-def removals(source: Source, freed: Iterable[ImportUse], additions: list[Edit]) -> Iterator[Edit]:
-    counts = Counter(freed)
+def removals(
+    source: Source, changed: Iterable[ImportUse], additions: Sequence[Edit]
+) -> Iterator[Edit]:
+    counts = Counter(changed)
     unused = [
         use
         for use, count in counts.items()
         if count >= use.total and use._replace(total=_KEPT) not in counts
     ]
+    from codemod.python.emit.import_lists import without_names
+
     for (start, end), uses in groupby(sorted(unused), key=lambda use: use[:2]):
         rest = without_names(source.text[start:end], {use.name for use in uses})
         before, after = source.before(start).strip(), source.after(end)
@@ -98,7 +101,7 @@ def removals(source: Source, freed: Iterable[ImportUse], additions: list[Edit]) 
             )
 
 
-def _line_removal(source: Source, start: int, end: int, additions: list[Edit]) -> Edit:
+def _line_removal(source: Source, start: int, end: int, additions: Sequence[Edit]) -> Edit:
     is_replaced = any(start <= addition.start <= end for addition in additions)
     stood_apart = not source.before(max(start - 1, 0)).strip() and not source.after(end).strip()
     return Edit(start, source.next_line_start(end) if stood_apart and not is_replaced else end, "")

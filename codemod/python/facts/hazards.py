@@ -4,6 +4,7 @@ import ast
 import re
 
 from codemod.core.errors import Leave
+from codemod.core.questions import Kind
 from codemod.python.facts.values import (
     is_plainly_numpy,
     is_ragged,
@@ -11,8 +12,8 @@ from codemod.python.facts.values import (
     may_be_array,
     may_have_effects,
 )
-from codemod.python.syntax.comparisons import Comparison, Kind
-from codemod.python.syntax.module import last_name, same
+from codemod.python.syntax.comparisons import Comparison
+from codemod.python.syntax.nodes import last_name, same
 from codemod.python.syntax.scopes import DEFINITIONS, FOREIGN_LIBRARIES
 from codemod.python.syntax.sites import Site
 
@@ -48,12 +49,24 @@ _EXPECTERS = frozenset(
 )
 
 
-def refuse_obstacles(site: Site, comparison: Comparison) -> None:
+def convertible(site: Site, *kinds: Kind) -> Comparison | None:
+    """The site's comparison, if it is one of these kinds. Leaves it if nothing could replace it."""
+    comparison = site.comparison
+    if comparison is None or comparison.kind not in kinds:
+        return None
+    _refuse_obstacles(site, comparison)
+    # Under --verify, the values will decide.
+    if not site.file.context.settings.ask_tests and (doubt := _doubt_about(site, comparison)):
+        raise Leave(doubt)
+    return comparison
+
+
+def _refuse_obstacles(site: Site, comparison: Comparison) -> None:
     if not site.stands_alone:
         raise Leave(NOT_A_STATEMENT)
     if comparison.obstacle:
         raise Leave(comparison.obstacle)
-    _refuse_expected_exceptions(site)
+    refuse_expected_exceptions(site)
     first, second = comparison.operands
     is_equality = comparison.kind in (Kind.EQUAL, Kind.ARRAY_EQUAL)
     if (
@@ -69,7 +82,7 @@ def refuse_obstacles(site: Site, comparison: Comparison) -> None:
                 raise Leave(ORDER)
 
 
-def doubt_about(site: Site, comparison: Comparison) -> str | None:
+def _doubt_about(site: Site, comparison: Comparison) -> str | None:
     """A reason to leave the site that real values could lift."""
     if comparison.doubt:
         return comparison.doubt
@@ -135,7 +148,7 @@ def guards(site: Site) -> list[ast.stmt]:
     return found
 
 
-def _refuse_expected_exceptions(site: Site) -> None:
+def refuse_expected_exceptions(site: Site) -> None:
     keywords = (keyword for node in site.decorators for keyword in getattr(node, "keywords", ()))
     expected = [keyword.value for keyword in keywords if keyword.arg == "raises"]
     for statement in guards(site):

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterable
 
-from codemod.python.syntax.module import last_name
+from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.scopes import Scope
 
 # From here on, rtol=1e-07 accepts an integer that is off by one.

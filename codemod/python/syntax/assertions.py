@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from codemod.python.syntax.module import last_name
+from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.scopes import Scope
 
 _TRUTH_METHODS = {"assertTrue": True, "assert_": True, "assertFalse": False}

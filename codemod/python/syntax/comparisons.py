@@ -2,18 +2,13 @@
 
 import ast
 from dataclasses import dataclass, field
-from enum import Enum, auto
 
+from codemod.core.questions import Kind
+from codemod.core.rule import Trigger
+from codemod.python.libraries import LIBRARIES, NUMPY, TOLERANCES, Library, Twin, owner
 from codemod.python.syntax.assertions import Assertion, bind_arguments, truth_constant
-from codemod.python.syntax.module import is_constant, last_name
+from codemod.python.syntax.nodes import is_constant, last_name
 from codemod.python.syntax.scopes import FOREIGN_LIBRARIES, Scope
-
-
-class Kind(Enum):
-    CLOSE = auto()
-    EQUAL = auto()
-    ARRAY_EQUAL = auto()
-    LESS = auto()
 
 
 @dataclass
@@ -21,6 +16,8 @@ class Comparison:
     kind: Kind
     # The asserted expression without `not` and `bool`, and the truth value for which it passes.
     node: ast.expr
+    # None if the function only looks like a library's.
+    library: Library | None
     expected: bool = True
     operands: tuple[ast.expr, ...] = ()
     options: dict[str, ast.expr] = field(default_factory=dict)
@@ -35,43 +32,26 @@ class Comparison:
     returns_python_bool: bool = False
     operator: type[ast.cmpop] = ast.Eq
 
+    def twin(self, kind: Kind | None = None) -> Twin:
+        assert self.library
+        return self.library.twins[kind or self.kind]
 
-_TOLERANCES = ("rtol", "atol", "equal_nan")
-_FUNCTIONS: dict[str, tuple[Kind, tuple[str, ...]]] = {
-    "numpy.allclose": (Kind.CLOSE, ("a", "b", *_TOLERANCES)),
-    "numpy.isclose": (Kind.CLOSE, ("a", "b", *_TOLERANCES)),
-    "paddle.allclose": (Kind.CLOSE, ("x", "y", *_TOLERANCES, "name")),
-    "paddle.isclose": (Kind.CLOSE, ("x", "y", *_TOLERANCES, "name")),
-    "numpy.array_equal": (Kind.ARRAY_EQUAL, ("a1", "a2", "equal_nan")),
-    "paddle.equal_all": (Kind.ARRAY_EQUAL, ("x", "y", "name")),
+
+_SYMBOLS: dict[type[ast.cmpop], str] = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<",
+    ast.Gt: ">",
+    ast.GtE: ">",
 }
-_LOOKALIKES = {"allclose": Kind.CLOSE, "isclose": Kind.CLOSE, "array_equal": Kind.ARRAY_EQUAL}
-_OPERATOR_FUNCTIONS: dict[str, type[ast.cmpop]] = {
-    "numpy.equal": ast.Eq,
-    "numpy.not_equal": ast.NotEq,
-    "numpy.less": ast.Lt,
-    "numpy.greater": ast.Gt,
-    "numpy.less_equal": ast.LtE,
-    "numpy.greater_equal": ast.GtE,
-    "paddle.equal": ast.Eq,
-}
-_OPERATORS = frozenset(_OPERATOR_FUNCTIONS.values())
-_REDUCTIONS = {
-    f"{library}.{name}": "any" if name == "any" else "all"
-    for library in ("numpy", "paddle", "builtins")
-    for name in ("all", "any", "alltrue")
-}
+REDUCTIONS = frozenset({"all", "any", "alltrue"})
 
 NEGATED = "numpy.testing has no assertion that arrays differ; keep it, and give it a message"
 NO_TWIN = "numpy.testing has no assertion about any() element; keep it, and give it a message"
-OR_EQUAL = "assert_array_less is strict, so <= and >= have no twin; keep it, and give it a message"
 CHAINED = "a chained comparison has no twin; write one assertion for each comparison"
 ALONG_AXIS = "all() has arguments such as axis=; drop them if every element must match"
 COMPOUND = "the comparison is part of a larger condition; give it an assertion of its own"
-DISTANCE = (
-    "a bound on the largest difference has no exact twin; "
-    "assert_allclose(a, b, rtol=0, atol=...) also accepts the bound itself"
-)
 HIDDEN_ARGUMENTS = "*args, **kwargs or an unknown argument may hide a default; spell them out"
 NOT_NUMPY = (
     "the function is not certainly NumPy's; use its own library's assertions, or import NumPy's"
@@ -81,6 +61,16 @@ BUILTIN_ALL = (
     "the builtin all() and any() iterate a DataFrame's labels; "
     "write (...).all(), or let --verify look at the values"
 )
+
+
+def triggers(*kinds: Kind) -> list[Trigger]:
+    """What is in every comparison of these kinds."""
+    rows = LIBRARIES.values()
+    functions = {name for row in rows for name, f in row.functions.items() if f.kind in kinds}
+    symbols = {symbol for operator, symbol in _SYMBOLS.items() if _kind(operator) in kinds}
+    spelled = {n for row in rows for n, op in row.operators.items() if _kind(op) in kinds}
+    reduced = Trigger(REDUCTIONS, frozenset(symbols | spelled))
+    return [Trigger(frozenset(functions))] * bool(functions) + [reduced] * bool(symbols)
 
 
 def read_comparison(assertion: Assertion, scope: Scope) -> Comparison | None:
@@ -96,8 +86,10 @@ def read_comparison(assertion: Assertion, scope: Scope) -> Comparison | None:
             case ast.Call(ast.Attribute(inner, "item" | "numpy" as method), [], []):
                 node, by_identity = inner, by_identity and method != "item"
             case ast.Subscript(
-                ast.Call(ast.Attribute(ast.Call(f) as inner, "numpy")), ast.Constant(0)
-            ) if scope.resolve(f) in ("paddle.allclose", "paddle.equal_all"):
+                ast.Call(ast.Attribute(ast.Call() as inner, "numpy")), ast.Constant(0)
+            ) if (whole := _function_call(inner, scope)) and not (
+                whole.is_elementwise or whole.returns_python_bool or whole.library is None
+            ):
                 node = inner
             case ast.Compare(inner, [ast.Eq() | ast.Is() as operator], [other]) if (
                 truth_constant(other) is not None
@@ -128,9 +120,11 @@ def read_claim(node: ast.expr, expected: bool, scope: Scope) -> Comparison | Non
 
 
 def _reduction(call: ast.Call, expected: bool, scope: Scope) -> Comparison | None:
-    function = scope.resolve(call.func) or ""
-    if function in _REDUCTIONS and call.args:
-        reduction, inner, extra = _REDUCTIONS[function], call.args[0], call.args[1:]
+    library, name = owner(function := scope.resolve(call.func))
+    is_builtin = function == f"builtins.{name}"
+    is_function = name in REDUCTIONS and (is_builtin or library is not None)
+    if is_function and call.args:
+        reduction, inner, extra = name, call.args[0], call.args[1:]
     elif isinstance(call.func, ast.Attribute) and call.func.attr in ("all", "any"):
         reduction, inner, extra = call.func.attr, call.func.value, call.args
     else:
@@ -139,11 +133,11 @@ def _reduction(call: ast.Call, expected: bool, scope: Scope) -> Comparison | Non
     if comparison is None:
         # `jnp.all(a == b)`, or the `all` of a shadowed `np`.
         comparison = _elements(extra[0], scope) if extra else None
-        return comparison and Comparison(comparison.kind, call, obstacle=NOT_NUMPY)
+        return comparison and Comparison(comparison.kind, call, None, obstacle=NOT_NUMPY)
     comparison.node, comparison.expected, comparison.returns_python_bool = call, expected, False
-    if function in _REDUCTIONS:
+    if is_function:
         comparison.functions.append(call.func)
-    if function.startswith("builtins."):
+    if is_builtin:
         comparison.doubt = BUILTIN_ALL
     if extra or any(k.arg != "axis" or not is_constant(k.value, None) for k in call.keywords):
         comparison.obstacle = comparison.obstacle or ALONG_AXIS
@@ -156,9 +150,7 @@ def _polarity_obstacle(comparison: Comparison, reduction: str) -> str | None:
         return None if reduction == "any" and not comparison.expected else NEGATED
     if not comparison.expected:
         return NEGATED
-    if reduction == "any" and comparison.is_elementwise:
-        return NO_TWIN
-    return OR_EQUAL if comparison.operator in (ast.LtE, ast.GtE) else None
+    return NO_TWIN if reduction == "any" and comparison.is_elementwise else None
 
 
 def _elements(node: ast.expr, scope: Scope) -> Comparison | None:
@@ -175,50 +167,54 @@ def _elements(node: ast.expr, scope: Scope) -> Comparison | None:
             if converted := _elements(inner, scope):
                 converted.functions.append(func)
             return converted
-        case ast.Compare(left, [operator, *more], [right, *_]) if type(operator) in _OPERATORS:
-            comparison = _of_operator(node, type(operator), (left, right))
+        case ast.Compare(left, [operator, *more], [right, *_]) if type(operator) in _SYMBOLS:
+            comparison = _of_operator(node, NUMPY, type(operator), (left, right))
             comparison.by_operator = True
             comparison.obstacle = CHAINED if more else None
             return comparison
-        case ast.Call(func) if (name := scope.resolve(func) or "") in _OPERATOR_FUNCTIONS:
+        case ast.Call(func):
+            library, name = owner(scope.resolve(func))
+            if not library or name not in library.operators:
+                return _function_call(node, scope)
             bound, complete = bind_arguments(node, ("x", "y"))
-            comparison = _of_operator(node, _OPERATOR_FUNCTIONS[name], tuple(node.args))
+            comparison = _of_operator(node, library, library.operators[name], tuple(node.args))
             comparison.functions.append(func)
             if not complete or len(bound) < 2 or node.keywords:
                 comparison.obstacle = HIDDEN_ARGUMENTS
             return comparison
-        case ast.Call():
-            return _function_call(node, scope)
     return None
 
 
 def _of_operator(
-    node: ast.expr, operator: type[ast.cmpop], operands: tuple[ast.expr, ...]
+    node: ast.expr, library: Library, operator: type[ast.cmpop], operands: tuple[ast.expr, ...]
 ) -> Comparison:
-    kind = Kind.EQUAL if operator in (ast.Eq, ast.NotEq) else Kind.LESS
     ordered = operands[::-1] if operator is ast.Gt else operands
-    return Comparison(kind, node, operands=ordered, operator=operator)
+    return Comparison(_kind(operator), node, library, operands=ordered, operator=operator)
+
+
+def _kind(operator: type[ast.cmpop]) -> Kind:
+    return Kind.EQUAL if operator in (ast.Eq, ast.NotEq) else Kind.LESS
 
 
 def _function_call(call: ast.Call, scope: Scope) -> Comparison | None:
-    name = scope.resolve(call.func) or ""
-    if name not in _FUNCTIONS:
-        kind = _LOOKALIKES.get(name.rpartition(".")[2] or last_name(call.func))
-        if kind and _passes_for_numpy(call.func, name):
-            return Comparison(kind, call, obstacle=NOT_NUMPY)
+    library, name = owner(full_name := scope.resolve(call.func))
+    if not library or not (function := library.functions.get(name)):
+        lookalike = NUMPY.functions.get(name or last_name(call.func))
+        if lookalike and _passes_for_numpy(call.func, full_name or ""):
+            return Comparison(lookalike.kind, call, None, obstacle=NOT_NUMPY)
         return None
-    kind, parameters = _FUNCTIONS[name]
-    bound, complete = bind_arguments(call, parameters)
-    operands = tuple(bound[parameter] for parameter in parameters[:2] if parameter in bound)
+    bound, complete = bind_arguments(call, function.parameters)
+    operands = tuple(bound[name] for name in function.parameters[:2] if name in bound)
     return Comparison(
-        kind,
+        function.kind,
         call,
+        library,
         operands=operands,
-        options={option: bound[option] for option in _TOLERANCES if option in bound},
+        options={option: bound[option] for option in TOLERANCES if option in bound},
         functions=[call.func],
         obstacle=None if complete and len(operands) == 2 else HIDDEN_ARGUMENTS,
-        is_elementwise=name.endswith("isclose"),
-        returns_python_bool=name in ("numpy.allclose", "numpy.array_equal"),
+        is_elementwise=function.is_elementwise,
+        returns_python_bool=function.returns_python_bool,
     )
 
 
@@ -235,21 +231,7 @@ def _passes_for_numpy(function: ast.expr, name: str) -> bool:
 
 def _within(condition: ast.expr, scope: Scope) -> Comparison | None:
     """A condition that has no rewrite but is about arrays, so that it is not passed in silence."""
-    if _bounds_distance(condition, scope):
-        return Comparison(Kind.CLOSE, condition, obstacle=DISTANCE)
     for node in ast.walk(condition):
         if isinstance(node, ast.Call) and (inner := read_claim(node, True, scope)):
-            return Comparison(inner.kind, condition, obstacle=COMPOUND)
+            return Comparison(inner.kind, condition, inner.library, obstacle=COMPOUND)
     return None
-
-
-def _bounds_distance(condition: ast.expr, scope: Scope) -> bool:
-    match condition:
-        case ast.Compare(ast.Call(func, arguments), [ast.Lt() | ast.LtE()]) if last_name(func) in (
-            "max",
-            "amax",
-        ):
-            match arguments[0] if arguments else getattr(func, "value", None):
-                case ast.Call(absolute, [ast.BinOp(op=ast.Sub())]):
-                    return (scope.resolve(absolute) or "").endswith((".abs", ".absolute", ".fabs"))
-    return False

@@ -14,8 +14,8 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 from codemod.core.edit import Edit, splice
 from codemod.core.errors import FileError
 from codemod.core.processes import Died, isolated
-from codemod.core.source import NEWLINE, Language, Source
-from codemod.python.syntax.module import parse
+from codemod.core.source import NEWLINE, line_starts
+from codemod.python.syntax.nodes import parse
 
 _TOO_DEEP = "nested too deeply to parse"
 _PYTHON_2 = re.compile(r"Missing parentheses in call|leading zeros in decimal")
@@ -48,7 +48,7 @@ def _lowered(text: str) -> str:
         raise FileError("cannot parse: invalid syntax", error.raw_line) from None
     except cst.CSTValidationError as error:
         raise FileError(f"cannot parse: {error}") from None
-    finder = _NewSyntax(Source("", Language.PYTHON, text))
+    finder = _NewSyntax(text)
     MetadataWrapper(module, unsafe_skip_copy=True).visit(finder)
     return splice(text, finder.edits)
 
@@ -56,8 +56,9 @@ def _lowered(text: str) -> str:
 class _NewSyntax(cst.CSTVisitor):
     METADATA_DEPENDENCIES = (PositionProvider,)
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._line_starts = line_starts(text)
         self.edits: list[Edit] = []
 
     def visit_TypeParameters(self, node: cst.TypeParameters) -> bool:
@@ -89,13 +90,13 @@ class _NewSyntax(cst.CSTVisitor):
 
     def _span(self, node: cst.CSTNode) -> tuple[int, int]:
         span = self.get_metadata(PositionProvider, node)
-        starts = self._source.line_starts
+        starts = self._line_starts
         return starts[span.start.line - 1] + span.start.column, starts[
             span.end.line - 1
         ] + span.end.column
 
     def _overwrite(self, start: int, end: int, lower: Callable[[str], str]) -> None:
-        self.edits.append(Edit(start, end, lower(self._source.text[start:end])))
+        self.edits.append(Edit(start, end, lower(self._text[start:end])))
 
 
 def _old_string(old: str) -> str:

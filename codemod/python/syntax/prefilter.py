@@ -5,44 +5,24 @@ than a choice of words. All are compiled on first use, to keep a hook call quick
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
+from codemod.core.rule import Triggers
 from codemod.python.syntax.lexical import COMMENT, STRING
 
 _WRAPPER = r"assert(?:True|False|Equals?|NotEquals?|Is|IsNot|_)?\b"
 _IMPORT = rf"import[ \t\\]*+(?:\((?>(?:[^()#]++|{COMMENT})*)|(?>(?:\\\r?\n|[^\r\n])*))"
-# `from numpy import allclose as near` makes every assertion of the file a candidate.
-_RENAMED = (
-    r"\b(?:allclose|isclose|array_equal|equal_all|all|alltrue|any|abs|absolute|fabs)"
-    r"[\s\\]+as[\s\\]+(\w+)"
-)
 _MARK = rf"{STRING}|{COMMENT}|\\\r?\n?|[()\[\]{{}},\r\n]"
 _MAX_MARKS = 2000
-# One of these is in every site, unless a function was imported under another name.
-_HINT = r"close|equal|all|any|max"
-_FUNCTION = r"\b(?:allclose|isclose|array_equal|equal_all)\b"
-_REDUCTION = r"\b(?:all|alltrue|any)\b"
-_COMPARISON = r"[=!]=|[<>]|equal|less|greater|Equal| for "
-_DISTANCE = r"(?s)max\b.*abs|abs.*max\b"
 # The builtin all() over a generator is common, and no site.
 _NESTED = r"[(\[](?>(?:[^()\[\]]|[(\[][^()\[\]]*+[)\]])*)[)\]]"
 _OVER_GENERATOR = rf"(?<![.\w])(?<!\. )(?:all|any)(?=\((?:[^()\[\]]|{_NESTED})*? for )"
-_LITERAL = rf"""(?>(?:\s|{COMMENT}|\\)*)(?:[-+.\d(\[{{]|\w{{0,2}}["']|[\w.]*array\s*\()"""
 
-# Calls whose result may be thrown away, which counts only in a function that tests.
+# A statement that asserts nothing counts only in a function that tests.
 _TEST_FUNCTION = r"def[\s\\]+_*(?:test|check|assert|verify)"
-_CALLED = r"(?=[\s\\)]*+[(#])"
-_BARE_CALLS = (
-    rf"close(?:(?<=\ballclose)|(?<=\bisclose)){_CALLED}",
-    rf"equal(?:(?<=\barray_equal)|(?<=\bequal)_all){_CALLED}",
-    # (a == b).all(), then with .values, then np.all(...), then f(a.all(), b.all()).
-    r"\.all\(\)(?<!\w\.all\(\))(?![:.])",
-    r"\.all\(\)(?<=\.values\.all\(\))",
-    r"\.all\s*\((?!\))",
-    r"\.all\(\)\s*,[^;]{0,300}?\.all\(\)",
-)
 # What stands before a word on its line when the line is no code, or when a value is plainly used.
 _PROSE = r"""\s*(?:#|>>>)[^"']*"""
 _USED = r"\s*(?:(?:return|assert|if|elif|while|def)\b|self\.assert|#|>>>|[\w.]+ = )[^;:]*|[^;:]*`"
@@ -50,23 +30,48 @@ _USED = r"\s*(?:(?:return|assert|if|elif|while|def)\b|self\.assert|#|>>>|[\w.]+ 
 _compiled = cache(re.compile)
 
 
-def may_hold_sites(data: bytes) -> bool:
-    # Every word of interest is ASCII, so any one-byte decoding will do.
-    return next(candidates(data.decode("latin-1")), None) is not None
+class _Patterns(NamedTuple):
+    # Found in every assertion that is a site.
+    hint: re.Pattern[str]
+    # For each trigger, what must all be found in an assertion's code.
+    asserted: list[list[re.Pattern[str]]]
+    bare: list[str]
+    renamed: str
 
 
-def candidates(text: str) -> Iterator[int]:
+@cache
+def _patterns(triggers: Triggers) -> _Patterns:
+    asserted = [trigger for trigger in triggers if not trigger.is_bare]
+    words = {word for trigger in asserted for word in trigger.words}
+    stems = (word for word in words if not any(other in word for other in words - {word}))
+    parts = ((_any_of(t.words), _any_of(t.partners), t.pattern) for t in asserted)
+    names = filter(str.isidentifier, {word for t in triggers for word in t.words | t.partners})
+    return _Patterns(
+        re.compile("|".join(stems)),
+        [[re.compile(part) for part in group if part] for group in parts],
+        [rf"{w}(?<=\b{w})(?:{t.pattern})" for t in triggers if t.is_bare for w in t.words],
+        rf"\b(?:{'|'.join(names)})[\s\\]+as[\s\\]+(\w+)",
+    )
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return "|".join(rf"\b{word}\b" if word.isidentifier() else re.escape(word) for word in words)
+
+
+def candidates(text: str, triggers: Callable[[], Triggers]) -> Iterator[int]:
     """An offset in each statement that may be a site."""
     has_tests = _compiled(_TEST_FUNCTION).search(text)
     if not has_tests and "assert" not in text:
         return
+    patterns = _patterns(triggers())
     imports = "\n".join(_compiled(_IMPORT).findall(text))
-    aliases = _compiled(_RENAMED).findall(imports) if "as" in imports else []
-    may_be_numpys_all = "*" in imports or bool(_compiled(_REDUCTION).search(imports))
+    # `from numpy import allclose as near` makes every assertion of the file a candidate.
+    aliases = _compiled(patterns.renamed).findall(imports) if "as" in imports else []
+    all_is_builtin = not _compiled(r"\*|\ball\b|\bany\b").search(imports)
     for wrapper in _compiled(_WRAPPER).finditer(text):
-        if aliases or _may_compare_arrays(text, wrapper, may_be_numpys_all):
+        if aliases or _is_triggered(text, wrapper, patterns, all_is_builtin):
             yield wrapper.start()
-    for pattern in (*_BARE_CALLS, *aliases) if has_tests else ():
+    for pattern in (*patterns.bare, *aliases) if has_tests and patterns.bare else ():
         for name in _compiled(pattern).finditer(text):
             if not _compiled(_USED).fullmatch(_line_before(text, name.start())):
                 yield name.start()
@@ -81,29 +86,26 @@ def _line_before(text: str, at: int) -> str:
     return near.rpartition("\n")[2] if "\n" in near else ""
 
 
-def _may_compare_arrays(text: str, wrapper: re.Match[str], may_be_numpys_all: bool) -> bool:
-    end, commas = _extent(text, wrapper.end())
+def _is_triggered(
+    text: str, wrapper: re.Match[str], patterns: _Patterns, all_is_builtin: bool
+) -> bool:
+    """A trigger sees the code on one line, with empty strings, and `;` between the arguments."""
+    start, (end, commas) = wrapper.start(), _extent(text, wrapper.end())
     if end is None:
-        return not _is_prose(text, wrapper.start())
-    # assertTrue(a, b) meant as equality has a literal on one side.
-    if wrapper.group() == "assertTrue" and commas and _is_data(text, wrapper.end(), commas[0]):
-        return True
-    if not _compiled(_HINT).search(text, wrapper.end(), end) or _is_prose(text, wrapper.start()):
+        return not _is_prose(text, start)
+    if not patterns.hint.search(text, start, end) or _is_prose(text, start):
         return False
-    code = " ".join(_compiled(_MARK).sub(_without_text, text[wrapper.start() : end]).split())
-    if not may_be_numpys_all:
+
+    def simplified(mark: re.Match[str]) -> str:
+        # A string with braces may be an f-string, which holds code.
+        if mark[0][0] in "\"'" and "{" not in mark[0]:
+            return '""'
+        return " " if mark[0][0] in "#\\" else ";" if start + mark.end() in commas else mark[0]
+
+    code = " ".join(_compiled(_MARK).sub(simplified, text[start:end]).split())
+    if all_is_builtin:
         code = _compiled(_OVER_GENERATOR).sub("", code)
-    return bool(
-        _compiled(_FUNCTION).search(code)
-        or (_compiled(_REDUCTION).search(code) and _compiled(_COMPARISON).search(code))
-        or _compiled(_DISTANCE).search(code)
-    )
-
-
-def _without_text(mark: re.Match[str]) -> str:
-    """Blanks strings and comments. A string with braces may be an f-string, which holds code."""
-    is_text = mark.group()[0] in "#\\" or (mark.group()[0] in "\"'" and "{" not in mark.group())
-    return " " if is_text else mark.group()
+    return any(all(part.search(code) for part in group) for group in patterns.asserted)
 
 
 def _extent(text: str, start: int) -> tuple[int | None, list[int]]:
@@ -120,10 +122,3 @@ def _extent(text: str, start: int) -> tuple[int | None, list[int]]:
         elif depth <= 0 and char in "\r\n":
             return mark.start(), commas
     return None, commas
-
-
-def _is_data(text: str, call: int, second: int) -> bool:
-    literal = _compiled(_LITERAL).match(text, second)
-    is_message = literal and literal.group().endswith(("'", '"'))
-    first = _compiled(_LITERAL).match(text, text.find("(", call) + 1)
-    return bool(first or (literal and not is_message))

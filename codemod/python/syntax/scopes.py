@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from codemod.python.syntax.module import blocks, is_constant, last_name, own_nodes
+from codemod.python.syntax.nodes import blocks, is_constant, last_name, own_nodes
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # Libraries whose arrays may refuse to become NumPy's.

@@ -13,7 +13,8 @@ from codemod.core.source import Source
 from codemod.python.syntax import prefilter
 from codemod.python.syntax.assertions import Assertion, read_assertion
 from codemod.python.syntax.comparisons import Comparison, read_comparison
-from codemod.python.syntax.module import Module, blocks, first_line, own_nodes
+from codemod.python.syntax.module import Module
+from codemod.python.syntax.nodes import blocks, first_line, own_nodes
 from codemod.python.syntax.scopes import DEFINITIONS, Binding, Scope
 
 _TEST_PATH = re.compile(r"(?i)(?:^|[/_.])(?:unit)?test|tests?(?:\.py$|/)|conftest")
@@ -26,7 +27,8 @@ class File(Module):
         super().__init__(source)
         self.context = context
         self.scope = Scope(self.tree, None, ":=" in source.text)
-        self.candidate_lines = sorted(map(source.line, prefilter.candidates(source.text)))
+        candidates = prefilter.candidates(source.text, lambda: context.triggers)
+        self.candidate_lines = sorted(map(source.line, candidates))
         # The first statement that asserts a comparison: a new import must come before it.
         self.first_site: ast.stmt | None = None
         self.once = Memo()

@@ -6,14 +6,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from codemod.core.edit import splice
-from codemod.core.finding import Finding, Outcome, Status
-from codemod.core.questions import Traits
+from codemod.core.finding import Finding, Status
+from codemod.core.outcome import Outcome
+from codemod.core.questions import Evidence, Traits
+from codemod.core.rule import Notice
 from codemod.core.source import Language
 from codemod.project.runner import cpu_count, reexamine
-from codemod.report.progress import Progress
 from codemod.verify.compiler import type_probe
 from codemod.verify.compiler.database import Unit, read_database
 from codemod.verify.compiler.shadow import Shadow
@@ -26,8 +27,14 @@ NOT_COMPILED = "unchecked: the compiler said nothing of it, as under #if or in a
 Reply = TypeVar("Reply")
 
 
+class Track(Protocol):
+    """Shows progress while it passes the items on."""
+
+    def __call__(self, items: Iterable[Reply], total: int, label: str) -> Iterator[Reply]: ...
+
+
 def ask_compiler(
-    scanned: Iterable[Outcome], build: str, jobs: int | None, progress: Progress
+    scanned: Iterable[Outcome], build: str, jobs: int | None, track: Track
 ) -> list[Outcome]:
     units = read_database(build)
     outcomes = list(scanned)
@@ -41,7 +48,7 @@ def ask_compiler(
     with tempfile.TemporaryDirectory(prefix="codemod-") as scratch:
         pool = ThreadPoolExecutor(jobs or cpu_count())
         try:
-            files = _Inquiry(files, scratch, pool, progress).run(units)
+            files = _Inquiry(files, scratch, pool, track).run(units)
         finally:
             pool.shutdown(cancel_futures=True)
     return [files.get(os.path.realpath(o.path), o) if o.findings else o for o in outcomes]
@@ -49,11 +56,11 @@ def ask_compiler(
 
 class _Inquiry:
     def __init__(
-        self, files: dict[str, Outcome], scratch: str, pool: ThreadPoolExecutor, progress: Progress
+        self, files: dict[str, Outcome], scratch: str, pool: ThreadPoolExecutor, track: Track
     ) -> None:
         self._files = files
         self._pool = pool
-        self._progress = progress
+        self._track = track
         self._before, self._after = (Shadow(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
         self._header = os.path.join(scratch, "probe.h")
         with open(self._header, "w") as header:
@@ -85,9 +92,7 @@ class _Inquiry:
     def _each(
         self, ask: Callable[[Unit], Reply], units: Sequence[Unit], label: str
     ) -> Iterator[tuple[Unit, Reply]]:
-        return zip(
-            units, self._progress.track(self._pool.map(ask, units), len(units), label), strict=True
-        )
+        return zip(units, self._track(self._pool.map(ask, units), len(units), label), strict=True)
 
     def _sound(self, units: list[Unit]) -> list[Unit]:
         """Those that compile as the user has them."""
@@ -145,7 +150,7 @@ class _Inquiry:
             question[:2] for number, question in enumerate(questions) if number not in known
         }
         for path, types in evidence.items():
-            self._files[path] = reexamine(self._files[path], types)
+            self._files[path] = reexamine(self._files[path], Evidence(types=types))
 
     def _marked(self, path: str, units: list[Unit]) -> Outcome:
         """With a note at each rewrite that the compiler did not vouch for."""
@@ -153,13 +158,13 @@ class _Inquiry:
         if not units:
             note, warnings = (
                 NOT_IN_DATABASE,
-                [f"unchecked: {outcome.path} is in no unit of the database"],
+                [Notice("unchecked", f"{outcome.path} is in no unit of the database")],
             )
         elif all(unit in self._broken for unit in units):
             cause = self._broken[units[0]]
             note, warnings = (
                 FAILED_BEFORE,
-                [f"unchecked: {outcome.path} did not compile before: {cause}"],
+                [Notice("unchecked", f"{outcome.path} did not compile before: {cause}")],
             )
 
         def marked(finding: Finding) -> Finding:

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable
 from codemod.core.edit import splice
 from codemod.core.engine import edits_of
 from codemod.core.errors import FileError
-from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.finding import Finding, Status
 from codemod.core.ignores import with_ignore_comment
+from codemod.core.outcome import Outcome
 from codemod.core.source import NEWLINE
 from codemod.verify.compiler.blame import errors_in
 from codemod.verify.compiler.database import Unit
@@ -96,7 +97,9 @@ class Trial:
             self._refuse(sites[count - 1], results[count].first_error)
 
     def _refuse_includes(self, paths: list[str], result: Result) -> None:
-        including = [path for path in paths if any(f.needs for f in rewrites(self._files[path]))]
+        including = [
+            path for path in paths if any(f.new_imports for f in rewrites(self._files[path]))
+        ]
         error = FileError(
             f"does not compile with the new include ({result.first_error}): "
             "mend that in the build, or set --enforce-header"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from codemod.core.edit import Edit
 from codemod.core.finding import Finding
-from codemod.core.questions import Traits
+from codemod.core.questions import Traits, TypeQuestion
 from codemod.verify.compiler.database import Unit
 
 # One number carries both the question's number and the answer.
@@ -49,7 +49,8 @@ def for_probing(unit: Unit, header: str) -> Unit:
 
 def questions_of(finding: Finding) -> list[str]:
     # The `0` shows whether the compiler sees the site at all. No lambda may stand in `decltype`.
-    return [*dict.fromkeys(["0", *(code for code in finding.question if not _LAMBDA.search(code))])]
+    codes = (question.code for question in finding.questions if isinstance(question, TypeQuestion))
+    return [*dict.fromkeys(["0", *(code for code in codes if not _LAMBDA.search(code))])]
 
 
 def probed(finding: Finding, numbered: list[tuple[int, str]]) -> list[Edit]:

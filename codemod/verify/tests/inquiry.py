@@ -9,11 +9,14 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from codemod.core.errors import RunError
-from codemod.core.finding import Finding, Outcome, Status
+from codemod.core.finding import Finding, Status
 from codemod.core.ignores import with_ignore_comment
-from codemod.core.questions import Answer, Question
+from codemod.core.outcome import Outcome
+from codemod.core.questions import Evidence, ValuesQuestion
+from codemod.core.source import Source
 from codemod.project.reading import PROBE_PREFIX
 from codemod.project.runner import reexamine
 from codemod.verify.tests import journal, verdicts
@@ -25,15 +28,22 @@ from codemod.verify.tests.verdicts import Record, Refusal
 _NOT_STARTED = (126, 127)
 _SECONDS_TO_STOP = 3
 
-# By the file's path and the site's offset.
+
+# By the file's path and the start of the question's condition.
 _Records = dict[tuple[str, int], list[Record]]
+
+
+class _Probe(NamedTuple):
+    source: Source
+    finding: Finding
+    question: ValuesQuestion
 
 
 def ask_tests(scanned: Iterable[Outcome], command: str) -> list[Outcome]:
     folder = new_journal()
     with journal.opened(folder):
         outcomes = list(scanned)
-        sites = [(outcome, finding) for outcome in outcomes for finding in _asking(outcome)]
+        sites = [probe for outcome in outcomes for probe in _probes(outcome)]
         if not sites:
             return outcomes
         failures = journal.probe(folder, _prepare(folder, sites))
@@ -41,13 +51,13 @@ def ask_tests(scanned: Iterable[Outcome], command: str) -> list[Outcome]:
             o._replace(findings=(), error=failures[o.path]) if o.path in failures else o
             for o in outcomes
         ]
-        if all(outcome.path in failures for outcome, _ in sites):
+        if all(site.source.path in failures for site in sites):
             return outcomes
         status = _run(command)
         records: _Records = defaultdict(list)
         for record in map(json.loads, Path(folder, "records").read_bytes().split(b"\n")[:-1]):
-            outcome, finding = sites[record["site"]]
-            records[outcome.path, finding.start].append(record)
+            source, _, question = sites[record["site"]]
+            records[source.path, question.condition[0]].append(record)
     if not records and status in _NOT_STARTED:
         raise RunError(f"--verify: the command could not start (status {status}): {command}")
     if not records:
@@ -56,35 +66,32 @@ def ask_tests(scanned: Iterable[Outcome], command: str) -> list[Outcome]:
             "is rewritten. Does it run these files, and not an installed copy?"
         )
     return [
-        _decided(outcome, records, status != 0) if _asking(outcome) else outcome
+        _decided(outcome, records, status != 0) if _probes(outcome) else outcome
         for outcome in outcomes
     ]
 
 
-def _asking(outcome: Outcome) -> list[Finding]:
-    return [finding for finding in outcome.findings if isinstance(finding.question, Question)]
+def _probes(outcome: Outcome) -> list[_Probe]:
+    return [
+        _Probe(outcome.source, finding, question)
+        for finding in outcome.findings
+        for question in finding.questions
+        if outcome.source and isinstance(question, ValuesQuestion)
+    ]
 
 
-def _prepare(folder: str, sites: list[tuple[Outcome, Finding]]) -> dict[str, tuple[bytes, bytes]]:
+def _prepare(folder: str, sites: list[_Probe]) -> dict[str, tuple[bytes, bytes]]:
     """Puts the probe's module into the folder. Returns each file's original and probed bytes."""
     module = PROBE_PREFIX + uuid.uuid4().hex
     shutil.copyfile(Path(__file__).with_name("probe.py"), Path(folder, f"{module}.py"))
     Path(folder, "records").touch()
-    descriptions = []
-    numbered = defaultdict(list)
-    for number, (outcome, finding) in enumerate(sites):
-        assert outcome.source
-        numbered[outcome.source].append((number, finding))
-        given = {"rtol": outcome.settings.rtol, "atol": outcome.settings.atol}
-        descriptions.append(
-            {
-                "kind": finding.question.kind,
-                "expected": finding.question.expected,
-                "values": len(finding.question.values),
-                "tolerances": {name: float(text) for name, text in given.items() if text},
-            }
-        )
+    descriptions = [
+        {**q._asdict(), "kind": q.kind.name, "values": len(q.values)} for _, _, q in sites
+    ]
     Path(folder, "sites.json").write_text(json.dumps(descriptions))
+    numbered = defaultdict(list)
+    for number, (source, finding, question) in enumerate(sites):
+        numbered[source].append((number, finding, question))
     return {
         source.path: (source.encode(source.text), with_probes(source, own, folder, module))
         for source, own in numbered.items()
@@ -106,21 +113,24 @@ def _run(command: str) -> int:
 
 
 def _decided(outcome: Outcome, records: _Records, tests_failed: bool) -> Outcome:
-    decisions = {
-        finding.start: verdicts.decide(
-            finding.question, records[outcome.path, finding.start], outcome.settings, tests_failed
-        )
-        for finding in _asking(outcome)
-    }
-    answers = {start: answer for start, answer in decisions.items() if isinstance(answer, Answer)}
-    outcome = reexamine(outcome, answers)
+    answers, refusals = {}, {}
+    for _, finding, question in _probes(outcome):
+        own = records[outcome.path, question.condition[0]]
+        decision = verdicts.decide(question, own, outcome.settings, tests_failed)
+        if isinstance(decision, Refusal):
+            refusals[finding.start] = decision, not own
+        else:
+            answers[question.condition[0]] = decision
+    outcome = reexamine(outcome, Evidence(values=answers))
     assert outcome.source
     findings = []
     for finding in outcome.findings:
-        refusal = decisions.get(finding.start)
-        if isinstance(refusal, Refusal) and finding.status is Status.FIXABLE:
-            has_comment = finding.reopens is not None
-            finding = finding.left(refusal.message, refusal.evidence)
+        if finding.start in refusals and finding.status is Status.FIXABLE:
+            refusal, is_unreached = refusals[finding.start]
+            has_comment = finding.comment_removal is not None
+            finding = finding.left(refusal.message, refusal.evidence)._replace(
+                is_unreached=is_unreached
+            )
             if refusal.comment and not has_comment:
                 finding = with_ignore_comment(outcome.source, finding, refusal.comment)
         findings.append(finding)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from codemod.core.edit import Edit, splice
 from codemod.core.finding import Finding
+from codemod.core.questions import ValuesQuestion
 from codemod.core.source import Source
 from codemod.project.reading import PROBE_PREFIX
 
@@ -20,22 +21,25 @@ _INSERTED = re.compile(
 
 
 def with_probes(
-    source: Source, numbered: Iterable[tuple[int, Finding]], folder: str, module: str
+    source: Source,
+    numbered: Iterable[tuple[int, Finding, ValuesQuestion]],
+    folder: str,
+    module: str,
 ) -> bytes:
     edits = []
-    for number, finding in numbered:
+    for number, finding, question in numbered:
         # The folder is named here, since a test's subprocess may not inherit the environment.
         start = (
             f"{_PATH}.append({PROBE_PREFIX}folder := {folder!a}); "
             f'{_CALL} = __import__("{module}").Call({number}); '
             f"{_PATH}.remove({PROBE_PREFIX}folder); "
         )
-        first, last = finding.question.condition
+        first, last = question.condition
         edits += [
             Edit(finding.start, finding.start, start),
             Edit(first, first, f" {_CALL}.verdict(("),
         ]
-        for name, (begin, end) in finding.question.values.items():
+        for name, (begin, end) in question.values.items():
             edits += [Edit(begin, begin, f' {_CALL}.take("{name}", ('), Edit(end, end, _END)]
         edits.append(Edit(last, last, _END))
     return source.encode(splice(source.text, edits))

@@ -1,9 +1,9 @@
-"""Where the journal of a --verify run lives. Every command looks, so this imports nothing."""
+"""Where the journal of a --verify run lives. Every command looks, so this imports little."""
 
 import os
 from collections.abc import Iterator, Sequence
 
-JOURNAL_FOLDER = ".codemod-verify"
+from codemod.project.reading import JOURNAL_FOLDER
 
 
 def new_journal() -> str:

@@ -9,16 +9,11 @@ import json
 import os
 import warnings
 import weakref
+from ast import literal_eval
+from importlib import import_module
 from typing import Any
 
 _FOLDER = os.path.dirname(os.path.abspath(__file__))
-_OLD_DEFAULTS = {"rtol": 1e-05, "atol": 1e-08, "equal_nan": False}
-_TARGETS = {
-    "CLOSE": ("assert_allclose",),
-    "EQUAL": ("assert_allclose", "assert_array_equal"),
-    "ARRAY_EQUAL": ("assert_array_equal",),
-    "LESS": ("assert_array_less",),
-}
 # By the bits of a float: the largest difference that counts as rounding, relative and near zero.
 _NOISE = {16: (1e-2, 1e-3), 32: (1e-4, 1e-5), 64: (1e-6, 1e-12)}
 
@@ -89,28 +84,25 @@ def _observe(
     actual, desired = values["actual"], values["desired"]
     if blind := _blind_spot(np, actual, desired):
         return {"blind": blind}
-    given = {name: value for name, value in values.items() if name in _OLD_DEFAULTS}
-    options = {**_OLD_DEFAULTS, **given} if site["kind"] == "CLOSE" else site["tolerances"]
+    given = {name: value for name, value in values.items() if name not in ("actual", "desired")}
     arrays = [_as_array(np, value) for value in (actual, desired)]
     kinds = {array.dtype.kind for array in arrays}
     is_float = bool(kinds & set("fc")) and kinds <= set("fciub")
     objections = {}
-    for target in _TARGETS[site["kind"]]:
-        if target == "assert_allclose" and site["kind"] == "EQUAL" and not is_float:
-            continue
+    for role in ("for_floats", "target") if is_float and site["for_floats"] else ("target",):
+        module, _, target = site[role][0].rpartition(".")
+        options = {**{name: literal_eval(code) for name, code in site[role][1].items()}, **given}
         try:
-            getattr(np.testing, target)(
-                actual, desired, **options if target == "assert_allclose" else {}
-            )
+            getattr(import_module(module), target)(actual, desired, **options)
             failure = None
         except Exception as error:
             failure = error
         if old is None or old == (failure is not None):
-            objections[target] = _objection(np, target, (actual, desired), arrays, old, failure)
+            objections[role] = _objection(np, target, (actual, desired), arrays, old, failure)
     record = {"floats": is_float, "objections": objections, "failed": not old}
     if old is False and is_float and site["kind"] != "LESS":
         with np.errstate(all="ignore"):
-            record["noise"] = _noise(np, arrays, options if site["kind"] == "CLOSE" else {})
+            record["noise"] = _noise(np, arrays, options)
     return record
 
 

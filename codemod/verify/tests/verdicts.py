@@ -3,11 +3,11 @@
 import math
 from typing import Any, NamedTuple
 
-from codemod.core.finding import NOT_REACHED
 from codemod.core.ignores import ROUNDING_NOISE
-from codemod.core.questions import Answer, Question
+from codemod.core.questions import Kind, ValuesAnswer, ValuesQuestion
 from codemod.core.settings import Settings
 
+NOT_REACHED = "not reached by the tests; verify with more of them, or run without --verify"
 DISAGREES = "the new assertion gives another verdict on the values in your tests"
 BLIND = "the new assertion would be blind to such values"
 NOISY = f"it {ROUNDING_NOISE}, and --fit-tolerances would write a tolerance"
@@ -23,8 +23,8 @@ class Refusal(NamedTuple):
 
 
 def decide(
-    question: Question, records: list[Record], settings: Settings, tests_failed: bool
-) -> Answer | Refusal:
+    question: ValuesQuestion, records: list[Record], settings: Settings, tests_failed: bool
+) -> ValuesAnswer | Refusal:
     if not records:
         return Refusal(NOT_REACHED)
     # The least, so that the order in which tests ran does not change the text.
@@ -34,22 +34,17 @@ def decide(
     # A failure that fails no test is meant, and a tolerance would break the test that wants it.
     is_unwanted = tests_failed and not question.expects_failure
     noises = [record.get("noise") for record in records if record["failed"] and is_unwanted]
-    is_noisy = bool(noises) and all(noises) and (only_floats or question.kind == "CLOSE")
-    target = (
-        "assert_allclose"
-        if only_floats and (is_noisy or not settings.exact)
-        else "assert_array_equal"
-    )
+    is_noisy = bool(noises) and all(noises) and (only_floats or question.kind is Kind.CLOSE)
+    role = "for_floats" if only_floats and question.for_floats else "target"
     objections = [
-        objection
+        record["objections"][role]
         for record in records
-        for name, objection in record["objections"].items()
-        if (name == target or question.kind != "EQUAL") and not (is_noisy and record["failed"])
+        if role in record["objections"] and not (is_noisy and record["failed"])
     ]
     if objections:
         return Refusal(DISAGREES, min(objections), min(objections))
     if not is_noisy:
-        return Answer(only_floats, {})
+        return ValuesAnswer(only_floats, {})
     largest = {
         key: max(noise[key] for noise in noises if noise)
         for key in ("absolute", "relative", "rtol", "atol")
@@ -61,7 +56,7 @@ def decide(
         f"relative {largest['relative']:.3g}; {passing} passes"
     )
     if settings.fit_tolerances:
-        return Answer(only_floats, fitted, evidence)
+        return ValuesAnswer(only_floats, fitted, evidence)
     return Refusal(NOISY, evidence, f"{ROUNDING_NOISE}: {evidence}")
 
 

@@ -1,0 +1,19 @@
+"""What became of a file."""
+
+from typing import NamedTuple
+
+from codemod.core.errors import FileError
+from codemod.core.finding import Finding
+from codemod.core.rule import Notice
+from codemod.core.settings import Settings
+from codemod.core.source import Source
+
+
+class Outcome(NamedTuple):
+    path: str
+    settings: Settings
+    source: Source | None = None
+    findings: tuple[Finding, ...] = ()
+    error: FileError | None = None
+    warnings: tuple[Notice, ...] = ()
+    generated: bool = False

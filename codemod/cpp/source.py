@@ -1,0 +1,43 @@
+"""C++, as the engine sees it."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from codemod.core.rule import Context, Site, Triggers
+from codemod.core.source import Language, Source
+
+
+class CppSource(Source):
+    language = Language.CPP
+    line_comment = "//"
+    header = r"\ufeff?(?>(?:\s+|//[^\r\n]*|/\*(?s:.*?)\*/|#pragma once)*)"
+
+    @staticmethod
+    def may_hold_sites(data: bytes, triggers: Callable[[], Triggers]) -> bool:
+        return any(pattern.search(data) for pattern in _patterns(triggers()))
+
+    def sites(self, context: Context) -> Iterator[Site]:
+        from codemod.cpp.syntax.sites import find_sites
+
+        return find_sites(self, context)
+
+    def comment_spans(self) -> Iterator[tuple[int, int]]:
+        from codemod.cpp.syntax.tokens import comment_spans
+
+        return comment_spans(self.text)
+
+    def statement_error(self, statement: str) -> str | None:
+        from codemod.cpp.syntax.formats import statement_error
+
+        return statement_error(statement)
+
+
+@cache
+def _patterns(triggers: Triggers) -> list[re.Pattern[bytes]]:
+    """One for each word that holds no other: `re` finds a literal far faster than a choice."""
+    patterns = []
+    for trigger in triggers:
+        stems = [w for w in trigger.words if not any(o in w for o in trigger.words - {w})]
+        patterns += [re.compile(rf"{stem}\w*+{trigger.pattern}".encode()) for stem in stems]
+    return patterns

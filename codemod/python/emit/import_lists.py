@@ -1,0 +1,39 @@
+"""Take names out of an import statement."""
+
+import re
+
+import libcst as cst
+
+
+def without_names(statement: str, names: set[str]) -> str | None:
+    """An import statement that no longer binds these names; None if nothing remains of it."""
+    module = cst.parse_module(statement)
+    line = module.body[0]
+    assert isinstance(line, cst.SimpleStatementLine)
+    node = line.body[0]
+    assert isinstance(node, cst.Import | cst.ImportFrom) and not isinstance(
+        node.names, cst.ImportStar
+    )
+    kept = [
+        alias
+        for alias in node.names
+        if (alias.evaluated_alias or alias.evaluated_name.partition(".")[0]) not in names
+    ]
+    if not kept:
+        return None
+    if "#" in statement:
+        return _without_lines(statement, names)
+    kept[-1] = kept[-1].with_changes(comma=node.names[-1].comma)
+    return module.code_for_node(node.with_changes(names=kept))
+
+
+def _without_lines(statement: str, names: set[str]) -> str:
+    """LibCST ties a comment to the comma before it, and would drop or move those of other names."""
+    head, parenthesis, rest = statement.partition("(")
+    alias = rf"(?<![\w.])(?:\w+ +as +)?(?:{'|'.join(names)})\b(?! +as\b) *,? *"
+    whole_line = rf"(?<=\n)[ \t]*{alias}(?:#.*)?\r?\n"
+    return (
+        head
+        + parenthesis
+        + re.sub(rf"(#.*)|{whole_line}|{alias}", lambda found: found[1] or "", rest)
+    )
