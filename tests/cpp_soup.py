@@ -10,9 +10,8 @@ import time
 
 from in_memory import examine
 
-from codemod.core.edit import splice
+from codemod.core import FileError, splice
 from codemod.core.engine import edits_of
-from codemod.core.errors import FileError
 from codemod.cpp.syntax.tokens import Tokens
 
 ATOMS = [

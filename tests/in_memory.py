@@ -1,9 +1,8 @@
 """The engine without files or processes, for tests that try many inputs."""
 
 from codemod import rules
+from codemod.core import Evidence, Settings
 from codemod.core.engine import rewritten
-from codemod.core.questions import Evidence
-from codemod.core.settings import Settings
 from codemod.project.reading import SOURCES, language_of
 
 

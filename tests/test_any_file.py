@@ -10,7 +10,7 @@ import pytest
 from conftest import COMMAND, CPP_SITE, MIGRATED, SITE
 from in_memory import migrate
 
-from codemod.core.errors import FileError
+from codemod.core import FileError
 from codemod.project import write
 from codemod.project.reading import SIZE_LIMIT
 

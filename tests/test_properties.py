@@ -11,9 +11,8 @@ import pytest
 from conftest import ROOT
 from in_memory import examine, migrate, passes_prefilter
 
-from codemod.core.edit import Edit, splice
+from codemod.core import Edit, FileError, splice
 from codemod.core.engine import edits_of
-from codemod.core.errors import FileError
 from codemod.cpp.source import CppSource
 from codemod.python.syntax import prefilter
 from codemod.report.patch import patch

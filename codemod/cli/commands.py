@@ -11,7 +11,7 @@ import click
 
 from codemod import __version__
 from codemod.cli.session import Request, Session, recover
-from codemod.core.errors import RunError
+from codemod.core import RunError
 from codemod.project.keys import CHECKS, refuse_contradiction, suggestion
 from codemod.report.console import echo_error
 from codemod.rules import RULES, load, page

@@ -7,10 +7,8 @@ from collections.abc import Iterator, Sequence
 import click
 from rich.text import Text
 
-from codemod.core.finding import Finding, Status
+from codemod.core import NEWLINE, Finding, Outcome, Source, Status
 from codemod.core.ignores import with_ignore_comment
-from codemod.core.outcome import Outcome
-from codemod.core.source import NEWLINE, Source
 from codemod.report import terminal
 from codemod.report.console import printable
 

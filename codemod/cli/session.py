@@ -6,10 +6,8 @@ import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from codemod.core import FileError, Outcome, RunError, Status
 from codemod.core.engine import rewritten
-from codemod.core.errors import FileError, RunError
-from codemod.core.finding import Status
-from codemod.core.outcome import Outcome
 from codemod.project import runner
 from codemod.project.discover import Job, discover, is_excluded, relative
 from codemod.project.reading import SIZE_LIMIT, TOO_LARGE, language_of

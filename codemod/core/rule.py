@@ -32,6 +32,10 @@ class Trigger(NamedTuple):
 Triggers = frozenset[Trigger]
 
 
+def names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 class Rule(NamedTuple, Generic[LanguageSite]):
     name: str
     summary: str

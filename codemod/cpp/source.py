@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from codemod.core.rule import Context, Site, Triggers
-from codemod.core.source import Language, Source
+from codemod.core import Context, Language, Source, Triggers
+from codemod.core.rule import Site
 
 
 class CppSource(Source):

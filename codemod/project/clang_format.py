@@ -7,12 +7,7 @@ import subprocess
 from bisect import bisect_right
 from functools import cache
 
-from codemod.core.errors import RunError
-from codemod.core.finding import Finding
-from codemod.core.outcome import Outcome
-from codemod.core.rule import Notice
-from codemod.core.settings import Settings
-from codemod.core.source import NEWLINE, Source
+from codemod.core import NEWLINE, Finding, Notice, Outcome, RunError, Settings, Source
 from codemod.cpp.wording.text import opens_well
 from codemod.project.style import clang_format_file
 

@@ -5,11 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from codemod.core.errors import FileError, RunError
-from codemod.core.outcome import Outcome
-from codemod.core.rule import Notice
-from codemod.core.settings import Settings
-from codemod.core.source import Language
+from codemod.core import FileError, Language, Notice, Outcome, RunError, Settings
 from codemod.project.reading import JOURNAL_FOLDER, language_of
 from codemod.project.settings import Excludes, Projects
 

@@ -6,8 +6,7 @@ import re
 import stat
 import tokenize
 
-from codemod.core.errors import FileError
-from codemod.core.source import Language, Source
+from codemod.core import FileError, Language, Source
 from codemod.cpp.source import CppSource
 from codemod.python.source import PythonSource
 

@@ -8,12 +8,8 @@ from functools import partial
 from importlib import import_module
 
 from codemod import rules
-from codemod.core.errors import FileError, RunError
+from codemod.core import Evidence, FileError, Language, Outcome, RunError, Settings, Source
 from codemod.core.ignores import is_generated
-from codemod.core.outcome import Outcome
-from codemod.core.questions import Evidence
-from codemod.core.settings import Settings
-from codemod.core.source import Language, Source
 from codemod.project import style
 from codemod.project.discover import Job
 from codemod.project.reading import PROBE_PREFIX, SOURCES, decode, read_bytes, refuse_binary

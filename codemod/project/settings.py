@@ -4,8 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from codemod.core.errors import RunError
-from codemod.core.settings import Settings
+from codemod.core import RunError, Settings
 from codemod.project.keys import checked
 
 

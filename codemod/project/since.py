@@ -4,8 +4,7 @@ import os
 import re
 import subprocess
 
-from codemod.core.errors import RunError
-from codemod.core.outcome import Outcome
+from codemod.core import Outcome, RunError
 
 _HUNK = re.compile(rb"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 # Nothing in the user's configuration may change the shape of the output.

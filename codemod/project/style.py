@@ -4,9 +4,7 @@ import os
 import re
 from functools import cache
 
-from codemod.core.errors import RunError
-from codemod.core.settings import Settings
-from codemod.core.source import Language
+from codemod.core import Language, RunError, Settings
 from codemod.project.settings import read_toml
 
 _RUFF_FILES = (".ruff.toml", "ruff.toml")

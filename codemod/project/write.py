@@ -5,7 +5,7 @@ import os
 import stat
 import tempfile
 
-from codemod.core.errors import FileError
+from codemod.core import FileError
 
 
 def replace(path: str, old: bytes, new: bytes, scratch_suffix: str = ".codemod") -> None:

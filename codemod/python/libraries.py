@@ -4,7 +4,7 @@ import ast
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from codemod.core.questions import Kind
+from codemod.core import Kind
 
 TOLERANCES = ("rtol", "atol", "equal_nan")
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from codemod.core.edit import Edit, ImportUse
-from codemod.core.rule import Context, Site, Triggers
-from codemod.core.source import Language, Source
+from codemod.core import Context, Edit, ImportUse, Language, Source, Triggers
+from codemod.core.rule import Site
 from codemod.python.syntax import lexical, prefilter
 
 

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Protocol
 
+from codemod.core import Finding, Outcome, Source
 from codemod.core.engine import edits_of
-from codemod.core.finding import Finding
-from codemod.core.outcome import Outcome
-from codemod.core.source import Source
 from codemod.report.console import Mode
 from codemod.report.patch import patch
 from codemod.report.text import Text

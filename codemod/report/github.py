@@ -1,8 +1,6 @@
 """Findings as annotations for GitHub Actions."""
 
-from codemod.core.finding import Status
-from codemod.core.outcome import Outcome
-from codemod.core.source import NEWLINE
+from codemod.core import NEWLINE, Outcome, Status
 from codemod.report.console import echo, printable
 
 _LEVELS = {

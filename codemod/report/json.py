@@ -3,9 +3,7 @@
 import json
 from typing import Any
 
-from codemod.core.finding import Finding, Status
-from codemod.core.outcome import Outcome
-from codemod.core.source import Source
+from codemod.core import Finding, Outcome, Source, Status
 from codemod.report.console import valid_unicode
 
 

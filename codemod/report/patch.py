@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from codemod.core.edit import Edit, splice
-from codemod.core.source import Source
+from codemod.core import Edit, Source, splice
 
 _CONTEXT = 3
 

@@ -21,7 +21,7 @@ class Progress:
     def track(self, items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
         due = time.monotonic() + _PATIENCE if sys.stderr.isatty() else float("inf")
         for done, item in enumerate(items, 1):
-            if time.monotonic() > due:
+            if done < total and time.monotonic() > due:
                 self._draw(done, total, label)
                 due = time.monotonic() + _FRAME
             yield item

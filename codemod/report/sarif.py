@@ -6,10 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from codemod import __version__
+from codemod.core import Finding, Outcome, Source, Status
 from codemod.core.engine import edits_of
-from codemod.core.finding import Finding, Status
-from codemod.core.outcome import Outcome
-from codemod.core.source import Source
 from codemod.report.console import valid_unicode
 from codemod.rules import RULES, load, page
 

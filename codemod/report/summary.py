@@ -4,9 +4,7 @@ import os
 import sys
 from collections import Counter, defaultdict
 
-from codemod.core.finding import Status
-from codemod.core.outcome import Outcome
-from codemod.core.source import Language
+from codemod.core import Language, Outcome, Status
 from codemod.report.console import Mode, echo, echo_error, echo_warning, paint, printable
 from codemod.rules import RULES
 

@@ -8,8 +8,7 @@ from difflib import SequenceMatcher
 from rich.console import Console
 from rich.text import Text
 
-from codemod.core.edit import Edit
-from codemod.core.source import Source
+from codemod.core import Edit, Source
 from codemod.report.console import printable
 from codemod.report.patch import Change, hunks
 

@@ -1,8 +1,6 @@
 """Findings for people: the place, the source and the suggestion."""
 
-from codemod.core.finding import Finding, Status
-from codemod.core.outcome import Outcome
-from codemod.core.source import NEWLINE, Source
+from codemod.core import NEWLINE, Finding, Outcome, Source, Status
 from codemod.report.console import Mode, echo, paint, printable
 
 _COLOURS = {Status.LEFT: "yellow", Status.DEFECT: "red"}

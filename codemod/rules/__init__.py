@@ -4,12 +4,9 @@ import os
 from functools import cache
 from importlib import import_module
 
+from codemod.core import Context, Evidence, Language, Outcome, Rule, Settings, Source, Triggers
 from codemod.core.engine import analyse
-from codemod.core.outcome import Outcome
-from codemod.core.questions import Evidence
-from codemod.core.rule import Context, Rule, Site, Triggers
-from codemod.core.settings import Settings
-from codemod.core.source import Language, Source
+from codemod.core.rule import Site
 
 # A site goes to the first rule that has a word on it, so a defect comes before a rewrite.
 RULES = {

@@ -2,10 +2,7 @@
 
 import ast
 
-from codemod.core.errors import Leave
-from codemod.core.finding import Finding
-from codemod.core.questions import Kind
-from codemod.core.rule import Rule, Trigger
+from codemod.core import Finding, Kind, Leave, Rule, Trigger
 from codemod.python.emit.conversion import NAN_NOTE, Target, convert
 from codemod.python.facts.hazards import convertible
 from codemod.python.facts.values import shows_exact_data

@@ -1,9 +1,6 @@
 """`np.array_equal` -> `assert_array_equal`."""
 
-from codemod.core.errors import Leave
-from codemod.core.finding import Finding
-from codemod.core.questions import Kind
-from codemod.core.rule import Rule
+from codemod.core import Finding, Kind, Leave, Rule
 from codemod.python.emit.conversion import NAN_NOTE, Target, convert
 from codemod.python.facts.hazards import convertible
 from codemod.python.syntax.comparisons import triggers

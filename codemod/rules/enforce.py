@@ -1,11 +1,10 @@
 """The CHECK family -> `PADDLE_ENFORCE_*`."""
 
-from codemod.core.errors import Leave
-from codemod.core.finding import Finding
-from codemod.core.rule import Rule, Trigger
+from codemod.core import Finding, Leave, Rule, Trigger
 from codemod.cpp.emit import conversion, forms
+from codemod.cpp.families import CHECKS, GLOG
 from codemod.cpp.syntax.expressions import AND, Expr
-from codemod.cpp.syntax.sites import CALLED, CHECKS, COMPARING_CHECKS, CONVERTIBLE_CHECKS, Site
+from codemod.cpp.syntax.sites import CALLED, Site
 from codemod.cpp.wording import diagnosis, messages
 from codemod.cpp.wording.streams import streamed_values
 
@@ -19,17 +18,18 @@ NO_TWIN = (
 def judge(site: Site) -> Finding | None:
     if site.name not in CHECKS:
         return None
-    if site.name not in CONVERTIBLE_CHECKS:
+    if site.name not in GLOG.checks:
         raise Leave(DEBUG_ONLY if site.name.startswith("D") else NO_TWIN)
-    operands = conversion.arguments(site, 2 if site.name in COMPARING_CHECKS else 1)
+    operator = GLOG.operator(site.name)
+    operands = conversion.arguments(site, 2 if operator else 1)
     streamed = streamed_values(site)
-    if site.name == "CHECK":
+    if site.name == GLOG.check:
         return _truth_test(site, operands[0].bare, streamed)
-    if site.name == "CHECK_NOTNULL":
+    if operator is None:
         form, found = forms.for_not_null(site, operands[0]), diagnosis.of_null(site, operands[0])
     else:
-        left, operator, right = operands[0], COMPARING_CHECKS[site.name], operands[1]
-        show = messages.shower(site, operands, streamed, they_stream=True)
+        left, right = operands
+        show = messages.value_printer(site, operands, streamed, macro_prints_sides=True)
         form = forms.for_comparison(site, left, operator, right)
         found = diagnosis.of_comparison(site, left, operator, right, show)
     return conversion.convert(site, form, messages.for_check(site, found, streamed))
@@ -44,7 +44,7 @@ def _truth_test(site: Site, condition: Expr, streamed: list[Expr]) -> Finding:
         return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed or [why]))
     if condition.is_one_of("false", "0"):
         return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed))
-    show = messages.shower(site, [condition], streamed, they_stream=False)
+    show = messages.value_printer(site, [condition], streamed, macro_prints_sides=False)
     form = forms.for_truth(site, condition)
     found = diagnosis.of_truth(site, condition, True, show)
     return conversion.convert(site, form, messages.for_check(site, found, streamed))

@@ -1,9 +1,9 @@
 """Formats in Paddle's macros that do not match their arguments."""
 
-from codemod.core.finding import Finding, Status
-from codemod.core.rule import Rule, Trigger
+from codemod.core import Finding, Rule, Status, Trigger
+from codemod.cpp.families import ENFORCES
 from codemod.cpp.syntax.formats import fault_in
-from codemod.cpp.syntax.sites import CALLED, ENFORCES, Site
+from codemod.cpp.syntax.sites import CALLED, Site
 
 MISMATCH = "raising this error aborts, or garbles its message"
 

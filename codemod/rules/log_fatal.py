@@ -1,10 +1,9 @@
 """`LOG(FATAL)` -> `PADDLE_THROW`, and `LOG_IF(FATAL, c)` -> a test that `c` is false."""
 
-from codemod.core.errors import Leave
-from codemod.core.finding import Finding
-from codemod.core.rule import Rule, Trigger
+from codemod.core import Finding, Leave, Rule, Trigger
 from codemod.cpp.emit import conversion, forms
-from codemod.cpp.syntax.sites import LOGS, Site
+from codemod.cpp.families import LOGS
+from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording import diagnosis, messages
 from codemod.cpp.wording.streams import streamed_values
 
@@ -23,7 +22,7 @@ def judge(site: Site) -> Finding | None:
     streamed = streamed_values(site)
     if not conditions:
         return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed))
-    show = messages.shower(site, conditions, streamed, they_stream=False)
+    show = messages.value_printer(site, conditions, streamed, macro_prints_sides=False)
     form = forms.for_truth(site, conditions[0], expected=False)
     found = diagnosis.of_truth(site, conditions[0], False, show)
     return conversion.convert(site, form, messages.for_check(site, found, streamed))

@@ -3,10 +3,7 @@
 import ast
 import re
 
-from codemod.core.finding import Finding, Status
-from codemod.core.questions import Kind
-from codemod.core.rule import Rule, Trigger
-from codemod.core.settings import Settings
+from codemod.core import Finding, Kind, Rule, Settings, Status, Trigger
 from codemod.python.facts import hazards
 from codemod.python.syntax.assertions import Assertion
 from codemod.python.syntax.comparisons import REDUCTIONS, read_claim, triggers

@@ -1,10 +1,7 @@
 """What the rewriting rules share: from a form and a message to a finding."""
 
-from codemod.core.edit import Edit
-from codemod.core.errors import Leave
-from codemod.core.finding import Finding, Status
+from codemod.core import Edit, Finding, Leave, Status, display_width
 from codemod.core.questions import TypeQuestion
-from codemod.core.source import display_width
 from codemod.cpp.emit import layout, namespaces
 from codemod.cpp.emit.forms import Form
 from codemod.cpp.emit.includes import include_for

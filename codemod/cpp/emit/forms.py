@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts.values import NULLS, is_bool, is_opaque, is_zero, mentions_atomic
-from codemod.cpp.syntax.expressions import COMPARISONS, Expr
+from codemod.cpp.families import PADDLE
+from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
 
 
@@ -19,7 +20,7 @@ class Form(NamedTuple):
     operands: tuple[Operand, ...] = ()
 
 
-THROW = Form("PADDLE_THROW")
+THROW = Form(PADDLE.throw)
 
 
 def for_comparison(site: Site, left: Expr, operator: str, right: Expr) -> Form:
@@ -46,7 +47,7 @@ def for_not_null(site: Site, pointer: Expr) -> Form:
         return _against(Operand(f"({pointer.code}) != nullptr", (pointer,)), True)
     if "%" in pointer.flat:
         return _against(Operand(f"{pointer.as_side} != nullptr", (pointer,)), True)
-    return Form("PADDLE_ENFORCE_NOT_NULL", (_operand(pointer),))
+    return Form(PADDLE.not_null, (_operand(pointer),))
 
 
 def for_truth(site: Site, condition: Expr, expected: bool = True) -> Form:
@@ -84,7 +85,7 @@ def _typed(site: Site, expr: Expr, expected: bool) -> Form | None:
         counts = call and call.receiver and call.name == "count" and len(call.arguments) == 1
         traits = Traits.NUMBER if counts and not is_opaque(site, expr) else Traits(0)
     if Traits.NUMBER in traits:
-        return Form(f"PADDLE_ENFORCE_{'NE' if expected else 'EQ'}", (_operand(expr), Operand("0")))
+        return Form(PADDLE.comparisons["!=" if expected else "=="], (_operand(expr), Operand("0")))
     if traits & (Traits.POINTER | Traits.SMART_POINTER) and expected:
         return for_not_null(site, expr)
     return None
@@ -140,8 +141,8 @@ def _operand(expr: Expr) -> Operand:
 
 
 def _split(left: Expr, operator: str, right: Expr) -> Form:
-    return Form(f"PADDLE_ENFORCE_{COMPARISONS[operator]}", (_operand(left), _operand(right)))
+    return Form(PADDLE.comparisons[operator], (_operand(left), _operand(right)))
 
 
 def _against(operand: Operand, expected: bool) -> Form:
-    return Form("PADDLE_ENFORCE_EQ", (operand, Operand(str(expected).lower())))
+    return Form(PADDLE.comparisons["=="], (operand, Operand(str(expected).lower())))

@@ -5,8 +5,7 @@ import re
 from functools import partial
 from itertools import takewhile
 
-from codemod.core.edit import Edit
-from codemod.core.errors import Leave
+from codemod.core import Edit, Leave
 from codemod.cpp.syntax.scopes import Directive
 from codemod.cpp.syntax.sites import File, Site
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from codemod.core.source import NEWLINE, display_width
+from codemod.core import NEWLINE, display_width
 from codemod.cpp.syntax.expressions import TIGHTEST, Expr
 from codemod.cpp.syntax.tokens import Tokens
 from codemod.cpp.wording.text import MINIMUM_OPENING

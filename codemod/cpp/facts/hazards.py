@@ -4,9 +4,10 @@ import re
 from functools import partial
 from itertools import pairwise, takewhile
 
-from codemod.core.errors import Leave
+from codemod.core import Leave
+from codemod.cpp.families import ENFORCES, GLOG, LOGS
 from codemod.cpp.syntax.scopes import Scope, header_before
-from codemod.cpp.syntax.sites import ENFORCES, LOGS, Site
+from codemod.cpp.syntax.sites import Site
 from codemod.cpp.syntax.tokens import Tokens, is_name
 
 OWN_MACROS = "the file defines this macro, or Paddle's, itself; convert it by hand if it is glog's"
@@ -54,7 +55,7 @@ def refuse_obstacles(site: Site) -> None:
     if site.semicolon is None:
         is_open = place.macro and site.tokens.words[site.closing + 1] in ("", "<<")
         raise Leave(OPEN_MACRO if is_open else AS_EXPRESSION)
-    if site.name == "CHECK_NOTNULL" and _is_value_used(site):
+    if site.name == GLOG.not_null and _is_value_used(site):
         raise Leave(AS_EXPRESSION)
     if place.branch.is_device:
         raise Leave(DEVICE)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemod.core.questions import Traits
+from codemod.cpp.families import GLOG
 from codemod.cpp.syntax.expressions import AND, ASSIGNMENTS, OR, Expr
-from codemod.cpp.syntax.sites import COMPARING_CHECKS, Site
+from codemod.cpp.syntax.sites import Site
 from codemod.cpp.syntax.tokens import is_name, is_number, is_string
 
 NULLS = ("nullptr", "NULL")
@@ -196,7 +197,7 @@ def is_copyable(site: Site, expr: Expr) -> bool:
         return True
     if mentions_atomic(site, expr):
         return False
-    if site.name in COMPARING_CHECKS and any(expr.words == a.bare.words for a in site.inside.items):
+    if GLOG.operator(site.name) and any(expr.words == a.bare.words for a in site.inside.items):
         # The macro copies it anyway.
         return True
     if call := expr.call:

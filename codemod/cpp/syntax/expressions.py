@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from codemod.cpp.families import SUFFIXES
 from codemod.cpp.syntax.tokens import CLOSING, Tokens, is_name, is_number, is_string
 
-COMPARISONS = {"==": "EQ", "!=": "NE", "<": "LT", "<=": "LE", ">": "GT", ">=": "GE"}
 ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
 # From the loosest binding to the tightest.
 _LEVELS = (
@@ -16,7 +16,7 @@ _LEVELS = (
     {"||", "or"},
     {"&&", "and"},
     {"|", "^", "&", "bitor", "xor", "bitand"},
-    {*COMPARISONS, "not_eq", "<=>"},
+    {*SUFFIXES, "not_eq", "<=>"},
     {"<<", ">>"},
     {"+", "-", "*", "/", "%"},
 )
@@ -122,7 +122,7 @@ class Expr:
         if self.level != COMPARISON or len(sides := self.split(COMPARISON)) != 2:
             return None
         operator = self.words[len(sides[0].words)]
-        is_whole = operator in COMPARISONS and sides[1].words
+        is_whole = operator in SUFFIXES and sides[1].words
         return (sides[0], operator, sides[1]) if is_whole else None
 
     @property

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Set
 from itertools import pairwise
 
+from codemod.cpp.families import PADDLE
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, SPLICE, Tokens, is_string
 
@@ -16,9 +17,7 @@ _FORMATTING = frozenset(
     | {"Unavailable", "InvalidType", "Sprintf"}
 )
 # How many arguments come before the error.
-_OPERANDS = {"PADDLE_THROW": 0, "PADDLE_ENFORCE": 1, "PADDLE_ENFORCE_NOT_NULL": 1} | {
-    f"PADDLE_ENFORCE_{name}": 2 for name in ("EQ", "NE", "LT", "LE", "GT", "GE")
-}
+_OPERANDS = {name: 1 + bool(PADDLE.operator(name)) for name in PADDLE.checks} | {PADDLE.throw: 0}
 
 
 def fault_in(macro: str, inside: Expr, lists: Set[str] = frozenset()) -> str | None:
@@ -26,7 +25,7 @@ def fault_in(macro: str, inside: Expr, lists: Set[str] = frozenset()) -> str | N
     if any(word[0] == "#" and len(word) > 2 for word in inside.words):
         return None
     arguments = inside.macro_arguments()
-    if macro == "PADDLE_ENFORCE_NOT_NULL" and "%" in arguments[0].flat.replace("%%", ""):
+    if macro == PADDLE.not_null and "%" in arguments[0].flat.replace("%%", ""):
         return "the macro pastes its operand, which holds a %, into a format"
     if (operands := _OPERANDS.get(macro)) is None:
         calls = list(_formatting_calls(inside))

@@ -4,42 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from codemod.core.errors import FileError
-from codemod.core.memo import Memo
+from codemod.core import Context, FileError, Memo, Notice, Source
 from codemod.core.questions import Traits
-from codemod.core.rule import Context, Notice
-from codemod.core.source import Source
-from codemod.cpp.syntax.expressions import COMPARISONS, Expr
+from codemod.cpp.families import CHECKS, ENFORCES, GLOG, LOGS
+from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.scopes import Outline, Place, Scope
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens
 
-COMPARING_CHECKS = {f"CHECK_{name}": operator for operator, name in COMPARISONS.items()}
-CONVERTIBLE_CHECKS = frozenset({"CHECK", "CHECK_NOTNULL", *COMPARING_CHECKS})
-_ODD_SUFFIXES = (
-    "NEAR",
-    "DOUBLE_EQ",
-    "STREQ",
-    "STRNE",
-    "STRCASEEQ",
-    "STRCASENE",
-    "INDEX",
-    "BOUND",
-    "ERR",
-)
-CHECKS = frozenset(
-    prefix + name
-    for prefix in ("", "D", "P", "Q")
-    for name in (*CONVERTIBLE_CHECKS, *(f"CHECK_{suffix}" for suffix in _ODD_SUFFIXES))
-) | {"RAW_CHECK", "LOG_ASSERT"}
-LOGS = frozenset(
-    prefix + "LOG" + suffix
-    for prefix in ("", "D", "P", "SYS", "RAW_")
-    for suffix in ("", "_IF", "_EVERY_N", "_IF_EVERY_N", "_FIRST_N")
-)
-ENFORCES = frozenset(
-    {"PADDLE_THROW", "PADDLE_ENFORCE", "PADDLE_ENFORCE_NOT_NULL"}
-    | {f"PADDLE_ENFORCE_{name}" for name in COMPARISONS.values()}
-)
 OWN_CHECK = (
     "defines its own CHECK macros, so it is left; other files are taken "
     "to use glog's, so exclude those that use these"
@@ -75,7 +46,7 @@ class File:
 
     @cached_property
     def own_check(self) -> str | None:
-        return min(CONVERTIBLE_CHECKS & self.definitions.keys(), default=None)
+        return min(GLOG.checks & self.definitions.keys(), default=None)
 
     @cached_property
     def uses_test_framework(self) -> bool:

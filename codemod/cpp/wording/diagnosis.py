@@ -12,7 +12,7 @@ from codemod.cpp.wording import phrases
 from codemod.cpp.wording.text import named, uncast
 
 # The text that prints an operand's value, if it may be printed.
-Show = Callable[[Expr], str | None]
+PrintValue = Callable[[Expr], str | None]
 
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -40,7 +40,7 @@ class Diagnosis(NamedTuple):
     operand: Expr | None = None
 
 
-def of_truth(site: Site, condition: Expr, expected: bool, show: Show) -> Diagnosis:
+def of_truth(site: Site, condition: Expr, expected: bool, show: PrintValue) -> Diagnosis:
     condition = condition.bare
     if inner := condition.negated:
         return of_truth(site, inner, not expected, show)
@@ -69,7 +69,9 @@ def of_null(site: Site, pointer: Expr) -> Diagnosis:
     )
 
 
-def of_comparison(site: Site, left: Expr, operator: str, right: Expr, show: Show) -> Diagnosis:
+def of_comparison(
+    site: Site, left: Expr, operator: str, right: Expr, show: PrintValue
+) -> Diagnosis:
     bounds_index = operator == ">" and not _EXTENT.search(right.words[-1])
     if _rank(left) > _rank(right) and (bounds_index or not _is_size(left)):
         left, operator, right = right, _MIRRORED[operator], left
@@ -127,7 +129,7 @@ def _number(side: Expr) -> str | None:
     return re.sub(r"(?<=\d)[uUlL]+$", "", side.flat) if side.is_number else None
 
 
-def _bound(site: Site, side: Expr, show: Show) -> str:
+def _bound(site: Site, side: Expr, show: PrintValue) -> str:
     if number := _number(side):
         return number
     if enumerator := phrases.enumerator(uncast(side)):

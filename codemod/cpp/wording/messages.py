@@ -7,7 +7,7 @@ from codemod.cpp.facts.values import is_bool, is_byte, is_numeric, is_pure, muta
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording import text
-from codemod.cpp.wording.diagnosis import Diagnosis, Show
+from codemod.cpp.wording.diagnosis import Diagnosis, PrintValue
 from codemod.cpp.wording.phrases import is_literal
 from codemod.cpp.wording.streams import authors_text
 
@@ -77,7 +77,9 @@ def for_failure(site: Site, streamed: list[Expr]) -> Message:
     return Message(error, own if _can_lead(own) else f"{lead} {own}".rstrip())
 
 
-def shower(site: Site, sides: list[Expr], streamed: list[Expr], they_stream: bool) -> Show:
+def value_printer(
+    site: Site, sides: list[Expr], streamed: list[Expr], macro_prints_sides: bool
+) -> PrintValue:
     """Which operands a message may compute once more, in order to print them."""
 
     def show(side: Expr) -> str | None:
@@ -91,7 +93,7 @@ def shower(site: Site, sides: list[Expr], streamed: list[Expr], they_stream: boo
                 return None
         if is_byte(site, side):
             return text.value(f"static_cast<int>({side.flat})")
-        if they_stream and side in sides:
+        if macro_prints_sides and side in sides:
             return text.printed(site, side)
         return text.value(side.flat) if is_numeric(site, side) else None
 

@@ -2,7 +2,7 @@
 
 import re
 
-from codemod.core.errors import Leave
+from codemod.core import Leave
 from codemod.cpp.facts.values import is_pure, mutates
 from codemod.cpp.syntax.expressions import SHIFT, Expr
 from codemod.cpp.syntax.sites import Site

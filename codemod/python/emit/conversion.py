@@ -4,9 +4,8 @@ import ast
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from codemod.core.edit import Edit
-from codemod.core.finding import Finding, Status
-from codemod.core.questions import Candidate, Kind, ValuesQuestion
+from codemod.core import Edit, Finding, Kind, Status
+from codemod.core.questions import Candidate, ValuesQuestion
 from codemod.python.emit import imports
 from codemod.python.emit.layout import Value, new_statement
 from codemod.python.emit.messages import usable_message

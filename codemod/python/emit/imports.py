@@ -6,8 +6,7 @@ import sys
 from functools import partial
 from itertools import pairwise
 
-from codemod.core.edit import Edit
-from codemod.core.errors import Leave
+from codemod.core import Edit, Leave
 from codemod.python.syntax.nodes import first_line
 from codemod.python.syntax.scopes import DEFINITIONS, Binding, Scope
 from codemod.python.syntax.sites import File, Site

@@ -5,8 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from codemod.core.errors import Leave
-from codemod.core.source import NEWLINE, display_width
+from codemod.core import NEWLINE, Leave, display_width
 from codemod.python.emit import wrapping
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
 from codemod.python.syntax.nodes import parse, same

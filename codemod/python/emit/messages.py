@@ -4,7 +4,7 @@ import ast
 import re
 import string
 
-from codemod.core.errors import Leave
+from codemod.core import Leave
 from codemod.python.syntax.nodes import is_constant, same
 from codemod.python.syntax.scopes import Binding
 from codemod.python.syntax.sites import Site

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from codemod.core.edit import Edit, ImportUse
-from codemod.core.source import Source
+from codemod.core import Edit, ImportUse, Source
 from codemod.python.syntax.nodes import blocks, own_nodes, touches
 from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site

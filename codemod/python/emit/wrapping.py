@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from keyword import iskeyword
 
-from codemod.core.source import NEWLINE, display_width
+from codemod.core import NEWLINE, display_width
 from codemod.python.syntax.lexical import COMMENT, STRING
 
 _TOKEN = re.compile(

@@ -3,8 +3,7 @@
 import ast
 import re
 
-from codemod.core.errors import Leave
-from codemod.core.questions import Kind
+from codemod.core import Kind, Leave
 from codemod.python.facts.values import (
     is_plainly_numpy,
     is_ragged,

@@ -3,8 +3,7 @@
 import ast
 from dataclasses import dataclass, field
 
-from codemod.core.questions import Kind
-from codemod.core.rule import Trigger
+from codemod.core import Kind, Trigger
 from codemod.python.libraries import LIBRARIES, NUMPY, TOLERANCES, Library, Twin, owner
 from codemod.python.syntax.assertions import Assertion, bind_arguments, truth_constant
 from codemod.python.syntax.nodes import is_constant, last_name

@@ -3,7 +3,8 @@
 import ast
 from typing import TypeAlias
 
-from codemod.core.source import BOM, Source
+from codemod.core import Source
+from codemod.core.source import BOM
 from codemod.python.syntax.parsing import parse_any
 
 Node: TypeAlias = ast.expr | ast.stmt

@@ -11,10 +11,9 @@ from collections.abc import Callable
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
-from codemod.core.edit import Edit, splice
-from codemod.core.errors import FileError
+from codemod.core import NEWLINE, Edit, FileError, splice
 from codemod.core.processes import Died, isolated
-from codemod.core.source import NEWLINE, line_starts
+from codemod.core.source import line_starts
 from codemod.python.syntax.nodes import parse
 
 _TOO_DEEP = "nested too deeply to parse"

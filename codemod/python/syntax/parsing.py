@@ -2,7 +2,7 @@
 
 import ast
 
-from codemod.core.errors import FileError
+from codemod.core import FileError
 from codemod.python.syntax.nodes import parse
 
 

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from codemod.core.rule import Triggers
+from codemod.core import Triggers
 from codemod.python.syntax.lexical import COMMENT, STRING
 
 _WRAPPER = r"assert(?:True|False|Equals?|NotEquals?|Is|IsNot|_)?\b"

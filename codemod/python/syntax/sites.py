@@ -7,9 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
-from codemod.core.memo import Memo
-from codemod.core.rule import Context
-from codemod.core.source import Source
+from codemod.core import Context, Memo, Source
 from codemod.python.syntax import prefilter
 from codemod.python.syntax.assertions import Assertion, read_assertion
 from codemod.python.syntax.comparisons import Comparison, read_comparison

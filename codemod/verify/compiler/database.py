@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from codemod.core.errors import RunError
+from codemod.core import RunError
 
 _LAUNCHER = re.compile(r"(?:.*/)?(?:s?ccache|distcc|icecc|buildcache|env)|\w+=.*")
 _DROPPED_WITH_VALUE = ("-o", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics", "-include-pch")

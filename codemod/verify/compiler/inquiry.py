@@ -8,12 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Protocol, TypeVar
 
-from codemod.core.edit import splice
-from codemod.core.finding import Finding, Status
-from codemod.core.outcome import Outcome
-from codemod.core.questions import Evidence, Traits
-from codemod.core.rule import Notice
-from codemod.core.source import Language
+from codemod.core import Evidence, Finding, Language, Notice, Outcome, Status, splice
+from codemod.core.questions import Traits
 from codemod.project.runner import cpu_count, reexamine
 from codemod.verify.compiler import type_probe
 from codemod.verify.compiler.database import Unit, read_database

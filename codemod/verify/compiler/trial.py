@@ -3,13 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
 
-from codemod.core.edit import splice
+from codemod.core import NEWLINE, FileError, Finding, Outcome, Status, splice
 from codemod.core.engine import edits_of
-from codemod.core.errors import FileError
-from codemod.core.finding import Finding, Status
 from codemod.core.ignores import with_ignore_comment
-from codemod.core.outcome import Outcome
-from codemod.core.source import NEWLINE
 from codemod.verify.compiler.blame import errors_in
 from codemod.verify.compiler.database import Unit
 from codemod.verify.compiler.shadow import Result, Shadow

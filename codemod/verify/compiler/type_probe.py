@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codemod.core.edit import Edit
-from codemod.core.finding import Finding
+from codemod.core import Edit, Finding
 from codemod.core.questions import Traits, TypeQuestion
 from codemod.verify.compiler.database import Unit
 

@@ -11,12 +11,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from codemod.core.errors import RunError
-from codemod.core.finding import Finding, Status
+from codemod.core import Evidence, Finding, Outcome, RunError, Source, Status
 from codemod.core.ignores import with_ignore_comment
-from codemod.core.outcome import Outcome
-from codemod.core.questions import Evidence, ValuesQuestion
-from codemod.core.source import Source
+from codemod.core.questions import ValuesQuestion
 from codemod.project.reading import PROBE_PREFIX
 from codemod.project.runner import reexamine
 from codemod.verify.tests import journal, verdicts

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from codemod.core.edit import Edit, splice
-from codemod.core.finding import Finding
+from codemod.core import Edit, Finding, Source, splice
 from codemod.core.questions import ValuesQuestion
-from codemod.core.source import Source
 from codemod.project.reading import PROBE_PREFIX
 
 _CALL = PROBE_PREFIX + "call"

@@ -13,7 +13,7 @@ import signal
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from codemod.core.errors import FileError, RunError
+from codemod.core import FileError, RunError
 from codemod.project import write
 from codemod.project.reading import PROBE_PREFIX
 from codemod.verify.tests.instrument import without_probes

@@ -3,9 +3,9 @@
 import math
 from typing import Any, NamedTuple
 
+from codemod.core import Kind, Settings
 from codemod.core.ignores import ROUNDING_NOISE
-from codemod.core.questions import Kind, ValuesAnswer, ValuesQuestion
-from codemod.core.settings import Settings
+from codemod.core.questions import ValuesAnswer, ValuesQuestion
 
 NOT_REACHED = "not reached by the tests; verify with more of them, or run without --verify"
 DISAGREES = "the new assertion gives another verdict on the values in your tests"
