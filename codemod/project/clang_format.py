@@ -28,9 +28,8 @@ def reformat(source: Source, outcome: Outcome) -> Outcome:
         replacements = _run(command, data, spans)
     except (OSError, subprocess.SubprocessError) as error:
         stderr = os.fsdecode(getattr(error, "stderr", None) or b"").strip().partition("\n")[0]
-        problem = (
-            f"{command[0]} failed: {stderr or getattr(error, 'strerror', None) or 'no output'}"
-        )
+        cause = stderr or getattr(error, "strerror", None) or "no output"
+        problem = f"{command[0]} failed: {cause}"
         if settings.clang_format:
             raise RunError(f"clang-format: {problem}") from error
         warning = Notice(source.path, f"the built-in layout is used, as {problem}")

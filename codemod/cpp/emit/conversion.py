@@ -62,9 +62,7 @@ def _with_comments(site: Site, form: Form, error: Call) -> list[Argument]:
     found = [*(Argument(operand.code) for operand in form.operands), Argument(error)]
     if "/" not in source.text[site.start : site.end]:
         return found
-    kept = [
-        (origin.span, n) for n, operand in enumerate(form.operands) for origin in operand.origins
-    ]
+    kept = [(origin.span, n) for n, side in enumerate(form.operands) for origin in side.origins]
     for index in range(site.place.at + 1, site.semicolon + 1):
         for start, end in site.tokens.comments_before(index):
             if any(first < start < last for (first, last), _ in kept):
@@ -72,9 +70,7 @@ def _with_comments(site: Site, form: Form, error: Call) -> list[Argument]:
             comment = source.text[start:end]
             following = next((n for (first, _), n in kept if first >= end), len(found) - 1)
             previous = [n for (_, last), n in kept if source.line_start(start) < last <= start]
-            leads = any(
-                not source.text[end:first].strip(" ") for (first, _), _ in kept if first >= end
-            )
+            leads = any(not source.text[end:at].strip(" ") for (at, _), _ in kept if at >= end)
             if previous and not leads and not found[previous[-1]].comments_beside:
                 found[previous[-1]] = found[previous[-1]]._replace(comments_beside=(comment,))
             else:
@@ -98,9 +94,7 @@ def _laid_out(site: Site, call: Call) -> Edit:
     lines = Layout(room).lines(call, before, indent or "  ", ";")
     padded = [f"{text} {' ' * (column - display_width(text) - 1)}" for text in lines]
     rest = source.after(site.end)
-    end, last = (
-        (site.end + len(rest) - 1, padded[-1])
-        if rest.strip() == rest[-1:] == "\\"
-        else (site.end, lines[-1])
-    )
+    end, last = site.end, lines[-1]
+    if rest.strip() == rest[-1:] == "\\":
+        end, last = site.end + len(rest) - 1, padded[-1]
     return Edit(site.start, end, f"\\{newline}".join([*padded[:-1], last])[len(before) :])

@@ -3,7 +3,14 @@
 from typing import NamedTuple
 
 from codemod.core.questions import Traits
-from codemod.cpp.facts.values import NULLS, is_bool, is_opaque, is_zero, mentions_atomic
+from codemod.cpp.facts.values import (
+    ANY_POINTER,
+    NULLS,
+    is_bool,
+    is_opaque,
+    is_zero,
+    mentions_atomic,
+)
 from codemod.cpp.families import PADDLE
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
@@ -37,16 +44,16 @@ def for_comparison(site: Site, left: Expr, operator: str, right: Expr) -> Form:
         f"({s.code})" if is_opaque(site, s) and not s.is_one_of(*NULLS) else s.as_side
         for s in (left, right)
     ]
-    return _against(Operand(f" {operator} ".join(sides), (left, right)), True)
+    return _equal_to(Operand(f" {operator} ".join(sides), (left, right)), True)
 
 
 def for_not_null(site: Site, pointer: Expr) -> Form:
     # The macro pastes its operand into a format, and a parameter may bring a % too.
     macro = site.place.macro
     if macro and not macro.parameters.isdisjoint(pointer.words):
-        return _against(Operand(f"({pointer.code}) != nullptr", (pointer,)), True)
+        return _equal_to(Operand(f"({pointer.code}) != nullptr", (pointer,)), True)
     if "%" in pointer.flat:
-        return _against(Operand(f"{pointer.as_side} != nullptr", (pointer,)), True)
+        return _equal_to(Operand(f"{pointer.as_side} != nullptr", (pointer,)), True)
     return Form(PADDLE.not_null, (_operand(pointer),))
 
 
@@ -56,29 +63,20 @@ def for_truth(site: Site, condition: Expr, expected: bool = True) -> Form:
     # Asked now, since the types of its sides may turn out to forbid a split.
     site.traits(condition.flat)
     if not is_opaque(site, condition):
-        if (
-            expected
-            and condition.comparison
-            and (form := _taken_apart(site, *condition.comparison))
-        ):
+        sides, inner = condition.comparison, condition.negated
+        if expected and sides and (form := _as_two_operands(site, *sides)):
             return form
-        inner = condition.negated
-        if (
-            inner
-            and not inner.operators
-            and not inner.negated
-            and (form := _typed(site, inner, not expected))
-        ):
+        is_simple = inner and not inner.operators and not inner.negated
+        if inner and is_simple and (form := _without_cast(site, inner, not expected)):
             return form
-    if form := _typed(site, condition, expected):
+    if form := _without_cast(site, condition, expected):
         return form
-    return _against(Operand(f"static_cast<bool>({condition.code})", (condition,)), expected)
+    return _equal_to(Operand(f"static_cast<bool>({condition.code})", (condition,)), expected)
 
 
-def _typed(site: Site, expr: Expr, expected: bool) -> Form | None:
-    """The form without a cast, where the type is known."""
+def _without_cast(site: Site, expr: Expr, expected: bool) -> Form | None:
     if is_bool(site, expr):
-        return _against(_operand(expr), expected)
+        return _equal_to(_operand(expr), expected)
     traits = site.traits(expr.flat)
     if traits is None:
         call = expr.call
@@ -86,15 +84,15 @@ def _typed(site: Site, expr: Expr, expected: bool) -> Form | None:
         traits = Traits.NUMBER if counts and not is_opaque(site, expr) else Traits(0)
     if Traits.NUMBER in traits:
         return Form(PADDLE.comparisons["!=" if expected else "=="], (_operand(expr), Operand("0")))
-    if traits & (Traits.POINTER | Traits.SMART_POINTER) and expected:
+    if traits & ANY_POINTER and expected:
         return for_not_null(site, expr)
     return None
 
 
-def _taken_apart(site: Site, left: Expr, operator: str, right: Expr) -> Form | None:
+def _as_two_operands(site: Site, left: Expr, operator: str, right: Expr) -> Form | None:
     kinds = [site.traits(side.flat) for side in (left, right)]
     for pointer, other, traits in ((left, right, kinds[0]), (right, left, kinds[1])):
-        is_pointer = traits and traits & (Traits.POINTER | Traits.SMART_POINTER)
+        is_pointer = traits and traits & ANY_POINTER
         if other.is_one_of(*NULLS) or (is_pointer and is_zero(other)):
             is_integer = traits is not None and Traits.NUMBER in traits
             return for_not_null(site, pointer) if operator == "!=" and not is_integer else None
@@ -144,5 +142,5 @@ def _split(left: Expr, operator: str, right: Expr) -> Form:
     return Form(PADDLE.comparisons[operator], (_operand(left), _operand(right)))
 
 
-def _against(operand: Operand, expected: bool) -> Form:
+def _equal_to(operand: Operand, expected: bool) -> Form:
     return Form(PADDLE.comparisons["=="], (operand, Operand(str(expected).lower())))

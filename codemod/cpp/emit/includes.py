@@ -2,17 +2,17 @@
 
 import os
 import re
-from functools import partial
 from itertools import takewhile
 
 from codemod.core import Edit, Leave
 from codemod.cpp.syntax.scopes import Directive
-from codemod.cpp.syntax.sites import File, Site
+from codemod.cpp.syntax.sites import File, Site, per_file
 
 SHARED_WITH_C = (
     "the header also serves C, which cannot include enforce.h; "
     "include it yourself under #ifdef __cplusplus, and pass --enforce-header ''"
 )
+_SWITCH = re.compile(r"\w+\s*\d*\s*(?:/[/*].*)?")
 _PADDLES_HEADER = re.compile(r"""["<]paddle/(?:common|phi/core|fluid/platform)/enforce\.h[">]""")
 
 
@@ -20,12 +20,12 @@ def include_for(site: Site) -> tuple[Edit, ...]:
     file = site.file
     # A macro's body is compiled where it is used, which is further down.
     needed_from = len(file.source.text) if site.place.macro else site.start
-    is_there = needed_from > file.once("has", partial(_provided_from, file))
+    is_there = needed_from > _provided_from(file)
     if is_there or not file.context.settings.enforce_header:
         return ()
-    if file.once("c", partial(_serves_c, file)):
+    if _serves_c(file):
         raise Leave(SHARED_WITH_C)
-    return (file.once("include", partial(_insertion, file)),)
+    return (_insertion(file),)
 
 
 def _spelled(file: File) -> str:
@@ -33,6 +33,7 @@ def _spelled(file: File) -> str:
     return header if header.startswith("<") else f'"{header}"'
 
 
+@per_file
 def _provided_from(file: File) -> int:
     """The offset from which the macros are certainly there."""
     wanted = _spelled(file)[1:-1]
@@ -49,6 +50,7 @@ def _provided_from(file: File) -> int:
     return -1 if is_used else len(file.source.text)
 
 
+@per_file
 def _serves_c(file: File) -> bool:
     return file.source.path.endswith(".h") and any(
         directive.keyword.startswith("if")
@@ -57,6 +59,7 @@ def _serves_c(file: File) -> bool:
     )
 
 
+@per_file
 def _insertion(file: File) -> Edit:
     source, name = file.source, _spelled(file)
 
@@ -65,11 +68,8 @@ def _insertion(file: File) -> Edit:
         return Edit(at, at, f"{newline * blank_before}#include {name}{newline * (1 + blank_after)}")
 
     first_call = file.calls[0].tokens.start(file.calls[0].at)
-    opening = [
-        d
-        for d in file.outline.directives
-        if d.is_at_top and not d.follows_code and d.end < first_call
-    ]
+    at_top = (directive for directive in file.outline.directives if directive.is_at_top)
+    opening = [d for d in at_top if not d.follows_code and d.end < first_call]
     includes = [directive for directive in opening if directive.keyword == "include"]
     if not includes:
         if not (preamble := list(takewhile(_is_preamble, opening))):
@@ -90,9 +90,7 @@ def _insertion(file: File) -> Edit:
 
 def _is_preamble(directive: Directive) -> bool:
     """An include guard, a pragma, or a switch such as _GNU_SOURCE that headers must see."""
-    is_switch = directive.keyword == "define" and re.fullmatch(
-        r"\w+\s*\d*\s*(?:/[/*].*)?", directive.rest
-    )
+    is_switch = directive.keyword == "define" and _SWITCH.fullmatch(directive.rest)
     return bool(is_switch) or directive.keyword in ("pragma", "if", "ifndef")
 
 

@@ -2,11 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import partial
 from itertools import pairwise
 
 from codemod.cpp.syntax.scopes import Place
-from codemod.cpp.syntax.sites import File, Site
+from codemod.cpp.syntax.sites import File, Site, per_file
 from codemod.cpp.syntax.tokens import is_name
 
 CLASH_NOTE = "Paddle's ::common may make this file's common:: ambiguous, so qualify those uses"
@@ -22,16 +21,14 @@ def errors_namespace(site: Site) -> str:
     if chosen := file.context.settings.errors_namespace:
         return chosen.removesuffix("::errors") + "::errors"
     around = None if site.place.macro else _namespace(site.place)
-    is_doubtful = site.start > file.once("doubt", partial(_first_doubt, file))
-    return file.once(
-        ("spelling", around, is_doubtful), partial(_spelling, file, around, is_doubtful)
-    )
+    return _spelling(file, around, site.start > _first_doubt(file))
 
 
+@per_file
 def _spelling(file: File, around: _Namespace | None, is_doubtful: bool) -> str:
     """`around` is None in a macro, which may be used anywhere."""
     is_hidden = around is None or is_doubtful or not _HOME.issuperset(around)
-    for spelling, places in file.once("spellings", partial(_spellings, file)).items():
+    for spelling, places in _spellings(file).items():
         root = spelling.partition("::")[0]
         if root in ("", *_GLOBAL_ROOTS):
             needs_root = around is None or (root == "common" and is_hidden and around not in places)
@@ -42,14 +39,14 @@ def _spelling(file: File, around: _Namespace | None, is_doubtful: bool) -> str:
 
 
 def notes(site: Site) -> tuple[str, ...]:
-    def may_clash() -> bool:
-        text = site.file.source.text
-        using = re.search(r"using\s+namespace\s+(?:::)?(?!std\b|phi\b|paddle\b)\w", text)
-        return bool(using and re.search(r"(?<![:\w])common::(?!errors)", text[using.end() :]))
+    return (CLASH_NOTE,) if _may_clash(site.file) and not _namespace(site.place) else ()
 
-    return (
-        (CLASH_NOTE,) if site.file.once("clash", may_clash) and not _namespace(site.place) else ()
-    )
+
+@per_file
+def _may_clash(file: File) -> bool:
+    text = file.source.text
+    using = re.search(r"using\s+namespace\s+(?:::)?(?!std\b|phi\b|paddle\b)\w", text)
+    return bool(using and re.search(r"(?<![:\w])common::(?!errors)", text[using.end() :]))
 
 
 def _namespace(place: Place) -> _Namespace:
@@ -72,12 +69,14 @@ def _qualifiers(header: list[str]) -> list[str]:
     return [word for word in header[max(start, 0) : max(stop - 1, 0)] if word.islower()]
 
 
+@per_file
 def _first_doubt(file: File) -> int:
     """From here on, `common` may mean another namespace."""
     found = re.search(r"using\s+namespace\b|namespace\s+common\b", file.source.text)
     return found.start() if found else len(file.source.text)
 
 
+@per_file
 def _spellings(file: File) -> dict[str, set[_Namespace]]:
     """The file's own, the most frequent first, each with the namespaces in which it works."""
     counts: Counter[str] = Counter()

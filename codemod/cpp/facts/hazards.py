@@ -32,6 +32,8 @@ DEATH_NOTE = "the abort is now an exception, and this file has death tests: use 
 _DEVICE_MARK = re.compile(
     r"__(?:device|global|aicore|mlu_\w+)__|(?:\w+_)?HOST_?DEVICE|DEVICE|\w+_DEVICE_FUNC"
 )
+_OLD_NOEXCEPT = ("throw()", "__attribute__((nothrow))")
+_TELLTALES = ("catch", "omp", "_DEATH")
 _CONTROL = ("if", "else", "for", "while", "do", "switch", "case", "return")
 
 
@@ -60,7 +62,7 @@ def refuse_obstacles(site: Site) -> None:
     if place.branch.is_device:
         raise Leave(DEVICE)
     for scope in site.scopes:
-        if reason := file.once(("restriction", scope), partial(_restriction, scope.header)):
+        if reason := file.once(("restriction", scope), partial(_reason_not_to_throw, scope.header)):
             raise Leave(reason)
     if place.macro and {"errors", "common", "phi", "paddle"} & place.macro.parameters:
         raise Leave(PARAMETER_NAME)
@@ -73,9 +75,7 @@ def refuse_obstacles(site: Site) -> None:
 
 def notes(site: Site) -> tuple[str, ...]:
     file = site.file
-    mentions = file.once(
-        "mentions", lambda: {w for w in ("catch", "omp", "_DEATH") if w in file.source.text}
-    )
+    mentions = file.once("mentions", lambda: {w for w in _TELLTALES if w in file.source.text})
     found = []
     if "catch" in mentions and any(
         file.once(("catch", s), partial(_catches_everything, s)) for s in site.scopes
@@ -119,13 +119,11 @@ def _is_value_used(site: Site) -> bool:
     """As the condition of a `for`, or as the last statement of GNU's `({ ... })`."""
     assert site.semicolon
     words, after = site.tokens.words, site.semicolon + 1
-    following = list(
-        takewhile(lambda word: word not in (";", "{", "}"), words[after : after + 100])
-    )
+    following = [*takewhile(lambda word: word not in (";", "{", "}"), words[after : after + 100])]
     return words[after : after + 2] == ["}", ")"] or following.count(")") > following.count("(")
 
 
-def _restriction(header: list[str]) -> str | None:
+def _reason_not_to_throw(header: list[str]) -> str | None:
     for previous, word in pairwise(["", *header]):
         if word in ("constexpr", "consteval") and previous != "if":
             return CONSTEXPR
@@ -137,10 +135,7 @@ def _restriction(header: list[str]) -> str | None:
             return DESTRUCTOR
     for word, following in pairwise([*header, ""]):
         promises = word == "noexcept" or word.endswith("NOEXCEPT")
-        if (promises and following != "(false)") or (word, following) in (
-            ("throw", "()"),
-            ("__attribute__", "((nothrow))"),
-        ):
+        if (promises and following != "(false)") or word + following in _OLD_NOEXCEPT:
             return NOEXCEPT
     return None
 

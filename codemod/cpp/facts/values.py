@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
+from codemod.core import names
 from codemod.core.questions import Traits
 from codemod.cpp.families import GLOG
 from codemod.cpp.syntax.expressions import AND, ASSIGNMENTS, OR, Expr
@@ -12,67 +14,42 @@ from codemod.cpp.syntax.tokens import is_name, is_number, is_string
 
 NULLS = ("nullptr", "NULL")
 SIZES = ("size", "length")
+ANY_POINTER = Traits.POINTER | Traits.SMART_POINTER
 
 # Only names that return `bool` wherever they are met: EQ(x, true) fails falsely on a 2.
-_PREDICATES = frozenset(
-    {"empty", "defined", "initialized", "has_value", "contains", "is_open", "good"}
-    | {"is_cpu", "is_gpu", "is_xpu", "is_gpu_pinned", "is_custom_device", "is_dense_tensor"}
-    | {"is_contiguous", "has_allocation", "IsInitialized", "starts_with", "ends_with", "joinable"}
-    | {"HasAttr", "HasInput", "HasInputs", "HasOutput", "HasOutputs", "HasVar"}
+_PREDICATES = names(
+    "empty defined initialized has_value contains is_open good is_cpu is_gpu is_xpu is_gpu_pinned "
+    "is_custom_device is_dense_tensor is_contiguous has_allocation IsInitialized starts_with "
+    "ends_with joinable HasAttr HasInput HasInputs HasOutput HasOutputs HasVar"
 )
 _FREE_PREDICATE = re.compile(r"is_\w+_place|all_of|any_of|none_of|is_sorted|holds_alternative")
 # Methods that only read. The first kind returns something that is cheap and safe to copy.
-_VALUE_GETTERS = _PREDICATES | frozenset(
-    {*SIZES, "numel", "rank", "ndim", "ndims", "count", "capacity", "lanes", "bits", "bytes"}
-    | {"height", "width", "rows", "cols", "use_count", "index", "dims", "type", "Type", "dtype"}
-    | {"layout", "place", "name", "Name", "c_str", "str", "what", "substr", "DebugString"}
+_VALUE_GETTERS = _PREDICATES | names(
+    "size length numel rank ndim ndims count capacity lanes bits bytes height width rows cols str "
+    "use_count index dims type Type dtype layout place name Name c_str what substr DebugString"
 )
-_GETTERS = _VALUE_GETTERS | frozenset(
-    {
-        "shape",
-        "strides",
-        "valid",
-        "id",
-        "at",
-        "front",
-        "back",
-        "begin",
-        "end",
-        "find",
-        "data",
-        "value",
-    }
-    | {"Input", "Output", "Inputs", "Outputs", "inputs", "outputs", "operands", "op"}
-    | {"As", "as_tensor", "as_var", "as_int32", "as_int64", "get_constant", "ElementOf"}
+_GETTERS = _VALUE_GETTERS | names(
+    "shape strides valid id at front back begin end find data value Input Output Inputs Outputs "
+    "inputs outputs operands op As as_tensor as_var as_int32 as_int64 get_constant ElementOf"
 )
 _COUNTING_METHOD = re.compile(r"(?:n|num)_\w+|(?:Get)?Num[A-Z]\w*")
 # A function of such a name is likely to change what other names hold.
 _ADVANCES = re.compile(
     r"(?:[Gg]et_?)?(?i:next|pop|read|take|advance|consume|fetch|inc|bump|step)(?![a-z])"
 )
-_PURE_FUNCTIONS = frozenset(
-    {"static_cast", "sizeof", "typeid", "type_of", "strlen", "min", "max", "abs"}
-    | {"int", "size_t", "int64_t", "float", "double", "Int", "UInt", "Float", "Bool"}
+_PURE_FUNCTIONS = names(
+    "static_cast sizeof typeid type_of strlen min max abs "
+    "int size_t int64_t float double Int UInt Float Bool"
 )
 # Functions that turn their arguments into text.
 _FORMATTER = re.compile(
     r"(?i)\w*(?:to_?str(?:ing)?|2str|error_?string|streamcnt)|join(?:_strings)?|string|strerror"
 )
-_NUMBER_TYPES = frozenset(
-    {"short", "int", "long", "unsigned", "float", "double", "size_t"}
-    | {f"{sign}int{bits}_t" for sign in ("", "u") for bits in (16, 32, 64)}
+_NUMBER_TYPES = names(
+    "short int long unsigned float double size_t int16_t int32_t int64_t uint16_t uint32_t uint64_t"
 )
-_PLAIN_TYPES = _NUMBER_TYPES | {
-    "bool",
-    "char",
-    "string",
-    "string_view",
-    "DDim",
-    "DataType",
-    "DataLayout",
-    "Place",
-}
-_NOT_TYPES = frozenset({"return", "else", "do", "case", "delete", "throw", "new", "goto", "not"})
+_PLAIN_TYPES = _NUMBER_TYPES | names("bool char string string_view DDim DataType DataLayout Place")
+_NOT_TYPES = names("return else do case delete throw new goto not")
 _AFTER_NAME = ("=", ";", ",", ")", ":", "{", "(")
 # In tokens. A declaration further up is rare, and a bound keeps the time linear.
 _LOOKBACK = 600
@@ -94,11 +71,8 @@ def is_bool(site: Site, expr: Expr) -> bool:
     if expr.level in (OR, AND) or expr.negated or expr.is_one_of("true", "false"):
         return True
     if call := expr.call:
-        return (
-            call.name in _PREDICATES
-            if call.receiver
-            else bool(_FREE_PREDICATE.fullmatch(call.name))
-        )
+        is_free = not call.receiver and _FREE_PREDICATE.fullmatch(call.name)
+        return bool(is_free or (call.receiver and call.name in _PREDICATES))
     return bool(expr.comparison and any(expr.is_one_of(*NULLS) for expr in expr.comparison[::2]))
 
 
@@ -108,20 +82,14 @@ def is_opaque(site: Site, expr: Expr) -> bool:
     return bool(site.place.macro) or not site.file.opaque_macros.isdisjoint(outermost)
 
 
-def is_numeric(site: Site, expr: Expr) -> bool:
+def has_trait(site: Site, expr: Expr, wanted: Traits) -> bool:
+    """For NUMBER and BYTE, which a local declaration shows too."""
     if (traits := site.traits(expr.flat)) is not None:
-        return Traits.NUMBER in traits
+        return wanted in traits
     declared = declaration(site, expr)
-    return expr.is_method("size") or bool(
-        declared and declared.mark != "*" and declared.type in _NUMBER_TYPES
-    )
-
-
-def is_byte(site: Site, expr: Expr) -> bool:
-    if (traits := site.traits(expr.flat)) is not None:
-        return Traits.BYTE in traits
-    declared = declaration(site, expr)
-    return bool(declared and declared.mark != "*" and declared.type in ("uint8_t", "int8_t"))
+    types = _NUMBER_TYPES if wanted is Traits.NUMBER else ("uint8_t", "int8_t")
+    is_size = wanted is Traits.NUMBER and expr.is_method("size")
+    return is_size or bool(declared and declared.mark != "*" and declared.type in types)
 
 
 def is_zero(expr: Expr) -> bool:
@@ -132,9 +100,9 @@ def mentions_atomic(site: Site, expr: Expr) -> bool:
     """Whether its last name is one that this file declares as an atomic."""
     text = site.file.source.text
     pattern = r"atomic(?:_\w+|\s*<[^;(){}]*>)[\s&*]+(\w+)"
-    names = site.file.once("atomics", lambda: frozenset(re.findall(pattern, text)))
-    outermost = [expr.words[first] for first, _ in expr.groups] if names else []
-    return not expr.call and not expr.operators and not names.isdisjoint(outermost)
+    atomics = site.file.once("atomics", lambda: frozenset(re.findall(pattern, text)))
+    outermost = [expr.words[first] for first, _ in expr.groups] if atomics else []
+    return not expr.call and not expr.operators and not atomics.isdisjoint(outermost)
 
 
 def mutates(expr: Expr) -> bool:
@@ -148,19 +116,12 @@ def is_pure(site: Site, expr: Expr) -> bool:
     """Whether computing it a second time, or at another moment, is harmless."""
     words, macro = expr.words, site.place.macro
     hidden = site.file.opaque_macros | macro.parameters if macro else site.file.opaque_macros
-    names = (word for before, word in zip(["", *words], words, strict=False) if before != "#")
-    if (
-        mutates(expr)
-        or not hidden.isdisjoint(names)
-        or {"new", "{", "<<", ">>"} & _loose_words(expr)
-    ):
+    used = (word for before, word in pairwise(["", *words]) if before != "#")
+    # `>>` may close two template argument lists.
+    effects = {"new", "{", "<<"} | ({">>"} if words.count("<") < 2 else set())
+    if mutates(expr) or not hidden.isdisjoint(used) or not effects.isdisjoint(words):
         return False
     return all(_only_reads(words, index) for index in _callees(words))
-
-
-def _loose_words(expr: Expr) -> set[str]:
-    # `>>` may close two template argument lists.
-    return set(expr.words) - ({">>"} if expr.words.count("<") > 1 else set())
 
 
 def _only_reads(words: list[str], callee: int) -> bool:

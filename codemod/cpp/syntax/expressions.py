@@ -5,10 +5,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from codemod.core import names
 from codemod.cpp.families import SUFFIXES
 from codemod.cpp.syntax.tokens import CLOSING, Tokens, is_name, is_number, is_string
 
-ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
+ASSIGNMENTS = names("= += -= *= /= %= &= |= ^= <<= >>=")
 # From the loosest binding to the tightest.
 _LEVELS = (
     {","},
@@ -135,11 +136,8 @@ class Expr:
     def call(self) -> Call | None:
         """Set if the last thing that the expression does is to call a function."""
         words = self.words
-        if (
-            words[-1] != ")"
-            or self.operators
-            or not (_is_operand(words[0]) or words[0] in ("(", "::"))
-        ):
+        is_postfix = _is_operand(words[0]) or words[0] in ("(", "::")
+        if words[-1] != ")" or self.operators or not is_postfix:
             return None
         *before, (opening, _) = self.groups
         template = None

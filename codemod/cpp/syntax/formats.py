@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Set
 from itertools import pairwise
 
+from codemod.core import names
 from codemod.cpp.families import PADDLE
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, SPLICE, Tokens, is_string
@@ -11,10 +12,9 @@ from codemod.cpp.syntax.tokens import CLOSING, OPENING, SPLICE, Tokens, is_strin
 _SPECIFIER = re.compile(r"(?s)%(?:%|[#0\- +]*+(\*|\d*+)(?:\.(\*|-?\d*+))?[lhLjzt]*+(.?))")
 _ESCAPE = re.compile(r"(?s)\\(?:x([\da-fA-F]+)|([0-7]{1,3})|.)")
 _LIST = re.compile(r"(?:^|_)(?:ARGS|PARAMS|VALUES|LIST)(?:_|$)|^\.\.\.$")
-_FORMATTING = frozenset(
-    {"InvalidArgument", "NotFound", "OutOfRange", "AlreadyExists", "ResourceExhausted", "Fatal"}
-    | {"PreconditionNotMet", "PermissionDenied", "ExecutionTimeout", "Unimplemented", "External"}
-    | {"Unavailable", "InvalidType", "Sprintf"}
+_FORMATTING = names(
+    "InvalidArgument NotFound OutOfRange AlreadyExists ResourceExhausted Fatal PreconditionNotMet "
+    "PermissionDenied ExecutionTimeout Unimplemented External Unavailable InvalidType Sprintf"
 )
 # How many arguments come before the error.
 _OPERANDS = {name: 1 + bool(PADDLE.operator(name)) for name in PADDLE.checks} | {PADDLE.throw: 0}

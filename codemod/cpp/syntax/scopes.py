@@ -125,9 +125,8 @@ class Outline:
             elif word == '"' and not self._branch.is_dead:
                 self._complain("this string never ends", tokens.start(index))
         for start, end in tokens.comments_before(len(tokens.words) - 1):
-            if tokens.text.startswith("/*", start) and not tokens.text.endswith(
-                "*/", start + 2, end
-            ):
+            comment = tokens.text[start:end]
+            if comment.startswith("/*") and not comment[2:].endswith("*/"):
                 self._complain("this comment never ends", start)
         if self._conditionals:
             self._complain("this #if has no #endif", self._conditionals[-1].start)
@@ -173,9 +172,8 @@ class Outline:
         self._branch = conditional.enter(keyword, test)
         subject = re.sub(r"/[/*].*|\bdefined\b|[\s()]", "", test)
         value = keyword.endswith("ndef") == subject.startswith("!")
-        holds = (
-            keyword == "else" or self._assumed.setdefault(subject.removeprefix("!"), value) == value
-        )
+        subject = subject.removeprefix("!")
+        holds = keyword == "else" or self._assumed.setdefault(subject, value) == value
         conditional.is_taken = holds and not self._branch.is_dead
 
     def _is_guard(self, index: int) -> bool:
@@ -221,11 +219,8 @@ def header_before(tokens: Tokens, index: int) -> list[str]:
     position = index - 1
     while position >= 0 and (word := words[position]) not in (";", "{", "("):
         # Braces in a header belong to a constructor's initialisers or to a function's try block.
-        if (
-            word == "}"
-            and words[position + 1] not in (",", "catch")
-            and not _initialises(tokens, position)
-        ):
+        goes_on = words[position + 1] in (",", "catch")
+        if word == "}" and not goes_on and not _initialises(tokens, position):
             break
         if word in (")", "}"):
             if (opening := tokens.partner(position)) is None:

@@ -1,8 +1,9 @@
 """Find the calls of the macros that the rules know, each with its surroundings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import Concatenate, ParamSpec, TypeVar
 
 from codemod.core import Context, FileError, Memo, Notice, Source
 from codemod.core.questions import Traits
@@ -18,6 +19,10 @@ OWN_CHECK = (
 # What follows a macro's name where it is called.
 CALLED = r"[\s\\]*+(?:\(|/[*/])"
 _TEST_FRAMEWORK = re.compile(r"""[<"](?:.*/)?(?:doctest\w*\.h|catch(?:_\w+)?\.hpp|catch2/.*)[>"]""")
+
+
+Key = ParamSpec("Key")
+Fact = TypeVar("Fact")
 
 
 class File:
@@ -52,6 +57,17 @@ class File:
     def uses_test_framework(self) -> bool:
         includes = (d.rest for d in self.outline.directives if d.keyword == "include")
         return any(map(_TEST_FRAMEWORK.match, includes))
+
+
+def per_file(
+    compute: Callable[Concatenate[File, Key], Fact],
+) -> Callable[Concatenate[File, Key], Fact]:
+    """Works a fact out once for each file and arguments."""
+
+    def remembered(file: File, /, *key: Key.args, **options: Key.kwargs) -> Fact:
+        return file.once((compute, *key), lambda: compute(file, *key, **options))
+
+    return remembered
 
 
 class Site:
@@ -116,9 +132,7 @@ def _is_call(place: Place) -> bool:
 def _runs_on(place: Place, closing: int) -> bool:
     """Whether the parenthesis that seems to close the call belongs to something else."""
     inside = place.tokens.words[place.at + 2 : closing]
-    is_balanced = all(
-        inside.count(opening) == inside.count(end) for opening, end in CLOSING.items()
-    )
+    is_balanced = all(inside.count(first) == inside.count(last) for first, last in CLOSING.items())
     is_excused = place.macro or place.branch.is_dead or any(word[0] == "#" for word in inside)
     return not is_balanced and not is_excused
 
@@ -128,11 +142,8 @@ def _semicolon(tokens: Tokens, index: int) -> int | None:
     if words[index] not in (";", "<<") and words[index][:1] != "#":
         return None
     while (word := words[index]) != ";":
-        if (
-            not word
-            or word in OPENING
-            or (word in CLOSING and not (index := tokens.partner(index) or 0))
-        ):
+        index = (tokens.partner(index) or 0) if word in CLOSING else index
+        if not word or word in OPENING or not index:
             return None
         index += 1
     return index

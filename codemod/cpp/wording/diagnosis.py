@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from codemod.core.questions import Traits
-from codemod.cpp.facts.values import NULLS, SIZES, declaration, is_zero
+from codemod.cpp.facts.values import ANY_POINTER, NULLS, SIZES, declaration, is_zero
 from codemod.cpp.syntax.expressions import AND, OR, Expr
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording import phrases
@@ -15,7 +14,6 @@ from codemod.cpp.wording.text import named, uncast
 PrintValue = Callable[[Expr], str | None]
 
 _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _BOUNDS = {
     "==": "",
     "!=": "a value other than ",
@@ -24,9 +22,11 @@ _BOUNDS = {
     ">": "more than ",
     ">=": "at least ",
 }
+_OTHERWISE = {"==": "another value", "!=": "that value"}
 _INDEX = re.compile(r"(?i)(?:\w+_)?(?:idx|index|axis)_?|[ij]")
 _EXTENT = re.compile(r"(?i)len|size|count|num|rank|min|max")
 _CASTS = ("As", "as", "safe_as", "dyn_cast", "isa", "is", "Is", "IsType", "is_type")
+_FREE_CASTS = ("dynamic_cast", "dynamic_pointer_cast", "dyn_cast", "isa")
 _MOST_CLAUSES = 3
 
 
@@ -48,9 +48,8 @@ def of_truth(site: Site, condition: Expr, expected: bool, show: PrintValue) -> D
         left, operator, right = condition.comparison
         # With NaN, `!(a < b)` is not `a >= b`.
         if expected or operator in ("==", "!="):
-            return of_comparison(
-                site, left, operator if expected else _OPPOSITE[operator], right, show
-            )
+            operator = operator if expected else {"==": "!=", "!=": "=="}[operator]
+            return of_comparison(site, left, operator, right, show)
     if found := _lookup(site, condition, expected) or (expected and _wrong_type(site, condition)):
         return found
     if expected and (found := _none_of(site, condition)):
@@ -83,8 +82,8 @@ def of_comparison(
             return is_set if operator == "==" else of_null(site, left)
         if found := _search(site, left, right, wanted=operator == "!="):
             return found
-    is_any = (is_zero(right) and operator in (">", "!=")) or (
-        _number(right) == "1" and operator == ">="
+    is_any = (
+        operator in (">", "!=") if is_zero(right) else (operator, _number(right)) == (">=", "1")
     )
     is_none = is_zero(right) and operator == "=="
     if (is_any or is_none) and (found := _lookup(site, uncast(left), is_any, counted=True)):
@@ -93,23 +92,13 @@ def of_comparison(
     fault, error = f"Found an unexpected {subject.removeprefix('the ')}.", "InvalidArgument"
     expected = _BOUNDS[operator] + _bound(site, right, show)
     is_index = bool(_INDEX.fullmatch(uncast(left).words[-1])) and not left.operators
-    if (
-        operator == "<"
-        and _is_size(right)
-        and not _is_size(left)
-        and not _EXTENT.search(left.words[-1])
-    ) or (is_index and operator not in ("==", "!=")):
+    is_position = _is_size(right) and not _is_size(left) and not _EXTENT.search(left.words[-1])
+    if (is_position and operator == "<") or (is_index and operator not in ("==", "!=")):
         noun = "axis" if "axis" in left.flat else "index"
-        name = named(site, left)
-        fault, error = (
-            f"The {noun} {'' if name == noun else name + ' '}is out of range.",
-            "OutOfRange",
-        )
+        fault, error = f"The {_called(noun, named(site, left))} is out of range.", "OutOfRange"
         if _is_size(right) and (size := show(right)):
             expected = _BOUNDS[operator] + size
-    otherwise = {"==": "another value", "!=": "that value"}.get(
-        operator, "a value out of that range"
-    )
+    otherwise = _OTHERWISE.get(operator, "a value out of that range")
     subject = subject.removeprefix("the value of ")
     return Diagnosis(fault, error, subject, expected, show(left) or otherwise, left)
 
@@ -139,15 +128,15 @@ def _bound(site: Site, side: Expr, show: PrintValue) -> str:
     return f"{name} ({shown})" if shown else name
 
 
-def _presence(
-    site: Site, wanted: bool, item: Expr, container: Expr, noun: str = "key"
-) -> Diagnosis:
+def _called(noun: str, name: str) -> str:
+    return noun if name == noun else f"{noun} {name}"
+
+
+def _presence(site: Site, wanted: bool, item: Expr, container: Expr, noun: str) -> Diagnosis:
     what, where = named(site, item), named(site, container)
     if not wanted:
         return Diagnosis(f"Found a duplicate entry: {what} is already in {where}.", "AlreadyExists")
-    return Diagnosis(
-        f"Failed to find the {noun} {'' if what == noun else what + ' '}in {where}.", "NotFound"
-    )
+    return Diagnosis(f"Failed to find the {_called(noun, what)} in {where}.", "NotFound")
 
 
 def _lookup(site: Site, expr: Expr, wanted: bool, counted: bool = False) -> Diagnosis | None:
@@ -177,19 +166,16 @@ def _search(site: Site, result: Expr, end: Expr, wanted: bool) -> Diagnosis | No
         if in_text and not wanted:
             text, where = named(site, call.arguments[0]), named(site, call.receiver)
             return Diagnosis(f"Found unexpected text: {where} contains {text}.")
-        return _presence(
-            site, wanted, call.arguments[0], call.receiver, "text" if in_text else "key"
-        )
+        noun = "text" if in_text else "key"
+        return _presence(site, wanted, call.arguments[0], call.receiver, noun)
     if call and container and call.name == "find" and len(call.arguments) == 3:
         return _presence(site, wanted, call.arguments[2], container, "value")
-    if container and wanted:
-        return Diagnosis(
-            f"Failed to find the wanted entry in {named(site, container)}.", "NotFound"
-        )
-    if container:
-        position, where = named(site, result), named(site, container)
-        return Diagnosis(f"Found an invalid state: {position} is not at the end of {where}.")
-    return None
+    if not container:
+        return None
+    position, where = named(site, result), named(site, container)
+    if wanted:
+        return Diagnosis(f"Failed to find the wanted entry in {where}.", "NotFound")
+    return Diagnosis(f"Found an invalid state: {position} is not at the end of {where}.")
 
 
 def _wrong_type(site: Site, expr: Expr) -> Diagnosis | None:
@@ -210,10 +196,7 @@ def _cast(site: Site, expr: Expr) -> tuple[str, str] | None:
         kind = phrases.with_article(named(site, call.template).strip("* ").removeprefix("const "))
         if call.receiver and call.name in _CASTS and not call.arguments and words:
             return named(site, call.receiver), kind
-        if (
-            call.name in ("dynamic_cast", "dynamic_pointer_cast", "dyn_cast", "isa")
-            and len(call.arguments) == 1
-        ):
+        if call.name in _FREE_CASTS and len(call.arguments) == 1:
             return named(site, call.arguments[0]), kind
     if call.receiver and expr.bare.is_method("as_tensor", "as_var", "as_buffer"):
         return named(site, call.receiver), phrases.with_article(call.name.removeprefix("as_"))
@@ -241,14 +224,13 @@ def _none_of(site: Site, condition: Expr) -> Diagnosis | None:
 
 def _is_pointer(site: Site, expr: Expr) -> bool:
     if (traits := site.traits(expr.flat)) is not None:
-        return bool(traits & (Traits.POINTER | Traits.SMART_POINTER))
+        return bool(traits & (ANY_POINTER))
     if (declared := declaration(site, expr)) and declared.mark == "*":
         return True
     # An optional has `->` too, but "null" describes an empty one well enough.
     arrow = re.compile(rf"(?<![\w.>]){re.escape(expr.flat)}->")
-    return (
-        not expr.operators
-        and arrow.search(site.file.source.text, site.end, site.end + 400) is not None
+    return not expr.operators and bool(
+        arrow.search(site.file.source.text, site.end, site.end + 400)
     )
 
 
@@ -275,11 +257,8 @@ def _clause(site: Site, condition: Expr, value: bool) -> str | None:
         left, operator, right = condition.comparison
         operator, value = ("==", not value) if operator == "!=" else (operator, value)
         bound = "null" if right.is_one_of(*NULLS) else _bound(site, right, lambda _: None)
-        relation = (
-            "equal to "
-            if operator == "==" and not phrases.is_constant(right)
-            else _BOUNDS[operator]
-        )
+        is_equality = operator == "==" and not phrases.is_constant(right)
+        relation = "equal to " if is_equality else _BOUNDS[operator]
         subject = phrases.subject(site, left).removeprefix("the value of ")
         return f"{subject} is {'' if value else 'not '}{relation}{bound}"
     if condition.operators:

@@ -2,7 +2,7 @@
 
 import re
 
-from codemod.core import Leave
+from codemod.core import Leave, names
 from codemod.cpp.facts.values import is_pure, mutates
 from codemod.cpp.syntax.expressions import SHIFT, Expr
 from codemod.cpp.syntax.sites import Site
@@ -18,15 +18,10 @@ ORDER = (
 )
 STREAMED_PARAMETER = "a macro parameter is streamed, and may hold << itself; put it in parentheses"
 
-_MANIPULATORS = frozenset(
-    {"hex", "oct", "dec", "fixed", "scientific", "hexfloat", "defaultfloat", "ends"}
-    | {"setw", "setfill", "setprecision", "setbase", "setiosflags", "resetiosflags", "COUNTER"}
-    | {"left", "right", "internal"}
-    | {
-        no + name
-        for no in ("", "no")
-        for name in ("boolalpha", "showbase", "showpoint", "showpos", "uppercase")
-    }
+_MANIPULATORS = names(
+    "hex oct dec fixed scientific hexfloat defaultfloat ends setw setfill setprecision setbase "
+    "setiosflags resetiosflags COUNTER left right internal boolalpha noboolalpha showbase "
+    "noshowbase showpoint noshowpoint showpos noshowpos uppercase nouppercase"
 )
 # As plain names, these are more often variables.
 _ONLY_IF_QUALIFIED = frozenset({"left", "right", "internal", "ends"})
@@ -44,14 +39,13 @@ def streamed_values(site: Site) -> list[Expr]:
     shifts_right = any(chain.words[index] == ">>" for index in chain.operators)
     if chain.level < SHIFT or shifts_right or not all(piece.words for piece in pieces):
         raise Leave(UNREADABLE)
-    values = [piece for piece in pieces if _as_text(piece) is None and not _is_constant(piece)]
+    values = [p for p in pieces if _as_text(p) is None and not (p.is_text or p.is_number)]
     if any(map(_is_manipulator, values)):
         raise Leave(MANIPULATOR)
     if any(_may_hold_shifts(site, value) for value in values):
         raise Leave(STREAMED_PARAMETER)
-    if len(values) > 1 and (
-        any(map(mutates, values)) or sum(not is_pure(site, v) for v in values) > 1
-    ):
+    impure = sum(not is_pure(site, value) for value in values)
+    if impure > 1 or (len(values) > 1 and any(map(mutates, values))):
         raise Leave(ORDER)
     return pieces
 
@@ -67,26 +61,17 @@ def authors_text(site: Site, pieces: list[Expr]) -> str:
     while units and units[-1] in (" ", "\\n", "\\t", ":", ",", ";"):
         del units[-1]
     words = re.sub(r"^(?:[ :,;]|\\[nt])+", "", "".join(units))
-    return (
-        words if not words or words.endswith((".", "!", "?", "\u3002", "\uff01")) else words + "."
-    )
+    is_ended = not words or words.endswith((".", "!", "?", "\u3002", "\uff01"))
+    return words if is_ended else words + "."
 
 
 def _as_text(piece: Expr) -> str | None:
-    if piece.words[-1] in ("endl", "flush") and piece.words[:-1] in (
-        [],
-        ["std", "::"],
-        ["::", "std", "::"],
-    ):
+    if re.fullmatch(r"(?:(?:::)?std::)?(?:endl|flush)", "".join(piece.words)):
         return "\\n" if piece.words[-1] == "endl" else ""
     if len(piece.words) == 1 and (found := _PLAIN_CHARACTER.fullmatch(piece.words[0])):
         return '\\"' if found[1] == '"' else found[1]
     parts = [_PLAIN_STRING.fullmatch(re.sub(SPLICE, "", word)) for word in piece.words]
     return "".join(part[1] for part in parts if part) if all(parts) else None
-
-
-def _is_constant(piece: Expr) -> bool:
-    return piece.is_text or piece.is_number
 
 
 def _is_manipulator(piece: Expr) -> bool:

@@ -12,6 +12,7 @@ _MARK = "\0"
 # Paddle's CI wants this many characters before the first quote or semicolon.
 MINIMUM_OPENING = 21
 _LONGEST_NAME = 80
+_CONVERSIONS = ("static_cast", "string")
 
 
 def value(code: str) -> str:
@@ -61,8 +62,6 @@ def named(site: Site, expr: Expr) -> str:
 
 def uncast(expr: Expr) -> Expr:
     expr = expr.bare
-    while (
-        (call := expr.call) and call.name in ("static_cast", "string") and len(call.arguments) == 1
-    ):
+    while (call := expr.call) and call.name in _CONVERSIONS and len(call.arguments) == 1:
         expr = call.arguments[0].bare
     return expr

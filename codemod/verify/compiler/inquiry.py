@@ -75,7 +75,7 @@ class _Inquiry:
             trial.lay_out()
             results = self._each(self._after.compile, pending, "Compiling")
             failed = {unit: result for unit, result in results if not result.succeeded}
-            pending = self._sound(list(failed))
+            pending = self._compiled_before(list(failed))
             if not trial.drop_culprits((unit, coverage[unit], failed[unit]) for unit in pending):
                 self._broken |= {unit: failed[unit].first_error for unit in pending}
                 break
@@ -90,8 +90,7 @@ class _Inquiry:
     ) -> Iterator[tuple[Unit, Reply]]:
         return zip(units, self._track(self._pool.map(ask, units), len(units), label), strict=True)
 
-    def _sound(self, units: list[Unit]) -> list[Unit]:
-        """Those that compile as the user has them."""
+    def _compiled_before(self, units: list[Unit]) -> list[Unit]:
         for unit, result in self._each(self._baseline, units, "Compiling the old text"):
             if not result.succeeded:
                 self._broken[unit] = result.first_error
@@ -131,7 +130,7 @@ class _Inquiry:
             return result.succeeded, list(type_probe.answers_in(result.output))
 
         replies = dict(self._each(probe, units, "Learning types"))
-        self._sound([unit for unit, (succeeded, _) in replies.items() if not succeeded])
+        self._compiled_before([unit for unit, (succeeded, _) in replies.items() if not succeeded])
         known: dict[int, Traits] = {}
         for unit, (_, answers) in replies.items():
             # After an error, a compiler carries on with types that it has made up.
@@ -141,27 +140,19 @@ class _Inquiry:
         for number, traits in known.items():
             path, start, code = questions[number]
             evidence[path][start][code] = traits
-        self._seen = {question[:2] for question in questions}
-        self._seen -= {
-            question[:2] for number, question in enumerate(questions) if number not in known
-        }
+        unanswered = {asked[:2] for number, asked in enumerate(questions) if number not in known}
+        self._seen = {asked[:2] for asked in questions} - unanswered
         for path, types in evidence.items():
             self._files[path] = reexamine(self._files[path], Evidence(types=types))
 
     def _marked(self, path: str, units: list[Unit]) -> Outcome:
         """With a note at each rewrite that the compiler did not vouch for."""
-        outcome, note, warnings = self._files[path], NOT_COMPILED, []
+        outcome, note, problem = self._files[path], NOT_COMPILED, ""
         if not units:
-            note, warnings = (
-                NOT_IN_DATABASE,
-                [Notice("unchecked", f"{outcome.path} is in no unit of the database")],
-            )
+            note, problem = NOT_IN_DATABASE, "is in no unit of the database"
         elif all(unit in self._broken for unit in units):
-            cause = self._broken[units[0]]
-            note, warnings = (
-                FAILED_BEFORE,
-                [Notice("unchecked", f"{outcome.path} did not compile before: {cause}")],
-            )
+            note, problem = FAILED_BEFORE, f"did not compile before: {self._broken[units[0]]}"
+        warnings = [Notice("unchecked", f"{outcome.path} {problem}")] if problem else []
 
         def marked(finding: Finding) -> Finding:
             is_checked = not warnings and (path, finding.start) in self._seen
