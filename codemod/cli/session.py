@@ -25,7 +25,7 @@ class Request(NamedTuple):
     verify: str | None
     fit_tolerances: bool
     build: str | None
-    report: str
+    format: str
     stdin_filename: str | None
     jobs: int | None
     verbose: bool
@@ -60,7 +60,7 @@ class Session:
         self._projects = Projects({**flags, **asked})
         self._summary = Summary(request.mode, request.verbose)
         self._progress = Progress()
-        self._report = formats.report_for(request.report, request.mode, request.verbose)
+        self._report = formats.report_for(request.format, request.mode, request.verbose)
 
     def run(self) -> int:
         recover(self._request.paths)
@@ -105,9 +105,8 @@ class Session:
         from codemod.project.since import Changes
 
         changes = Changes(self._request.since, self._request.paths[0])
-        yield from map(
-            changes.narrow, self._scan([job for job in jobs if changes.touches(job.path)])
-        )
+        touched = [job for job in jobs if changes.touches(job.path)]
+        yield from map(changes.narrow, self._scan(touched))
 
     def _scan(self, jobs: list[Job]) -> Iterator[Outcome]:
         return self._progress.track(runner.scan(jobs, self._request.jobs), len(jobs), "Reading")
@@ -125,7 +124,7 @@ class Session:
         else:
             outcome = runner.examine(Job(relative(path), language, settings), data)
         # An editor replaces its buffer with the output, so the text comes back whatever happens.
-        if self._request.mode is Mode.WRITE and self._request.report == "text":
+        if self._request.mode is Mode.WRITE and self._request.format == "text":
             sys.stdout.buffer.write(_new_bytes(outcome) if outcome.source else data)
         return outcome
 
@@ -135,7 +134,7 @@ class Session:
             return outcome
         try:
             if request.dry_run:
-                if request.report == "text":
+                if request.format == "text":
                     formats.show_diff(source, outcome.findings)
                 return outcome
             if not request.stdin_filename:

@@ -15,14 +15,10 @@ def analyse(
 ) -> list[Finding]:
     """The findings in the order of the text. `known` names the rules that exist."""
     ignores = Ignores(source)
-    context.warnings.extend(
-        Notice(
-            f"{source.path}:{source.line(ignore.start)}",
-            f"the ignore comment names no rule '{name}'",
-        )
-        for ignore in ignores
-        for name in sorted(ignore.rules.difference(known))
-    )
+    for comment in ignores:
+        for name in sorted(comment.rules.difference(known)):
+            place = f"{source.path}:{source.line(comment.start)}"
+            context.warnings.append(Notice(place, f"the ignore comment names no rule '{name}'"))
     rules = [r for r in rules if not any(ignore.covers(r.name) for ignore in ignores.whole_file)]
     findings = []
     try:

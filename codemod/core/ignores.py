@@ -59,13 +59,9 @@ class Ignores:
             yield from ignores
 
     def of(self, finding: Finding) -> Ignore | None:
-        if not self._by_line:
-            return None
-        for line in range(self._source.line(finding.start), self._source.line(finding.end) + 1):
-            for ignore in self._by_line.get(line, ()):
-                if ignore.covers(finding.rule):
-                    return ignore
-        return None
+        lines = range(self._source.line(finding.start), self._source.line(finding.end) + 1)
+        near = (ignore for line in lines for ignore in self._by_line.get(line, ()))
+        return next((ignore for ignore in near if ignore.covers(finding.rule)), None)
 
     def removal(self, ignore: Ignore) -> Edit:
         before = self._source.before(ignore.start)

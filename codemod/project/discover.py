@@ -1,6 +1,7 @@
 """Paths on the command line -> the files to look at, each once, in a stable order."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,9 +13,7 @@ from codemod.project.settings import Excludes, Projects
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-_SKIPPED_FOLDERS = frozenset(
-    {".git", ".hg", ".svn", ".tox", ".nox", ".venv", "node_modules", JOURNAL_FOLDER}
-)
+_SKIPPED_FOLDERS = {".git", ".hg", ".svn", ".tox", ".nox", ".venv", "node_modules", JOURNAL_FOLDER}
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
@@ -91,13 +90,9 @@ class _Finder:
 
     def _wanted(self, entry: os.DirEntry[str], slash: str, gitignores: Sequence[Excludes]) -> bool:
         path = entry.path + slash
-        for gitignore in gitignores:
-            # The nearest file that has a word on the path decides.
-            if (ignored := _verdict(gitignore, path)) is not None:
-                if ignored:
-                    return False
-                break
-        return not is_excluded(path, self.projects)
+        # The nearest file that has a word on the path decides.
+        verdicts = (v for group in gitignores if (v := _verdict(group, path)) is not None)
+        return not next(verdicts, False) and not is_excluded(path, self.projects)
 
     def _cannot_read(self, path: str, error: OSError) -> None:
         problem = FileError(f"cannot read: {error.strerror}")
@@ -156,8 +151,6 @@ def _verdict(group: Excludes, path: str) -> bool | None:
 
 @cache
 def _compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
-    import re
-
     from pathspec import GitIgnoreSpec
 
     try:

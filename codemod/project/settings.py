@@ -31,14 +31,10 @@ class Projects:
     def of(self, folder: str) -> Project:
         if folder not in self._known:
             stored, parent = _stored_values(folder), os.path.dirname(folder)
-            outer = (
-                self.of(parent)
-                if parent != folder
-                else self._combine(folder, {}, (self._excludes,))
-            )
-            self._known[folder] = (
-                outer if stored is None else self._combine(folder, stored, outer.excludes)
-            )
+            is_root = parent == folder
+            outer = self._combine(folder, {}, (self._excludes,)) if is_root else self.of(parent)
+            own = outer if stored is None else self._combine(folder, stored, outer.excludes)
+            self._known[folder] = own
         return self._known[folder]
 
     def _combine(self, folder: str, stored: dict[str, Any], outer: tuple[Excludes, ...]) -> Project:

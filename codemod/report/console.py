@@ -8,8 +8,16 @@ from typing import Any
 
 import click
 
+from codemod.core import Status
+
 # Control characters, those that reorder text, and bytes that were not UTF-8.
 _UNPRINTABLE = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+COLOURS = {
+    Status.FIXED: "green",
+    Status.FIXABLE: "green",
+    Status.LEFT: "yellow",
+    Status.DEFECT: "red",
+}
 
 
 def printable(text: str) -> str:

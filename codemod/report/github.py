@@ -3,12 +3,7 @@
 from codemod.core import NEWLINE, Outcome, Status
 from codemod.report.console import echo, printable
 
-_LEVELS = {
-    Status.DEFECT: "error",
-    Status.FIXABLE: "warning",
-    Status.LEFT: "notice",
-    Status.FIXED: "notice",
-}
+_LEVELS = {Status.DEFECT: "error", Status.FIXABLE: "warning"}
 
 
 class Github:
@@ -19,15 +14,9 @@ class Github:
             lines = [finding.full_message, *(f"note: {note}" for note in finding.notes)]
             if finding.edit and finding.status is Status.FIXABLE:
                 lines.append(finding.edit.text)
-            _annotate(
-                _LEVELS[finding.status],
-                "\n".join(lines),
-                file=outcome.path,
-                line=line,
-                col=column,
-                endLine=outcome.source.line(finding.end),
-                title=f"codemod {finding.rule}",
-            )
+            place = {"line": line, "col": column, "endLine": outcome.source.line(finding.end)}
+            level, title = _LEVELS.get(finding.status, "notice"), f"codemod {finding.rule}"
+            _annotate(level, "\n".join(lines), file=outcome.path, **place, title=title)
         if error := outcome.error:
             _annotate(
                 "error", error.cause, file=outcome.path, line=error.line or 1, title="codemod"

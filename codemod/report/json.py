@@ -19,9 +19,8 @@ class Json:
             self._errors.append({"path": outcome.path, "line": error.line, "message": error.cause})
 
     def close(self) -> None:
-        print(
-            json.dumps({"version": 1, "findings": self._findings, "errors": self._errors}, indent=2)
-        )
+        report = {"version": 1, "findings": self._findings, "errors": self._errors}
+        print(json.dumps(report, indent=2))
 
 
 def _record(source: Source, finding: Finding) -> dict[str, Any]:

@@ -14,12 +14,7 @@ from codemod.rules import RULES, load, page
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
-_LEVELS = {
-    Status.DEFECT: "error",
-    Status.FIXABLE: "warning",
-    Status.LEFT: "note",
-    Status.FIXED: "note",
-}
+_LEVELS = {Status.DEFECT: "error", Status.FIXABLE: "warning"}
 
 
 class Sarif:
@@ -61,7 +56,7 @@ class Sarif:
 def _result(source: Source, finding: Finding) -> dict[str, Any]:
     result = {
         "ruleId": finding.rule,
-        "level": _LEVELS[finding.status],
+        "level": _LEVELS.get(finding.status, "note"),
         "message": _message(". Note: ".join([finding.full_message, *finding.notes])),
         "locations": [_location(source.path, _region(source, finding.start, finding.end))],
         "properties": {"status": finding.status},

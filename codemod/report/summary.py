@@ -5,7 +5,7 @@ import sys
 from collections import Counter, defaultdict
 
 from codemod.core import Language, Outcome, Status
-from codemod.report.console import Mode, echo, echo_error, echo_warning, paint, printable
+from codemod.report.console import COLOURS, Mode, echo, echo_error, echo_warning, paint, printable
 from codemod.rules import RULES
 
 _SHOWN_REASONS = 4
@@ -13,12 +13,6 @@ _ADVICE = {
     Language.PYTHON: 'only real values show shapes and units: --verify "pytest" asks your tests.',
     Language.CPP: "only types show atomic, non-copyable and polymorphic operands: "
     "-p BUILD asks your compiler.",
-}
-_COLOURS = {
-    Status.FIXED: "green",
-    Status.FIXABLE: "green",
-    Status.LEFT: "yellow",
-    Status.DEFECT: "red",
 }
 
 
@@ -59,12 +53,8 @@ class Summary:
     def exit_status(self) -> int:
         if self._errors:
             return 2
-        return int(
-            bool(
-                self._total(Status.DEFECT)
-                or (self._mode is Mode.CHECK and self._total(Status.FIXABLE))
-            )
-        )
+        is_pending = self._mode is Mode.CHECK and self._total(Status.FIXABLE)
+        return 1 if is_pending or self._total(Status.DEFECT) else 0
 
     def show(self) -> None:
         if self._statuses:
@@ -72,7 +62,7 @@ class Summary:
         for rule in filter(self._statuses.__contains__, RULES):
             counts = self._statuses[rule]
             parts = [
-                paint(self._counted(s, counts[s]), fg=_COLOURS[s]) for s in _COLOURS if counts[s]
+                paint(self._counted(s, counts[s]), fg=COLOURS[s]) for s in COLOURS if counts[s]
             ]
             if unreached := self._unreached[rule]:
                 parts.append(paint(f"{unreached} not reached by the tests", fg="yellow"))
@@ -90,12 +80,8 @@ class Summary:
         if status is Status.DEFECT:
             return _plural(count, "defect")
         pending = {Mode.CHECK: "fixable", Mode.DRY_RUN: "to rewrite", Mode.WRITE: "not written"}
-        words = {
-            Status.FIXED: "rewritten",
-            Status.LEFT: "left",
-            Status.FIXABLE: pending[self._mode],
-        }
-        return f"{count} {words[status]}"
+        words = {Status.FIXED: "rewritten", Status.FIXABLE: pending[self._mode]}
+        return f"{count} {words.get(status, status)}"
 
     def _list(self, label: str, counts: Counter[str]) -> None:
         shown = counts.most_common(None if self._verbose else _SHOWN_REASONS)

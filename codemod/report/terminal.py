@@ -14,6 +14,7 @@ from codemod.report.patch import Change, hunks
 
 # Matching words takes quadratic time.
 _MAX_WORDS = 2000
+_INK = re.compile(r"\S(?:.*\S)?")
 
 
 def console(stderr: bool = False) -> Console:
@@ -54,16 +55,11 @@ def _marked(change: Change) -> Iterator[Text]:
     if old and new:
         before, after = ([word.group() for word in side] for side in words)
         matcher = SequenceMatcher(None, before, after, autojunk=False)
-        for tag, *bounds in matcher.get_opcodes():
-            for text, side, (first, last) in zip(
-                texts, words, (bounds[:2], bounds[2:]), strict=True
-            ):
-                if tag != "equal" and first < last:
-                    start = side[first].start()
-                    for run in re.finditer(
-                        r"\S(?:.*\S)?", text.plain[start : side[last - 1].end()]
-                    ):
-                        text.stylize("bold underline", start + run.start(), start + run.end())
+        for tag, a, b, c, d in matcher.get_opcodes():
+            for text, differing in zip(texts, (words[0][a:b], words[1][c:d]), strict=True):
+                if tag != "equal" and differing:
+                    for run in _INK.finditer(text.plain, differing[0].start(), differing[-1].end()):
+                        text.stylize("bold underline", *run.span())
     for sign, text, lines in zip("-+", texts, change[1:], strict=True):
         if lines:
             yield from (Text(sign, text.style) + line for line in text.split(allow_blank=True))

@@ -1,9 +1,8 @@
 """Findings for people: the place, the source and the suggestion."""
 
 from codemod.core import NEWLINE, Finding, Outcome, Source, Status
-from codemod.report.console import Mode, echo, paint, printable
+from codemod.report.console import COLOURS, Mode, echo, paint, printable
 
-_COLOURS = {Status.LEFT: "yellow", Status.DEFECT: "red"}
 _SHOWN_LINES = 6
 
 
@@ -27,15 +26,12 @@ class Text:
     def _lines(self, source: Source, finding: Finding) -> list[str]:
         line, column = source.position(finding.start)
         place = paint(f"{printable(source.path)}:{line}:{column}:", bold=True)
-        status = paint(finding.status, fg=_COLOURS.get(finding.status, "green"))
+        status = paint(finding.status, fg=COLOURS[finding.status])
         lines = [f"{place} {status} [{finding.rule}] {printable(finding.full_message)}"]
         indent = source.indent(finding.start)
-        old = _code(
-            source.text[source.line_start(finding.start) : source.line_end(finding.end)], indent
-        )
-        lines += [f"  | {text}" for text in old[:_SHOWN_LINES]] + ["  | ..."] * (
-            len(old) > _SHOWN_LINES
-        )
+        first, last = source.line_start(finding.start), source.line_end(finding.end)
+        old = _code(source.text[first:last], indent)
+        lines += [f"  | {text}" for text in old[:_SHOWN_LINES] + ["..."] * bool(old[_SHOWN_LINES:])]
         if finding.edit and finding.status is not Status.LEFT:
             lines += [paint(f"  + {text}", fg="green") for text in _code(finding.edit.text, indent)]
         return lines + [paint(f"  note: {printable(note)}", dim=True) for note in finding.notes]

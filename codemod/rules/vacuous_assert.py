@@ -60,9 +60,7 @@ def judge(site: Site) -> Finding | None:
 def _fault_of_bare(site: Site) -> str | None:
     assert isinstance(site.statement, ast.Expr)
     functions = [
-        name
-        for step, _ in site.path
-        if (name := getattr(step, "name", None)) and not isinstance(step, ast.ClassDef)
+        s.name for s, _ in site.path if isinstance(s, ast.FunctionDef | ast.AsyncFunctionDef)
     ]
     if len(functions) != 1 or not functions[0].lstrip("_").startswith(_TESTING):
         return None
@@ -142,11 +140,9 @@ def _is_reduced(site: Site, node: ast.expr) -> bool:
 
 def _is_meant_as_equality(site: Site, assertion: Assertion) -> bool:
     call = getattr(site.statement, "value", None)
-    if not (
-        site.stands_alone and isinstance(call, ast.Call) and last_name(call.func) == "assertTrue"
-    ):
+    if not (site.stands_alone and isinstance(call, ast.Call)):
         return False
-    if len(call.args) != 2 or site.comparison:
+    if last_name(call.func) != "assertTrue" or len(call.args) != 2 or site.comparison:
         return False
     value, message = call.args
     if isinstance(value, ast.Constant):

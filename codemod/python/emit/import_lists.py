@@ -1,6 +1,7 @@
 """Take names out of an import statement."""
 
 import re
+from collections.abc import Sequence
 
 import libcst as cst
 
@@ -8,12 +9,8 @@ import libcst as cst
 def without_names(statement: str, names: set[str]) -> str | None:
     """An import statement that no longer binds these names; None if nothing remains of it."""
     module = cst.parse_module(statement)
-    line = module.body[0]
-    assert isinstance(line, cst.SimpleStatementLine)
-    node = line.body[0]
-    assert isinstance(node, cst.Import | cst.ImportFrom) and not isinstance(
-        node.names, cst.ImportStar
-    )
+    node = cst.ensure_type(module.body[0], cst.SimpleStatementLine).body[0]
+    assert isinstance(node, cst.Import | cst.ImportFrom) and isinstance(node.names, Sequence)
     kept = [
         alias
         for alias in node.names
@@ -32,8 +29,4 @@ def _without_lines(statement: str, names: set[str]) -> str:
     head, parenthesis, rest = statement.partition("(")
     alias = rf"(?<![\w.])(?:\w+ +as +)?(?:{'|'.join(names)})\b(?! +as\b) *,? *"
     whole_line = rf"(?<=\n)[ \t]*{alias}(?:#.*)?\r?\n"
-    return (
-        head
-        + parenthesis
-        + re.sub(rf"(#.*)|{whole_line}|{alias}", lambda found: found[1] or "", rest)
-    )
+    return head + parenthesis + re.sub(rf"(#.*)|{whole_line}|{alias}", r"\1", rest)

@@ -3,13 +3,14 @@
 import ast
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from codemod.core import NEWLINE, Leave, display_width
 from codemod.python.emit import wrapping
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
+from codemod.python.syntax.module import statement_error
 from codemod.python.syntax.nodes import parse, same
-from codemod.python.syntax.parsing import statement_error
 from codemod.python.syntax.sites import Site
 
 UNPARSABLE = "the new statement did not parse, which is a bug in codemod; convert it by hand"
@@ -28,12 +29,8 @@ class Value(NamedTuple):
 def new_statement(site: Site, callee: str, values: Sequence[Value]) -> str:
     writer = _Writer(site, callee, values)
     text = writer.verbatim() if _is_arranged_by_hand(site) else writer.tidy()
-    try:
-        statement = parse(text).body[0]
-    except SyntaxError:
-        pass
-    else:
-        if writer.keeps_meaning(statement):
+    with suppress(SyntaxError):
+        if writer.keeps_meaning(parse(text).body[0]):
             return text
     # Wrapping reads strings by pattern, which newer f-strings can defeat.
     if statement_error(text := writer.verbatim()):
@@ -93,9 +90,7 @@ class _Writer:
 
     def _old_shape(self) -> str:
         file, position, pieces = self._site.file, self._site.start, []
-        for start, end, number in sorted(
-            (file.start(v), file.end(v), n) for n, v in self._kept.items()
-        ):
+        for start, end, number in sorted((*file.span(v), n) for n, v in self._kept.items()):
             pieces += [self._source.text[position:start], hole(number)]
             position = end
         return NEWLINE.sub("\n", "".join(pieces) + self._source.text[position : self._site.end])

@@ -2,8 +2,9 @@
 
 import ast
 import re
+from itertools import combinations
 
-from codemod.core import Kind, Leave
+from codemod.core import Kind, Leave, names
 from codemod.python.facts.values import (
     is_plainly_numpy,
     is_ragged,
@@ -42,9 +43,9 @@ OWN_OPERATOR = (
 )
 
 _FAILURES = frozenset({"AssertionError", "Exception", "BaseException"})
-_EXPECTERS = frozenset(
-    {"raises", "assertRaises", "assertRaisesRegex", "assertRaisesRegexp", "suppress"}
-    | {"assert_raises", "assert_raises_regex"}
+_EXPECTERS = names(
+    "raises assertRaises assertRaisesRegex assertRaisesRegexp suppress assert_raises "
+    "assert_raises_regex"
 )
 
 
@@ -68,17 +69,13 @@ def _refuse_obstacles(site: Site, comparison: Comparison) -> None:
     refuse_expected_exceptions(site)
     first, second = comparison.operands
     is_equality = comparison.kind in (Kind.EQUAL, Kind.ARRAY_EQUAL)
-    if (
-        is_equality
-        and same(first, second)
-        and not any(isinstance(n, ast.Call) for n in ast.walk(first))
-    ):
+    is_stable = same(first, second) and not any(isinstance(n, ast.Call) for n in ast.walk(first))
+    if is_equality and is_stable:
         raise Leave(NAN_CHECK)
     parts = [*comparison.operands, *comparison.options.values()]
-    for index, part in enumerate(parts):
-        for later in parts[index + 1 :]:
-            if site.file.start(later) < site.file.start(part) and _interfere(site, part, later):
-                raise Leave(ORDER)
+    for part, later in combinations(parts, 2):
+        if site.file.start(later) < site.file.start(part) and _interfere(site, part, later):
+            raise Leave(ORDER)
 
 
 def _doubt_about(site: Site, comparison: Comparison) -> str | None:
@@ -119,8 +116,8 @@ def _has_own_operator(site: Site, comparison: Comparison) -> bool:
 def expects_failure(site: Site) -> bool:
     """Whether the code around the site counts on it to fail."""
     calls = [item.context_expr for guard in guards(site) for item in getattr(guard, "items", ())]
-    names = {last_name(getattr(node, "func", node)) for node in (*site.decorators, *calls)}
-    return not names.isdisjoint({"xfail", "expectedFailure", *_EXPECTERS} - {"suppress"})
+    called = {last_name(getattr(node, "func", node)) for node in (*site.decorators, *calls)}
+    return not called.isdisjoint({"xfail", "expectedFailure", *_EXPECTERS} - {"suppress"})
 
 
 def _interfere(site: Site, one: ast.expr, other: ast.expr) -> bool:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterable
 
+from codemod.core import names
 from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.scopes import Scope
 
@@ -13,12 +14,11 @@ _EXACT_DTYPE = re.compile(
     r"[<>|=]?(?:[OSUVTa]\d*|[Mm]8.*)|(?:object|str|string|bytes|unicode|void)_?"
     r"|(?:datetime|timedelta)64.*|StringDType|.*,.*"
 )
-_EXACT_ATTRIBUTES = frozenset({"columns", "dtype", "dtypes", "names", "name", "categories"})
-_EXACT_CALLS = frozenset(
-    {"str", "repr", "bytes", "object", "dict", "set", "frozenset", "str_", "bytes_", "object_"}
-    | {"datetime64", "timedelta64", "datetime", "timedelta", "date", "date_range", "to_datetime"}
-    | {"Fraction", "Decimal", "iinfo", "recarray", "chararray", "decode", "encode", "splitlines"}
-    | {"tobytes", "keys", "format", "join", "strip", "lower", "upper"}
+_EXACT_ATTRIBUTES = names("columns dtype dtypes names name categories")
+_EXACT_CALLS = names(
+    "str repr bytes object dict set frozenset str_ bytes_ object_ datetime64 timedelta64 datetime "
+    "timedelta date date_range to_datetime Fraction Decimal iinfo recarray chararray decode "
+    "encode splitlines tobytes keys format join strip lower upper"
 )
 _EXACT_MODULES = ("numpy.char.", "numpy.rec.", "numpy.strings.", "datetime.", "pandas.", "sympy.")
 # Calls whose result holds the data of these positional arguments.
@@ -33,11 +33,11 @@ _CARRIERS = {
 _DTYPE_POSITIONS = {"astype": 0, "view": 0} | dict.fromkeys(
     ("array", "asarray", "zeros", "ones", "empty"), 1
 )
-_REDUCERS = frozenset({"float", "int", "len", "item", "norm", "finfo"})
-_AXIS_REDUCERS = frozenset({"max", "min", "amax", "amin", "mean", "std", "sum"})
-_SCALAR_FUNCTIONS = frozenset({"abs", "sqrt", "pow", "spacing", "float32", "float64", "max", "min"})
-_READING_BUILTINS = frozenset({"abs", "len", "float", "int", "max", "min", "sum", "str", "range"})
-_READING_METHODS = frozenset({"numpy", "max", "min", "sum", "mean", "astype", "flatten", "ravel"})
+_REDUCERS = names("float int len item norm finfo")
+_AXIS_REDUCERS = names("max min amax amin mean std sum")
+_SCALAR_FUNCTIONS = names("abs sqrt pow spacing float32 float64 max min")
+_READING_BUILTINS = names("abs len float int max min sum str range")
+_READING_METHODS = names("numpy max min sum mean astype flatten ravel")
 
 _Seen = set[int]
 
@@ -62,7 +62,7 @@ def _is_exact(node: ast.expr, scope: Scope) -> bool:
             return (
                 abs(value) >= _HUGE
                 if isinstance(value, int)
-                else not isinstance(value, float | complex)
+                else type(value) not in (float, complex)
             )
         case ast.JoinedStr() | ast.Dict() | ast.Set() | ast.DictComp() | ast.SetComp():
             return True
@@ -85,11 +85,11 @@ def _is_exact(node: ast.expr, scope: Scope) -> bool:
 
 def _makes_huge_integers(call: ast.Call) -> bool:
     """`int(1e9)`, or such a number with an integer dtype."""
-    names = (
-        node.value if isinstance(node, ast.Constant) else last_name(node)
-        for node in (call.func, *_dtypes(call))
+    types = (
+        n.value if isinstance(n, ast.Constant) else last_name(n)
+        for n in (call.func, *_dtypes(call))
     )
-    if not call.args or not any(re.fullmatch(r"u?int\d*", str(name)) for name in names):
+    if not call.args or not any(re.fullmatch(r"u?int\d*", str(name)) for name in types):
         return False
     items = getattr(call.args[0], "elts", call.args[:1])
     return any(

@@ -3,18 +3,14 @@
 import ast
 from typing import NamedTuple
 
+from codemod.core import names
 from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.scopes import Scope
 
 _TRUTH_METHODS = {"assertTrue": True, "assert_": True, "assertFalse": False}
-_AGAINST_CONSTANT = {
-    "assertEqual": True,
-    "assertEquals": True,
-    "assertIs": True,
-    "assertNotEqual": False,
-    "assertNotEquals": False,
-    "assertIsNot": False,
-}
+_AGAINST_CONSTANT = names(
+    "assertEqual assertEquals assertIs assertNotEqual assertNotEquals assertIsNot"
+)
 
 
 class Assertion(NamedTuple):
@@ -45,19 +41,19 @@ def read_assertion(node: ast.AST, scope: Scope) -> Assertion | None:
         return _from_call(node, ("expr", "msg"), _TRUTH_METHODS[name])
     if name in _AGAINST_CONSTANT:
         by_identity = name.startswith("assertIs")
-        names = ("expr1", "expr2", "msg") if by_identity else ("first", "second", "msg")
-        assertion = _from_call(node, names, _AGAINST_CONSTANT[name])
+        parameters = ("expr1", "expr2", "msg") if by_identity else ("first", "second", "msg")
+        assertion = _from_call(node, parameters, "Not" not in name)
         return assertion and assertion._replace(by_identity=by_identity)
     return None
 
 
-def bind_arguments(call: ast.Call, names: tuple[str, ...]) -> tuple[dict[str, ast.expr], bool]:
+def bind_arguments(call: ast.Call, parameters: tuple[str, ...]) -> tuple[dict[str, ast.expr], bool]:
     """The arguments by parameter, and whether that is certainly all of them."""
-    bound = dict(zip(names, call.args, strict=False))
-    complete = len(call.args) <= len(names)
+    bound = dict(zip(parameters, call.args, strict=False))
+    complete = len(call.args) <= len(parameters)
     complete &= not any(isinstance(argument, ast.Starred) for argument in call.args)
     for keyword in call.keywords:
-        if keyword.arg in names and keyword.arg not in bound:
+        if keyword.arg in parameters and keyword.arg not in bound:
             bound[keyword.arg] = keyword.value
         else:
             complete = False
@@ -68,10 +64,10 @@ def truth_constant(node: ast.expr) -> bool | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, bool) else None
 
 
-def _from_call(call: ast.Call, names: tuple[str, ...], expected: bool) -> Assertion | None:
-    bound, complete = bind_arguments(call, names)
-    operands = [bound[name] for name in names[:-1] if name in bound]
-    if len(operands) < len(names) - 1:
+def _from_call(call: ast.Call, parameters: tuple[str, ...], expected: bool) -> Assertion | None:
+    bound, complete = bind_arguments(call, parameters)
+    operands = [bound[name] for name in parameters[:-1] if name in bound]
+    if len(operands) < len(parameters) - 1:
         return None
     condition = operands[0]
     if len(operands) == 2:

@@ -3,11 +3,30 @@
 import ast
 from typing import TypeAlias
 
-from codemod.core import Source
+from codemod.core import FileError, Source
 from codemod.core.source import BOM
-from codemod.python.syntax.parsing import parse_any
+from codemod.python.syntax.nodes import parse
 
 Node: TypeAlias = ast.expr | ast.stmt
+
+
+def parse_any(text: str) -> ast.Module:
+    try:
+        return parse(text)
+    except SyntaxError as error:
+        from codemod.python.syntax.newer_syntax import parse_newer
+
+        return parse_newer(text, error)
+
+
+def statement_error(statement: str) -> str | None:
+    try:
+        parse_any(statement)
+    except FileError as error:
+        return error.cause
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 class Module:
@@ -33,6 +52,5 @@ class Module:
         start = self.source.line_starts[line - 1]
         if self._is_ascii:
             return start + utf8_column
-        return start + len(
-            self.source.text[start : start + utf8_column].encode()[:utf8_column].decode()
-        )
+        before = self.source.text[start : start + utf8_column].encode()[:utf8_column]
+        return start + len(before.decode())

@@ -89,10 +89,8 @@ class _NewSyntax(cst.CSTVisitor):
 
     def _span(self, node: cst.CSTNode) -> tuple[int, int]:
         span = self.get_metadata(PositionProvider, node)
-        starts = self._line_starts
-        return starts[span.start.line - 1] + span.start.column, starts[
-            span.end.line - 1
-        ] + span.end.column
+        start, end = (self._line_starts[at.line - 1] + at.column for at in (span.start, span.end))
+        return start, end
 
     def _overwrite(self, start: int, end: int, lower: Callable[[str], str]) -> None:
         self.edits.append(Edit(start, end, lower(self._text[start:end])))

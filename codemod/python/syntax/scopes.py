@@ -11,6 +11,7 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # Libraries whose arrays may refuse to become NumPy's.
 FOREIGN_LIBRARIES = frozenset({"torch", "jax", "cupy", "tensorflow", "mxnet"})
 _NUMPY_LOOKALIKES = FOREIGN_LIBRARIES | {"autograd", "pennylane", "dask", "mindspore", "keras"}
+_Owner = ast.Module | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Binding(NamedTuple):
@@ -23,12 +24,7 @@ class Binding(NamedTuple):
 
 
 class Scope:
-    def __init__(
-        self,
-        node: ast.Module | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef,
-        parent: "Scope | None",
-        has_walrus: bool,
-    ) -> None:
+    def __init__(self, node: _Owner, parent: "Scope | None", has_walrus: bool) -> None:
         self.node = node
         self.parent = parent
         self.has_walrus = has_walrus
@@ -48,15 +44,8 @@ class Scope:
         """By name. `*` holds the star imports, and `self.x` the assignments to an attribute."""
         node = self.node
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            spec = node.args
-            for argument in (
-                *spec.posonlyargs,
-                *spec.args,
-                *spec.kwonlyargs,
-                spec.vararg,
-                spec.kwarg,
-            ):
-                if argument:
+            for argument in ast.iter_child_nodes(node.args):
+                if isinstance(argument, ast.arg):
                     self._bind(argument.arg, Binding(node, node.body, node))
         self._collect(node.body, node)
         for name in self._outer_names & self._bindings.keys():
@@ -170,9 +159,8 @@ def _bound_by(statement: ast.stmt) -> Iterator[_Bound]:
             # The collection shows the kind of data in the item.
             yield from _assigned(target, ast.Subscript(values, ast.Constant(0)))
         case ast.With(items) | ast.AsyncWith(items):
-            for item in items:
-                if item.optional_vars:
-                    yield from _assigned(item.optional_vars, None)
+            for target in filter(None, (item.optional_vars for item in items)):
+                yield from _assigned(target, None)
         case ast.Delete(targets):
             for target in targets:
                 yield from _assigned(target, None)

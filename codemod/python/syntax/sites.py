@@ -5,6 +5,7 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from codemod.core import Context, Memo, Source
@@ -52,24 +53,18 @@ class File(Module):
         return is_mentioned and not self.libraries.isdisjoint(libraries)
 
 
+@dataclass
 class Site:
-    def __init__(
-        self,
-        file: File,
-        scope: Scope,
-        path: tuple[Step, ...],
-        statement: ast.stmt,
-        node: ast.stmt | ast.Call,
-        assertion: Assertion | None,
-    ) -> None:
-        self.file = file
-        self.scope = scope
-        self.path = path
-        self.statement = statement
-        self.assertion = assertion
-        self.stands_alone = node is statement
-        self.start = file.start(node)
-        self.end = file.end(node)
+    file: File
+    scope: Scope
+    path: tuple[Step, ...]
+    statement: ast.stmt
+    node: ast.stmt | ast.Call
+    assertion: Assertion | None
+
+    def __post_init__(self) -> None:
+        self.stands_alone = self.node is self.statement
+        self.start, self.end = self.file.span(self.node)
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -118,11 +113,9 @@ def _search(
         inner_blocks = blocks(statement)
         if not inner_blocks or lines[index] <= inner_blocks[0][0].lineno:
             yield from _sites_of(file, statement, scope, path)
-        inner = (
-            Scope(statement, scope, scope.has_walrus)
-            if isinstance(statement, DEFINITIONS)
-            else scope
-        )
+        inner = scope
+        if isinstance(statement, DEFINITIONS):
+            inner = Scope(statement, scope, scope.has_walrus)
         for inner_block in inner_blocks:
             yield from _search(file, inner_block, inner, (*path, (statement, inner_block)))
 
@@ -130,11 +123,8 @@ def _search(
 def _sites_of(
     file: File, statement: ast.stmt, scope: Scope, path: tuple[Step, ...]
 ) -> Iterator[Site]:
-    is_expression = isinstance(statement, ast.Expr)
-    assertion = read_assertion(
-        statement.value if isinstance(statement, ast.Expr) else statement, scope
-    )
-    if assertion or is_expression:
+    whole = statement.value if isinstance(statement, ast.Expr) else statement
+    if (assertion := read_assertion(whole, scope)) or whole is not statement:
         yield Site(file, scope, path, statement, statement, assertion)
     if not assertion:
         for node in own_nodes(statement):
