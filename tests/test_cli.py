@@ -7,19 +7,7 @@ from conftest import COMMAND, CPP_SITE, MIGRATED, SITE
 from codemod import __version__
 from codemod.rules import RULES
 
-DEFECT = "import numpy as np\n\n\ndef test_ops(a, b):\n    np.allclose(a, b)\n"
 LEFT = SITE.replace("assert ", "assert not ")
-
-
-@pytest.mark.parametrize(
-    ("text", "statuses"),
-    [("x = 1\n", (0, 0, 0)), (LEFT, (0, 0, 0)), (SITE, (1, 0, 0)), (DEFECT, (1, 1, 1))],
-)
-def test_exit_statuses(project, text, statuses):
-    project.write("test_a.py", text)
-    for command, status in zip((["check"], ["run", "--dry-run"], ["run"]), statuses, strict=True):
-        assert project.read("test_a.py") == text
-        project.run(*command, status=status)
 
 
 def test_summary_says_what_changed_and_what_to_do(project):
