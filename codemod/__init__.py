@@ -1,3 +1,3 @@
-"""The `codemod` command. Every module in this package is internal and may change."""
+"""The `codemod` command. Only `codemod.transformers` is public; all else may change."""
 
 __version__ = "0.1.0"

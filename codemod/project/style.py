@@ -10,6 +10,7 @@ from codemod.project.settings import read_toml
 _RUFF_FILES = (".ruff.toml", "ruff.toml")
 _STYLE_WIDTHS = {"microsoft": 120, "gnu": 79, "webkit": 0}
 _NO_LIMIT = 10_000
+PYTHON_WIDTH = 88
 
 
 def line_width(path: str, language: Language, settings: Settings) -> int:
@@ -29,7 +30,7 @@ def _python_width(folder: str) -> int:
             return width
     parent = os.path.dirname(folder)
     at_top = parent == folder or os.path.exists(os.path.join(folder, ".git"))
-    return 88 if at_top else _python_width(parent)
+    return PYTHON_WIDTH if at_top else _python_width(parent)
 
 
 def _declared_width(path: str) -> int | None:
