@@ -1,10 +1,11 @@
 """fixtures/<rule>/<case>.before.<ext> must become <case>.after.<ext>, or stay if there is none.
 
 A first line may give `flags:`. A comment `left: words` or `defect: words` marks the first line of
-each such finding, and there may be no other.
+each such finding, and there may be no other. fixtures/precedence runs the default rules.
 """
 
 import re
+from importlib import import_module
 
 import libcst
 import pytest
@@ -17,7 +18,36 @@ MARK = re.compile(r"(?:#|//|/\*) (left|defect): (.*?)(?: \*/)?$")
 
 
 def test_every_rule_has_fixtures():
-    assert {case.parent.name for case in CASES} == set(RULES)
+    assert {case.parent.name for case in CASES} == {*RULES, "precedence"}
+
+
+def reasons():
+    """The constants of the form "why; what to do". No input is known to cause those for bugs."""
+    for path in (ROOT / "codemod").glob("*/**/*.py"):
+        parts = path.relative_to(ROOT).with_suffix("").parts
+        if parts[1] in ("python", "cpp", "rules"):
+            for name, text in vars(import_module(".".join(parts))).items():
+                is_reason = re.fullmatch(r"[A-Z][A-Z_]*(?<!NOTE)", name) and isinstance(text, str)
+                if is_reason and "; " in text and "a bug in codemod" not in text:
+                    yield text
+
+
+def flags_of(case):
+    given = case.read_text().partition("\n")[0].partition("flags: ")[2].split()
+    return ["--rule", case.parent.name] * (case.parent.name in RULES) + given
+
+
+def test_every_reason_has_a_fixture(project):
+    folders = {}
+    for number, case in enumerate(CASES):
+        folder = folders.setdefault(tuple(flags_of(case)), str(number))
+        project.write(f"{folder}/{number}/test_case{case.suffix}", case.read_bytes())
+    runs = (project.run("check", *flags, folder, status=None) for flags, folder in folders.items())
+    shown = "".join(done.stdout + done.stderr for done in runs)
+    known = set(reasons())
+    assert len(known) > 30
+    missing = [reason for reason in known if reason not in shown]
+    assert not missing, "\n".join(missing)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.name}")
@@ -25,7 +55,7 @@ def test_fixture(project, case):
     before = case.read_bytes().decode()
     after_file = case.with_name(case.name.replace(".before.", ".after."))
     expected = after_file.read_bytes().decode() if after_file.exists() else before
-    flags = ["--rule", case.parent.name, *before.partition("\n")[0].partition("flags: ")[2].split()]
+    flags = flags_of(case)
     name = project.write("test_case" + case.suffix, before).name
 
     marks = {n: m for n, line in enumerate(before.split("\n"), 1) if (m := MARK.search(line))}
