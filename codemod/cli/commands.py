@@ -84,8 +84,9 @@ def rules(name: str | None) -> None:
     with _clean_ending():
         recover(())
         if name is None:
-            for rule, language in RULES.items():
-                click.echo(f"{paint(f'{rule:18}', bold=True)}{language:8}{load(rule).summary}")
+            for rule in map(load, RULES):
+                head = paint(f"{rule.name:18}", bold=True) + f"{RULES[rule.name]:8}"
+                click.echo(head + rule.summary + ("" if rule.is_default else " (off by default)"))
         elif sys.stdout.isatty():
             from codemod.report.terminal import show_page
 

@@ -12,7 +12,8 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 # How each is spelled, and its help. A second word is its value.
 _OPTIONS = {
-    "--rule NAME": "Use only this rule. Repeatable. Default: all.",
+    "--rule NAME": "Use only this rule. Repeatable. Default: those that are on by default.",
+    "--extend-rule NAME": "Use this rule as well. Repeatable.",
     "--exclude GLOB": "Skip these paths too, in the syntax of .gitignore. Repeatable.",
     "--since REF": "Only sites on lines changed since this git revision.",
     "--exact/--no-exact": "Turn element-wise == into assert_array_equal, not assert_allclose.",
@@ -39,6 +40,7 @@ def complete_rule(context: click.Context, parameter: click.Parameter, start: str
 # What is not a plain switch or text, and the name under which a command gets it.
 _DETAILS: dict[str, dict[str, Any]] = {
     "--rule": {"name": "rules", "multiple": True, "shell_complete": complete_rule},
+    "--extend-rule": {"name": "extend_rules", "multiple": True, "shell_complete": complete_rule},
     "--exclude": {"multiple": True},
     "--exact/--no-exact": {"name": "exact", "default": None},
     "--line-length": {"type": int},

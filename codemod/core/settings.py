@@ -6,6 +6,7 @@ from typing import NamedTuple
 class Settings(NamedTuple):
     # None stands for those that are on by default.
     rules: frozenset[str] | None = None
+    extend_rules: frozenset[str] = frozenset()
     exact: bool = False
     rtol: str | None = None
     atol: str | None = None
@@ -16,3 +17,7 @@ class Settings(NamedTuple):
     ask_tests: bool = False
     ask_compiler: bool = False
     fit_tolerances: bool = False
+
+    def runs(self, rule: str, is_default: bool = True) -> bool:
+        is_chosen = is_default if self.rules is None else rule in self.rules
+        return is_chosen or rule in self.extend_rules

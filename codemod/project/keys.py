@@ -15,7 +15,7 @@ def checked(table: object) -> dict[str, Any]:
         if key == "tool":
             raise ValueError("write the keys at the top level here, without [tool.codemod]")
         # The flag is --rule, so either spelling is a fair guess.
-        name = "rules" if key == "rule" else key
+        name = key + "s" if key in ("rule", "extend-rule") else key
         if name not in CHECKS:
             raise ValueError(f"unknown key '{key}'. {suggestion(key, CHECKS)}")
         try:
@@ -80,6 +80,7 @@ _tolerance = _matching(
 )
 CHECKS: dict[str, Callable[[object], Any]] = {
     "rules": _rules,
+    "extend-rules": _rules,
     "exclude": _texts,
     "exact": _switch,
     "rtol": _tolerance,

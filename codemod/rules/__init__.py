@@ -32,15 +32,13 @@ def page(name: str) -> str:
 
 
 def any_active(language: Language, settings: Settings) -> bool:
-    return settings.rules is None or language in map(RULES.get, settings.rules)
+    return any(RULES[name] is language and settings.runs(name) for name in RULES)
 
 
 @cache
 def active(language: Language, settings: Settings) -> list[Rule[Site]]:
     rules = [load(name) for name in RULES if RULES[name] is language]
-    return [
-        r for r in rules if (r.is_default if settings.rules is None else r.name in settings.rules)
-    ]
+    return [rule for rule in rules if settings.runs(rule.name, rule.is_default)]
 
 
 @cache
