@@ -62,11 +62,9 @@ def convertible(site: Site, *kinds: Kind) -> Comparison | None:
 
 
 def _refuse_obstacles(site: Site, comparison: Comparison) -> None:
-    if not site.stands_alone:
-        raise Leave(NOT_A_STATEMENT)
-    if comparison.obstacle:
+    if comparison.obstacle and site.stands_alone:
         raise Leave(comparison.obstacle)
-    refuse_expected_exceptions(site)
+    refuse_place(site)
     first, second = comparison.operands
     is_equality = comparison.kind in (Kind.EQUAL, Kind.ARRAY_EQUAL)
     is_stable = same(first, second) and not any(isinstance(n, ast.Call) for n in ast.walk(first))
@@ -144,7 +142,10 @@ def guards(site: Site) -> list[ast.stmt]:
     return found
 
 
-def refuse_expected_exceptions(site: Site) -> None:
+def refuse_place(site: Site) -> None:
+    """Leaves a site where no other assertion could stand."""
+    if not site.stands_alone:
+        raise Leave(NOT_A_STATEMENT)
     keywords = (keyword for node in site.decorators for keyword in getattr(node, "keywords", ()))
     expected = [keyword.value for keyword in keywords if keyword.arg == "raises"]
     for statement in guards(site):
