@@ -14,6 +14,7 @@ RULES = {
     "allclose": Language.PYTHON,
     "array-equal": Language.PYTHON,
     "array-less": Language.PYTHON,
+    "unittest-methods": Language.PYTHON,
     "enforce": Language.CPP,
     "log-fatal": Language.CPP,
     "enforce-format": Language.CPP,
