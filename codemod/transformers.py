@@ -32,6 +32,7 @@ class AssertionTransformer(cst.CSTTransformer):
         exact: bool | None = None,
         rtol: float | str | None = None,
         atol: float | str | None = None,
+        concise: bool = False,
         line_length: int | None = None,
     ) -> None:
         super().__init__()
@@ -40,6 +41,7 @@ class AssertionTransformer(cst.CSTTransformer):
             "exact": exact,
             "rtol": None if rtol is None else str(rtol),
             "atol": None if atol is None else str(atol),
+            "concise": concise,
             "line-length": line_length,
         }
         self._settings = Settings(**checked({k: v for k, v in given.items() if v is not None}))

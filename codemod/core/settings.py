@@ -7,7 +7,9 @@ class Settings(NamedTuple):
     # None stands for those that are on by default.
     rules: frozenset[str] | None = None
     extend_rules: frozenset[str] = frozenset()
-    exact: bool = False
+    # None leaves it to what the source shows.
+    exact: bool | None = None
+    concise: bool = False
     rtol: str | None = None
     atol: str | None = None
     errors_namespace: str | None = None

@@ -83,6 +83,7 @@ CHECKS: dict[str, Callable[[object], Any]] = {
     "extend-rules": _rules,
     "exclude": _texts,
     "exact": _switch,
+    "concise": _switch,
     "rtol": _tolerance,
     "atol": _tolerance,
     "errors-namespace": _matching(
