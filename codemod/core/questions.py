@@ -61,6 +61,9 @@ class Traits(Flag):
     SMART_POINTER = auto()
     # A copy compiles, and is not sliced.
     COPYABLE = auto()
+    # Of the bytes, plain `char`, which is meant to be read as a character.
+    CHARACTER = auto()
+    STRING = auto()
 
 
 class Evidence(NamedTuple):

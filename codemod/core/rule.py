@@ -52,6 +52,15 @@ class Notice(NamedTuple):
     cause: str
 
 
+class Header(Protocol):
+    path: str
+    text: str
+
+
+# From the path of a file and a name that it includes. The same header is always the same object.
+HeaderReader = Callable[[str, str], Header | None]
+
+
 class Context(NamedTuple):
     """All that a rule may know beyond the text of its file, and where its warnings go."""
 
@@ -60,3 +69,4 @@ class Context(NamedTuple):
     triggers: Triggers
     evidence: Evidence
     warnings: list[Notice]
+    read_header: HeaderReader

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from codemod.core import Context, Evidence, Language, Outcome, Rule, Settings, Source, Triggers
 from codemod.core.engine import analyse
-from codemod.core.rule import Site
+from codemod.core.rule import HeaderReader, Site
 
 # A site goes to the first rule that has a word on it, so a defect comes before a rewrite.
 RULES = {
@@ -47,8 +47,16 @@ def triggers(language: Language, settings: Settings) -> Triggers:
     return frozenset(t for rule in active(language, settings) for t in rule.triggers(settings))
 
 
-def apply(source: Source, settings: Settings, width: int, evidence: Evidence) -> Outcome:
-    context = Context(settings, width, triggers(source.language, settings), evidence, [])
+def apply(
+    source: Source,
+    settings: Settings,
+    width: int,
+    evidence: Evidence,
+    read_header: HeaderReader = lambda *_: None,
+) -> Outcome:
+    context = Context(
+        settings, width, triggers(source.language, settings), evidence, [], read_header
+    )
     findings = analyse(source, active(source.language, settings), context, RULES)
     kept = source if findings else None
     return Outcome(source.path, settings, kept, tuple(findings), warnings=tuple(context.warnings))
