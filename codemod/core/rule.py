@@ -70,3 +70,5 @@ class Context(NamedTuple):
     evidence: Evidence
     warnings: list[Notice]
     read_header: HeaderReader
+    # From the path of a file and the name of a package that it imports.
+    is_first_party: Callable[[str, str], bool]

@@ -13,6 +13,7 @@ from codemod.core.ignores import is_generated
 from codemod.project import style
 from codemod.project.discover import Job
 from codemod.project.headers import included_header
+from codemod.project.packages import is_first_party
 from codemod.project.reading import PROBE_PREFIX, SOURCES, decode, read_bytes, refuse_binary
 
 # Below this many files, starting a pool costs more than it saves.
@@ -65,7 +66,7 @@ def examine_source(source: Source, settings: Settings, evidence: Evidence) -> Ou
     # A syntax tree is many small objects and no garbage; collecting meanwhile doubles the time.
     gc.disable()
     try:
-        outcome = rules.apply(source, settings, width, evidence, included_header)
+        outcome = rules.apply(source, settings, width, evidence, included_header, is_first_party)
     finally:
         gc.enable()
     if any(finding.draft for finding in outcome.findings):

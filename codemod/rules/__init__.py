@@ -1,6 +1,7 @@
 """The rules. Each is a module that holds its RULE, with its page beside it."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
@@ -53,10 +54,10 @@ def apply(
     width: int,
     evidence: Evidence,
     read_header: HeaderReader = lambda *_: None,
+    is_first_party: Callable[[str, str], bool] = lambda *_: False,
 ) -> Outcome:
-    context = Context(
-        settings, width, triggers(source.language, settings), evidence, [], read_header
-    )
+    wanted = triggers(source.language, settings)
+    context = Context(settings, width, wanted, evidence, [], read_header, is_first_party)
     findings = analyse(source, active(source.language, settings), context, RULES)
     kept = source if findings else None
     return Outcome(source.path, settings, kept, tuple(findings), warnings=tuple(context.warnings))
