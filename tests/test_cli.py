@@ -34,7 +34,7 @@ def test_rule_option_limits_the_run(project):
 
 
 @pytest.mark.parametrize(
-    "suffix", ["cc", "cpp", "cxx", "h", "hh", "hpp", "inl", "cu", "cuh", "kps"]
+    "suffix", ["cc", "cpp", "cxx", "h", "hh", "hpp", "inl", "cu", "cuh", "kps", "mm"]
 )
 def test_cpp_suffixes(project, suffix):
     project.write(f"a.{suffix}", CPP_SITE)
@@ -131,3 +131,23 @@ def test_call_without_a_site_loads_no_parser(project):
     assert "click" in imported
     assert "libcst" not in imported
     assert "rich" not in imported
+
+
+@pytest.mark.parametrize(
+    ("closed", "arguments", "status"),
+    [
+        (1, ["run"], 0),
+        (1, ["run", "--dry-run"], 2),
+        (1, ["check"], 2),
+        (1, ["check", "--format", "json"], 2),
+        (1, ["rules", "enforce"], 2),
+        (2, ["run"], 0),
+        (0, ["run", "-", "--stdin-filename", "a.py"], 2),
+        (0, ["run", "-i"], 2),
+    ],
+)
+def test_closed_stream(project, closed, arguments, status):
+    project.write("test_a.py", SITE)
+    done = project.run(*arguments, status=status, preexec_fn=lambda: os.close(closed))
+    assert ("error: " in done.stderr.lower()) == bool(status)
+    assert project.read("test_a.py") == (SITE if status else MIGRATED)

@@ -48,7 +48,8 @@ def test_install(project, repository, tmp_path, origin):
 
 @pytest.mark.parametrize(("hook", "rewrites"), [("codemod", True), ("codemod-check", False)])
 def test_pre_commit(project, repository, tmp_path, hook, rewrites):
-    sources = {"test_a.py": SITE, "a.cu": CPP_SITE, "a.kps": CPP_SITE, "vendor/a.cc": CPP_SITE}
+    sources = {"test_a.py": SITE, "a.cu": CPP_SITE, "a.kps": CPP_SITE, "a.mm": CPP_SITE}
+    sources["vendor/a.cc"] = CPP_SITE
     for name, text in sources.items():
         project.write(name, text)
     project.write("codemod.toml", "exclude = ['vendor']\n")
@@ -56,6 +57,6 @@ def test_pre_commit(project, repository, tmp_path, hook, rewrites):
     command = [sys.executable, "-m", "pre_commit", "try-repo", repository, hook, "--all-files"]
     environment = os.environ | {"PRE_COMMIT_HOME": str(tmp_path / "cache")}
     shown = call(*command, status=1, cwd=project.root, env=environment)
-    assert "3 of 3 files" in shown
+    assert "4 of 4 files" in shown
     changed = [name for name, text in sources.items() if project.read(name) != text]
-    assert changed == (["test_a.py", "a.cu", "a.kps"] if rewrites else [])
+    assert changed == (["test_a.py", "a.cu", "a.kps", "a.mm"] if rewrites else [])

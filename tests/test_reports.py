@@ -1,7 +1,12 @@
 import json
+import sys
+from itertools import count
+from types import SimpleNamespace
 
 from conftest import CPP_SITE, MIGRATED, SITE
 from sarif_pydantic import Sarif
+
+from codemod.report import progress
 
 HOSTILE = SITE.replace("all()", 'all(), "[bold]\x1b[2J 100%\\n::error::x"')
 
@@ -62,3 +67,57 @@ def test_sarif_is_valid_and_its_fixes_are_the_rewrite(project):
         before, after = line[: region["startColumn"] - 1], line[region["endColumn"] - 1 :]
         lines[region["startLine"] - 1] = before + replacement["insertedContent"]["text"] + after
     assert "".join(lines) == MIGRATED
+
+
+def sarif_run(project, text):
+    project.write("a.py", text)
+    return json.loads(project.run("check", "--format", "sarif", status=1).stdout)["runs"][0]
+
+
+def test_sarif_describes_each_rule_in_full(project):
+    for rule in sarif_run(project, SITE)["tool"]["driver"]["rules"]:
+        assert len(rule["shortDescription"]["text"]) < len(rule["fullDescription"]["text"]) <= 1000
+
+
+def test_sarif_fingerprints_are_distinct_and_survive_other_edits(project):
+    twice = SITE + "    assert (a == b).all()\n"
+    edited = twice.replace("):\n", "):\n    assert np.allclose(a, 1)\n").replace("(a ==", "(\na ==")
+    before, after = (
+        [
+            r["partialFingerprints"]["primaryLocationLineHash"]
+            for r in sarif_run(project, text)["results"]
+        ]
+        for text in (twice, edited)
+    )
+    assert after[1:] == before
+    assert len(set(after)) == 3
+
+
+def tracked(monkeypatch, seconds_each):
+    monkeypatch.setattr(
+        progress, "time", SimpleNamespace(monotonic=count(0, seconds_each).__next__)
+    )
+    assert list(progress.Progress().track(range(30), 30, "Compiling")) == list(range(30))
+
+
+def test_redirected_progress_is_plain_lines_with_the_time_left(monkeypatch, capsys):
+    tracked(monkeypatch, 6)
+    lines = capsys.readouterr().err.splitlines()
+    assert lines[0] == "Compiling: 2/30, about 3 min left"
+    assert lines[-1] == "Compiling: 28/30, about 12 s left"
+    assert len(lines) == 14
+
+
+def test_short_run_shows_no_progress(monkeypatch, capsys):
+    tracked(monkeypatch, 0.2)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_bar_shows_the_time_left(monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    tracked(monkeypatch, 1)
+    shown = capsys.readouterr().err
+    assert "about 20 s left" in shown
+    assert "Compiling: " not in shown

@@ -84,3 +84,36 @@ def test_since_takes_changed_lines_and_new_files(project):
         "all()\n    np.testing.assert_allclose(a, 1)\n"
     )
     assert "no revision 'nope'" in project.run("check", "--since", "nope", status=2).stderr
+
+
+BROKEN = {
+    "must be a table": "tool = 3  # codemod\n",
+    "UTF-16": "[tool.codemod]\nexclude = ['a.py']\n".encode("utf-16"),
+    "line 2": "[tool.codemod]\nexact = {{ cookiecutter.exact }}\n",
+    "unknown key": "[tool.codemod]\nexlude = []\n",
+}
+
+
+@pytest.mark.parametrize("cause", BROKEN)
+def test_broken_settings_of_the_working_folder_stop_the_run(project, cause):
+    project.write("pyproject.toml", BROKEN[cause])
+    project.write("a.py", SITE)
+    (line,) = project.run("run", status=2).stderr.splitlines()
+    assert line.startswith("error: pyproject.toml: ")
+    assert cause in line
+    assert project.read("a.py") == SITE
+
+
+@pytest.mark.parametrize("cause", BROKEN)
+@pytest.mark.parametrize("is_named", [False, True])
+def test_broken_settings_below_cost_that_folder_alone(project, cause, is_named):
+    project.write("template/pyproject.toml", BROKEN[cause])
+    names = ["template/a.py", "template/deep/b.py", "z.py"]
+    for name in names:
+        project.write(name, SITE)
+    paths = names if is_named else []
+    errors = project.run("run", *paths, status=2).stderr
+    assert errors.count("error: template/pyproject.toml: ") == 1
+    assert cause in errors
+    assert list(map(project.read, names)) == [SITE, SITE, MIGRATED]
+    project.run("run", "--exclude", "template", *paths)

@@ -20,7 +20,15 @@ from codemod.rules import RULES, load, page
 _ERROR, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Group(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows click would expand the pattern of --exclude too.
+        return super().main(*arguments, **{**options, "windows_expand_args": False})
+
+
+@click.group(
+    cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(__version__, prog_name="codemod", message="%(prog)s %(version)s")
 def main() -> None:
     """Turn assertions that fail silently into ones that explain themselves.
@@ -98,15 +106,28 @@ def rules(name: str | None) -> None:
 def _execute(options: dict[str, Any]) -> None:
     keys = [key.replace("-", "_") for key in CHECKS]
     flags = {key: value for key in keys if (value := options.pop(key)) is not None}
-    request = Request(**{**options, "paths": options["paths"] or (".",)})
+    request = Request(**{**options, "paths": _expanded(options["paths"]) or (".",)})
     try:
         refuse_contradiction(flags)
     except ValueError as error:
         raise click.UsageError(f"--{error}") from error
-    _refuse_misuse(request)
     with _clean_ending():
+        _refuse_misuse(request)
         status = Session(request, flags).run()
     sys.exit(status)
+
+
+def _expanded(paths: tuple[str, ...]) -> tuple[str, ...]:
+    """Windows' shells leave wildcards to the program."""
+    if sys.platform != "win32":
+        return paths
+    from glob import glob
+
+    return tuple(
+        match
+        for path in map(os.path.expanduser, paths)
+        for match in (not os.path.exists(path) and glob(path, recursive=True)) or [path]
+    )
 
 
 def _refuse_misuse(request: Request) -> None:
@@ -123,7 +144,7 @@ def _refuse_misuse(request: Request) -> None:
         "-i needs the terminal for itself: drop --format": request.interactive
         and request.format != "text",
         "-i needs a terminal; to preview without one, use --dry-run": request.interactive
-        and not (sys.stdin.isatty() and sys.stderr.isatty()),
+        and not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()),
     }
     for message, applies in misuses.items():
         if applies:
@@ -132,6 +153,9 @@ def _refuse_misuse(request: Request) -> None:
 
 @contextlib.contextmanager
 def _clean_ending() -> Iterator[None]:
+    # In place of a closed stream: output that is written fails, and remarks go nowhere.
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     # As an exception, a request to stop lets half-done work be undone.
     for name in ("SIGTERM", "SIGHUP"):
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from codemod.core import FileError, Outcome, RunError, Status
 from codemod.core.engine import rewritten
 from codemod.project import runner
-from codemod.project.discover import Job, discover, is_excluded, relative
+from codemod.project.discover import Job, discover, is_excluded
+from codemod.project.paths import relative
 from codemod.project.reading import SIZE_LIMIT, TOO_LARGE, language_of
 from codemod.project.settings import Projects
 from codemod.report import console, formats
 from codemod.report.console import Mode
+from codemod.report.patch import Patch
 from codemod.report.progress import Progress
 from codemod.report.summary import Summary
 from codemod.verify.tests.location import existing_journals
@@ -60,6 +62,7 @@ class Session:
         self._projects = Projects({**flags, **asked})
         self._summary = Summary(request.mode, request.verbose)
         self._progress = Progress()
+        self._patch = Patch()
         self._report = formats.report_for(request.format, request.mode, request.verbose)
 
     def run(self) -> int:
@@ -72,8 +75,9 @@ class Session:
                     self._report.add(outcome)
                 self._summary.add(outcome)
         self._report.close()
+        sys.stdout.buffer.writelines(self._patch)
         sys.stdout.flush()
-        self._summary.show()
+        self._summary.show(self._patch.root)
         return self._summary.exit_status
 
     def _outcomes(self) -> Generator[Outcome, None, None]:
@@ -97,7 +101,7 @@ class Session:
         yield from outcomes
 
     def _scanned(self) -> Iterator[Outcome]:
-        jobs, problems = discover(self._request.paths, self._projects)
+        jobs, problems = discover(self._request.paths, self._projects, self._summary.warn)
         yield from problems
         if self._request.since is None:
             yield from self._scan(jobs)
@@ -112,6 +116,8 @@ class Session:
         return self._progress.track(runner.scan(jobs, self._request.jobs), len(jobs), "Reading")
 
     def _from_stdin(self, name: str) -> Outcome:
+        if sys.stdin is None:
+            raise RunError("cannot read standard input: it is closed")
         data = sys.stdin.buffer.read()
         path = os.path.abspath(name)
         settings = self._projects.of(os.path.dirname(path)).settings
@@ -135,7 +141,7 @@ class Session:
         try:
             if request.dry_run:
                 if request.format == "text":
-                    formats.show_diff(source, outcome.findings)
+                    formats.show_diff(source, outcome.findings, self._patch)
                 return outcome
             if not request.stdin_filename:
                 from codemod.project import write

@@ -18,11 +18,15 @@ Result = TypeVar("Result")
 
 # Tasks in flight for each worker: enough to ride out a slow one, few enough to bound memory.
 _AHEAD = 16
+# Windows can wait for no more processes at once.
+_MOST_ON_WINDOWS = 61
 
 
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], workers: int
 ) -> Iterator[Result]:
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
     # Forking is four times cheaper than spawning, but only Linux does it safely.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
     pool = ProcessPoolExecutor(workers, context, initializer=_become_worker)

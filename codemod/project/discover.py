@@ -1,20 +1,22 @@
 """Paths on the command line -> the files to look at, each once, in a stable order."""
 
 import os
-import re
-from collections.abc import Iterator, Sequence
+import stat
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from codemod.core import FileError, Language, Notice, Outcome, RunError, Settings
+from codemod.core import FileError, Language, Notice, Outcome, Settings
+from codemod.project import git
+from codemod.project.paths import is_within, relative
+from codemod.project.patterns import Patterns, gitignore, gitignores_above
 from codemod.project.reading import JOURNAL_FOLDER, language_of
-from codemod.project.settings import Excludes, Projects
+from codemod.project.settings import Projects, SettingsError
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+__all__ = ["Job", "discover", "is_excluded", "relative"]
 
 _SKIPPED_FOLDERS = {".git", ".hg", ".svn", ".tox", ".nox", ".venv", "node_modules", JOURNAL_FOLDER}
-_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
 class Job(NamedTuple):
@@ -24,136 +26,124 @@ class Job(NamedTuple):
     settings: Settings
 
 
-def discover(paths: Sequence[str], projects: Projects) -> tuple[list[Job], list[Outcome]]:
+def discover(
+    paths: Sequence[str], projects: Projects, warn: Callable[[Notice], None]
+) -> tuple[list[Job], list[Outcome]]:
     """The files, and an outcome for each path that yields none for a reason worth telling."""
-    finder = _Finder(projects)
+    finder = _Finder(projects, warn)
     for path in paths:
         finder.add(path)
-    return sorted(finder.jobs.values()), finder.problems
+    return sorted(finder.jobs.values()), list(finder.problems.values())
 
 
 def is_excluded(path: str, projects: Projects) -> bool:
-    excludes = projects.of(os.path.dirname(path.rstrip("/"))).excludes
-    return any(_verdict(group, path) for group in excludes)
+    excludes = projects.excludes(os.path.dirname(path.rstrip("/")))
+    return any(patterns.verdict(path) for patterns in excludes)
 
 
 class _Finder:
-    def __init__(self, projects: Projects) -> None:
-        self.projects = projects
+    def __init__(self, projects: Projects, warn: Callable[[Notice], None]) -> None:
         self.jobs: dict[str, Job] = {}
-        self.problems: list[Outcome] = []
+        self.problems: dict[str, Outcome] = {}
+        self._projects = projects
+        self._warn = warn
+        self._shown = cache(relative)
 
     def add(self, path: str) -> None:
         try:
             real = os.path.realpath(path, strict=True)
         except OSError as error:
-            self._cannot_read(os.path.abspath(path), error)
+            self._fail(path, f"cannot read: {error.strerror}")
             return
         if os.path.isdir(real):
-            self._walk(real)
+            if not (git.root_of(real) and self._take_from_git(real)):
+                self._walk(real)
+        elif any(is_excluded(name, self._projects) for name in (real, os.path.abspath(path))):
             return
-        if is_excluded(real, self.projects) or is_excluded(os.path.abspath(path), self.projects):
-            return
-        settings = self.projects.of(os.path.dirname(real)).settings
-        if language := language_of(real) or language_of(path):
-            self.jobs[real] = Job(relative(real), language, settings)
+        elif language := language_of(real) or language_of(path):
+            self._take(real, language)
         else:
             warning = Notice(path, "skipped, as its name is not that of a Python or C++ file")
-            self.problems.append(Outcome(path, settings, warnings=(warning,)))
+            self.problems[path] = Outcome(path, Settings(), warnings=(warning,))
+
+    def _take_from_git(self, top: str) -> bool:
+        """False if git has no list for the folder."""
+        try:
+            names = git.files_in(top)
+        except git.GitError as error:
+            self._warn(Notice(relative(top), f"only .gitignore files are honoured: {error}"))
+            return False
+
+        @cache
+        def is_reached(folder: str) -> bool:
+            return folder == top or (is_reached(os.path.dirname(folder)) and self._enters(folder))
+
+        for name in names or ():
+            if language := language_of(name):
+                path = os.path.join(top, name.replace("/", os.sep))
+                if is_reached(os.path.dirname(path)):
+                    self._consider(path, language)
+        return names is not None
 
     def _walk(self, top: str) -> None:
-        pending = [(top, tuple(_gitignores_above(top)))]
+        pending = [(top, tuple(gitignores_above(top)))]
         while pending:
             folder, gitignores = pending.pop()
             try:
                 entries = {entry.name: entry for entry in os.scandir(folder)}
             except OSError as error:
-                self._cannot_read(folder, error)
+                self._fail(folder, f"cannot read: {error.strerror}")
                 continue
-            if folder != top and not _ENVIRONMENT_MARKS.isdisjoint(entries):
+            if folder != top and ".git" in entries and self._take_from_git(folder):
                 continue
             if ".gitignore" in entries:
-                gitignores = (_gitignore(folder), *gitignores)
-            settings = self.projects.of(folder).settings
-            prefix = "" if (shown := relative(folder)) == "." else shown + "/"
-            # Links are not followed: their targets are found by their own names, or lie outside.
+                gitignores = (gitignore(folder), *gitignores)
             for name, entry in entries.items():
                 if entry.is_dir(follow_symlinks=False):
-                    if name not in _SKIPPED_FOLDERS and self._wanted(entry, "/", gitignores):
+                    if not _is_ignored(entry.path + "/", gitignores) and self._enters(entry.path):
                         pending.append((entry.path, gitignores))
-                elif (
-                    (language := language_of(name))
-                    and entry.is_file(follow_symlinks=False)
-                    and self._wanted(entry, "", gitignores)
-                ):
-                    self.jobs[entry.path] = Job(prefix + name, language, settings)
+                elif (language := language_of(name)) and not _is_ignored(entry.path, gitignores):
+                    self._consider(entry.path, language)
 
-    def _wanted(self, entry: os.DirEntry[str], slash: str, gitignores: Sequence[Excludes]) -> bool:
-        path = entry.path + slash
-        # The nearest file that has a word on the path decides.
-        verdicts = (v for group in gitignores if (v := _verdict(group, path)) is not None)
-        return not next(verdicts, False) and not is_excluded(path, self.projects)
+    def _enters(self, folder: str) -> bool:
+        return not (
+            os.path.basename(folder) in _SKIPPED_FOLDERS
+            or os.path.islink(folder)
+            or any(os.path.exists(os.path.join(folder, mark)) for mark in _ENVIRONMENT_MARKS)
+            or is_excluded(folder + "/", self._projects)
+        )
 
-    def _cannot_read(self, path: str, error: OSError) -> None:
-        problem = FileError(f"cannot read: {error.strerror}")
-        self.problems.append(Outcome(relative(path), Settings(), error=problem))
+    def _consider(self, path: str, language: Language) -> None:
+        if is_excluded(path, self._projects):
+            return
+        try:
+            # Links are not followed: their targets are found by their own names, or lie outside.
+            if stat.S_ISREG(os.lstat(path).st_mode):
+                self._take(path, language)
+        except (FileNotFoundError, NotADirectoryError):
+            # git also lists what is deleted, or outside a sparse checkout.
+            return
+        except OSError as error:
+            self._fail(path, f"cannot read: {error.strerror}")
 
+    def _take(self, path: str, language: Language) -> None:
+        folder, name = os.path.split(path)
+        try:
+            settings = self._projects.of(folder).settings
+        except SettingsError as error:
+            if is_within(os.getcwd(), os.path.dirname(error.path)):
+                raise
+            self._fail(error.path, f"{error.cause}; its folder is skipped")
+        else:
+            self.jobs[path] = Job(
+                f"{self._shown(folder)}/{name}".removeprefix("./"), language, settings
+            )
 
-def relative(path: str) -> str:
-    return os.path.relpath(path).replace(os.sep, "/")
-
-
-def _gitignores_above(top: str) -> Iterator[Excludes]:
-    ancestors: list[str] = []
-    folder = top
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if (parent := os.path.dirname(folder)) == folder:
-            # Outside a repository, the working folder stands in for its root.
-            ancestors = [path for path in ancestors if _is_below(path + os.sep, os.getcwd())]
-            break
-        ancestors.append(folder := parent)
-    for ancestor in ancestors:
-        gitignore = _gitignore(ancestor)
-        # Whoever names an ignored folder wants what is in it.
-        if not _verdict(gitignore, top + "/"):
-            yield gitignore
-
-
-def _gitignore(folder: str) -> Excludes:
-    try:
-        with open(os.path.join(folder, ".gitignore"), encoding="utf-8-sig", errors="replace") as f:
-            lines = f.read().splitlines()
-    except OSError:
-        lines = []
-    return Excludes(folder, tuple(filter(_is_valid, lines)))
+    def _fail(self, path: str, cause: str) -> None:
+        shown = relative(os.path.abspath(path))
+        self.problems[shown] = Outcome(shown, Settings(), error=FileError(cause))
 
 
-def _is_valid(pattern: str) -> bool:
-    """git passes over a malformed pattern, so a .gitignore may hold one."""
-    try:
-        _compiled((pattern,))
-    except RunError:
-        return False
-    return True
-
-
-def _is_below(path: str, folder: str) -> bool:
-    return path.startswith(os.path.join(folder, ""))
-
-
-def _verdict(group: Excludes, path: str) -> bool | None:
-    if not group.patterns:
-        return None
-    # Outside the folder, patterns that hold no slash still apply.
-    inside = path.removeprefix(os.path.join(group.folder, ""))
-    return _compiled(group.patterns).check_file(inside).include
-
-
-@cache
-def _compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", pattern) for pattern in patterns)
-    except (ValueError, re.error) as error:
-        raise RunError(f"exclude: {error}") from error
+def _is_ignored(path: str, gitignores: Sequence[Patterns]) -> bool:
+    # The nearest file that has a word on the path decides.
+    return next((v for patterns in gitignores if (v := patterns.verdict(path)) is not None), False)

@@ -11,7 +11,7 @@ from codemod.cpp.source import CppSource
 from codemod.python.source import PythonSource
 
 SOURCES: dict[Language, type[Source]] = {Language.PYTHON: PythonSource, Language.CPP: CppSource}
-CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".cu", ".cuh", ".kps")
+CPP_SUFFIXES = (".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".cu", ".cuh", ".kps", ".mm")
 # Parsing takes up to 200 times a dense file's size in memory.
 SIZE_LIMIT = 5 * 2**20
 TOO_LARGE = f"larger than the size limit of {SIZE_LIMIT >> 20} MiB"

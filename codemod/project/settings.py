@@ -6,18 +6,27 @@ from typing import Any, NamedTuple
 
 from codemod.core import RunError, Settings
 from codemod.project.keys import checked
+from codemod.project.paths import relative
+from codemod.project.patterns import Patterns
 
 
-class Excludes(NamedTuple):
-    """Patterns in the syntax of .gitignore, relative to a folder."""
+class SettingsError(RunError):
+    """A settings file, ours or a formatter's, that cannot be used."""
 
-    folder: str
-    patterns: tuple[str, ...]
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path = path
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{relative(self.path)}: {self.cause}"
 
 
 class Project(NamedTuple):
     settings: Settings
-    excludes: tuple[Excludes, ...]
+    excludes: tuple[Patterns, ...]
+    # It holds for all that lies below, since the file's excludes are unknown.
+    error: SettingsError | None = None
 
 
 class Projects:
@@ -25,24 +34,40 @@ class Projects:
 
     def __init__(self, flags: Mapping[str, Any]) -> None:
         self._flags = {name: value for name, value in flags.items() if name != "exclude"}
-        self._excludes = Excludes(os.getcwd(), tuple(flags.get("exclude", ())))
+        self._excludes = Patterns(os.getcwd(), tuple(flags.get("exclude", ())))
         self._known: dict[str, Project] = {}
 
     def of(self, folder: str) -> Project:
+        project = self._project(folder)
+        if project.error:
+            raise project.error.with_traceback(None)
+        return project
+
+    def excludes(self, folder: str) -> tuple[Patterns, ...]:
+        """Known even below a broken settings file, so that its folder can be excluded."""
+        return self._project(folder).excludes
+
+    def _project(self, folder: str) -> Project:
         if folder not in self._known:
-            stored, parent = _stored_values(folder), os.path.dirname(folder)
+            parent = os.path.dirname(folder)
             is_root = parent == folder
-            outer = self._combine(folder, {}, (self._excludes,)) if is_root else self.of(parent)
-            own = outer if stored is None else self._combine(folder, stored, outer.excludes)
-            self._known[folder] = own
+            project = (
+                self._combine(folder, {}, (self._excludes,)) if is_root else self._project(parent)
+            )
+            try:
+                if not project.error and (stored := _stored_values(folder)) is not None:
+                    project = self._combine(folder, stored, project.excludes)
+            except SettingsError as error:
+                project = project._replace(error=error)
+            self._known[folder] = project
         return self._known[folder]
 
-    def _combine(self, folder: str, stored: dict[str, Any], outer: tuple[Excludes, ...]) -> Project:
-        excludes = (Excludes(folder, stored.pop("exclude", ())), *outer)
+    def _combine(self, folder: str, stored: dict[str, Any], outer: tuple[Patterns, ...]) -> Project:
+        excludes = (Patterns(folder, stored.pop("exclude", ())), *outer)
         if self._flags.keys() & {"rtol", "atol"}:
             stored.pop("exact", None)
         settings = Settings(**{**stored, **self._flags})
-        return Project(settings, tuple(group for group in excludes if group.patterns))
+        return Project(settings, tuple(group for group in excludes if group.lines))
 
 
 def _stored_values(folder: str) -> dict[str, Any] | None:
@@ -50,16 +75,21 @@ def _stored_values(folder: str) -> dict[str, Any] | None:
         path = os.path.join(folder, name)
         if not os.path.isfile(path):
             continue
-        if name == "codemod.toml":
-            table = read_toml(path)
-        else:
-            table = read_toml(path, mentioning="codemod").get("tool", {}).get("codemod")
+        table = read_toml(path) if name == "codemod.toml" else tool_table(path, "codemod")
         if table is not None:
             try:
                 return checked(table)
             except ValueError as error:
-                raise RunError(f"{os.path.relpath(path)}: {error}") from error
+                raise SettingsError(path, str(error)) from error
     return None
+
+
+def tool_table(path: str, tool: str) -> dict[str, Any] | None:
+    """A tool's own part of a pyproject.toml."""
+    tools = read_toml(path, mentioning=tool).get("tool", {})
+    if not (isinstance(tools, dict) and isinstance(tools.get(tool, {}), dict)):
+        raise SettingsError(path, f"tool.{tool} must be a table, as in [tool.{tool}]")
+    return tools.get(tool)
 
 
 def read_toml(path: str, mentioning: str = "") -> dict[str, Any]:
@@ -67,11 +97,13 @@ def read_toml(path: str, mentioning: str = "") -> dict[str, Any]:
     try:
         with open(path, "rb") as file:
             data = file.read()
-        if mentioning.encode() not in data:
+        if mentioning.encode() not in data.replace(b"\0", b""):
             return {}
+        if b"\0" in data:
+            raise ValueError("binary content or UTF-16: save it as UTF-8, which TOML requires")
         import tomllib
 
         # Floats stay text, so that a tolerance is written as it was spelled.
         return tomllib.loads(data.decode("utf-8-sig"), parse_float=str)
     except (OSError, ValueError) as error:
-        raise RunError(f"{os.path.relpath(path)}: {error}") from error
+        raise SettingsError(path, str(error)) from error

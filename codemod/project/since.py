@@ -2,9 +2,10 @@
 
 import os
 import re
-import subprocess
 
 from codemod.core import Outcome, RunError
+from codemod.project import git
+from codemod.project.paths import relative
 
 _HUNK = re.compile(rb"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 # Nothing in the user's configuration may change the shape of the output.
@@ -13,34 +14,41 @@ _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--find-renames
 
 class Changes:
     def __init__(self, revision: str, start: str) -> None:
-        self._root = start if os.path.isdir(start) else os.path.dirname(start) or "."
-        self._root = os.fsdecode(self._git("rev-parse", "--show-toplevel")).removesuffix("\n")
+        folder = os.path.realpath(start if os.path.isdir(start) else os.path.dirname(start))
         try:
-            tree = self._git("rev-parse", "--verify", "--end-of-options", revision + "^{tree}")
-        except RunError as error:
+            top = git.ask(folder, "rev-parse", "--show-toplevel")
+        except git.GitError as error:
+            raise RunError(f"--since: {error}") from error
+        self._root = os.fsdecode(top).removesuffix("\n")
+        try:
+            tree = git.ask(
+                self._root, "rev-parse", "--verify", "--end-of-options", revision + "^{tree}"
+            )
+        except git.GitError as error:
             raise RunError(f"--since: git knows no revision '{revision}' here") from error
         self._tree = tree.decode().strip()
         # For each changed file, the names to compare; none if it is new.
         self._files: dict[str, tuple[str, ...]] = {}
-        fields = iter(self._fields(*_DIFF, "--name-status", "-z", self._tree, "--"))
+        fields = iter(git.fields(self._root, *_DIFF, "--name-status", self._tree, "--"))
         for status in fields:
             names = (next(fields), next(fields)) if status[0] in "RC" else (next(fields),)
             self._files[names[-1]] = () if status == "A" else names
-        for name in self._fields("ls-files", "--others", "--exclude-standard", "-z"):
+        for name in git.fields(self._root, "ls-files", "--others", "--exclude-standard"):
             self._files[name] = ()
 
     def touches(self, path: str) -> bool:
-        name = self._name(path)
+        name = relative(path, self._root)
         if name.startswith("../"):
             raise RunError(f"--since: {path} is outside the repository {self._root}")
         return name in self._files
 
     def narrow(self, outcome: Outcome) -> Outcome:
         source = outcome.source
-        if source is None or not (names := self._files[self._name(outcome.path)]):
+        if source is None or not (names := self._files[relative(outcome.path, self._root)]):
             return outcome
-        patch = self._git(
-            *_DIFF, "--text", "-U0", "--inter-hunk-context=0", self._tree, "--", *names
+        options = ("--text", "-U0", "--inter-hunk-context=0")
+        patch = git.ask(
+            self._root, "--literal-pathspecs", *_DIFF, *options, self._tree, "--", *names
         )
         changed: set[float] = set()
         for hunk in _HUNK.finditer(patch):
@@ -56,19 +64,3 @@ class Changes:
             )
         )
         return outcome._replace(findings=tuple(kept))
-
-    def _name(self, path: str) -> str:
-        return os.path.relpath(path, self._root).replace(os.sep, "/")
-
-    def _fields(self, *arguments: str) -> list[str]:
-        return os.fsdecode(self._git(*arguments)).split("\0")[:-1]
-
-    def _git(self, *arguments: str) -> bytes:
-        command = ["git", "--literal-pathspecs", "-C", self._root, *arguments]
-        try:
-            done = subprocess.run(command, capture_output=True)
-        except OSError as error:
-            raise RunError(f"--since: cannot run git: {error.strerror}") from error
-        if done.returncode:
-            raise RunError(f"--since: {os.fsdecode(done.stderr).strip()}")
-        return done.stdout

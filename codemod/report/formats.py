@@ -8,7 +8,7 @@ from typing import Protocol
 from codemod.core import Finding, Outcome, Source
 from codemod.core.engine import edits_of
 from codemod.report.console import Mode
-from codemod.report.patch import patch
+from codemod.report.patch import Patch
 from codemod.report.text import Text
 
 
@@ -25,12 +25,12 @@ def report_for(name: str, mode: Mode, verbose: bool) -> Report:
     return report
 
 
-def show_diff(source: Source, findings: Iterable[Finding]) -> None:
-
+def show_diff(source: Source, findings: Iterable[Finding], patch: Patch) -> None:
+    """At once on a terminal, else as a part of the patch."""
     edits = edits_of(source, findings)
     if sys.stdout.isatty():
         from codemod.report import terminal
 
         terminal.show_diff(terminal.console(), source, edits)
     else:
-        sys.stdout.buffer.write(patch(source, edits))
+        patch.add(source, edits)

@@ -4,10 +4,12 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from codemod.core import Edit, Source, splice
+from codemod.project import git
+from codemod.project.paths import is_within, relative, upwards
 
 _CONTEXT = 3
 
@@ -49,7 +51,38 @@ def hunks(text: str, edits: Sequence[Edit]) -> Iterator[Hunk]:
         shift += growth
 
 
-def patch(source: Source, edits: Sequence[Edit]) -> bytes:
+class Patch:
+    """Gathered whole, since the names in it depend on which files it holds."""
+
+    def __init__(self) -> None:
+        self._bodies: dict[str, bytes] = {}
+
+    def add(self, source: Source, edits: Sequence[Edit]) -> None:
+        if body := _body(source, edits):
+            self._bodies[os.path.abspath(source.path)] = body
+
+    @property
+    def root(self) -> str | None:
+        """The folder to apply it from, if not the working one: git takes no name with `..`."""
+
+        def holds_all(folder: str) -> bool:
+            return all(is_within(path, folder) for path in self._bodies)
+
+        if holds_all(os.getcwd()):
+            return None
+        ours, theirs = upwards(os.getcwd()), upwards(os.path.dirname(min(self._bodies)))
+        repositories = filter(git.is_root, chain(upwards(os.getcwd()), theirs))
+        return next(filter(holds_all, chain(repositories, ours)), None)
+
+    def __iter__(self) -> Iterator[bytes]:
+        root = self.root or "."
+        for path, body in self._bodies.items():
+            # With no `diff --git` line, git takes the names from its working folder.
+            old, new = (_quoted(side + relative(path, root)) for side in ("a/", "b/"))
+            yield b"--- %s\n+++ %s\n%s" % (old, new, body)
+
+
+def _body(source: Source, edits: Sequence[Edit]) -> bytes:
     body = []
     for hunk in hunks(source.text, edits):
         body.append(hunk.header + "\n")
@@ -61,9 +94,7 @@ def patch(source: Source, edits: Sequence[Edit]) -> bytes:
     text = "".join(
         line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in body
     )
-    # With no `diff --git` line, git takes the names from the working folder, as they are meant.
-    names = (_quoted(side + source.path) for side in ("a/", "b/"))
-    return b"--- %s\n+++ %s\n" % tuple(names) + source.encode(text) if body else b""
+    return source.encode(text)
 
 
 def _lines(text: str) -> list[str]:

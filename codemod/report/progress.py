@@ -1,17 +1,20 @@
-"""A progress bar that appears only on a terminal, and only once a run proves long."""
+"""Progress and the time left, once a run proves long: a bar on a terminal, else plain lines."""
 
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
+from codemod.report.console import echo
+
 if TYPE_CHECKING:
     import rich.progress
 
 Item = TypeVar("Item")
 
-_PATIENCE = 0.5
-_FRAME = 0.1
+# Seconds until the first sign of progress, and between two.
+_BAR_PACE = (0.5, 0.1)
+_LINE_PACE = (10.0, 10.0)
 
 
 class Progress:
@@ -19,11 +22,18 @@ class Progress:
         self._bar: rich.progress.Progress | None = None
 
     def track(self, items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
-        due = time.monotonic() + _PATIENCE if sys.stderr.isatty() else float("inf")
+        is_terminal = sys.stderr.isatty()
+        patience, pause = _BAR_PACE if is_terminal else _LINE_PACE
+        start = time.monotonic()
+        due = start + patience
         for done, item in enumerate(items, 1):
-            if done < total and time.monotonic() > due:
-                self._draw(done, total, label)
-                due = time.monotonic() + _FRAME
+            if done < total and (now := time.monotonic()) > due:
+                left = f"about {_duration((now - start) / done * (total - done))} left"
+                if is_terminal:
+                    self._draw(done, total, label, left)
+                else:
+                    echo(f"{label}: {done}/{total}, {left}", err=True)
+                due = now + pause
             yield item
         self.hide()
 
@@ -35,7 +45,7 @@ class Progress:
 
     close = hide
 
-    def _draw(self, done: int, total: int, label: str) -> None:
+    def _draw(self, done: int, total: int, label: str, left: str) -> None:
         if self._bar is None:
             from rich import progress
 
@@ -46,12 +56,17 @@ class Progress:
                 progress.TextColumn(label),
                 progress.BarColumn(),
                 progress.MofNCompleteColumn(),
+                progress.TextColumn("{task.description}"),
                 console=console(stderr=True),
                 auto_refresh=False,
                 transient=True,
                 redirect_stdout=False,
                 redirect_stderr=False,
             )
-            self._bar.add_task(label, total=total, completed=done)
+            self._bar.add_task(left, total=total, completed=done)
             self._bar.start()
-        self._bar.update(self._bar.task_ids[0], completed=done, refresh=True)
+        self._bar.update(self._bar.task_ids[0], completed=done, description=left, refresh=True)
+
+
+def _duration(seconds: float) -> str:
+    return f"{max(seconds, 1):.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"

@@ -4,7 +4,9 @@ import os
 import sys
 from collections import Counter, defaultdict
 
-from codemod.core import Language, Outcome, Status
+from codemod.core import Language, Notice, Outcome, Status
+from codemod.project import git
+from codemod.project.paths import relative
 from codemod.report.console import COLOURS, Mode, echo, echo_error, echo_warning, paint, printable
 from codemod.rules import RULES
 
@@ -32,10 +34,7 @@ class Summary:
         self._files += 1
         self._generated += outcome.generated
         for warning in outcome.warnings:
-            # One file is enough to name for a cause that many share.
-            if warning.cause not in self._warned:
-                self._warned.add(warning.cause)
-                echo_warning(": ".join(warning))
+            self.warn(warning)
         if error := outcome.error:
             self._errors += 1
             echo_error(f"{outcome.path}{f':{error.line}' if error.line else ''}: {error.cause}")
@@ -49,6 +48,12 @@ class Summary:
             elif finding.edit and not (outcome.settings.ask_tests or outcome.settings.ask_compiler):
                 self._unverified.add(finding.rule)
 
+    def warn(self, warning: Notice) -> None:
+        # One file is enough to name for a cause that many share.
+        if warning.cause not in self._warned:
+            self._warned.add(warning.cause)
+            echo_warning(": ".join(warning))
+
     @property
     def exit_status(self) -> int:
         if self._errors:
@@ -56,7 +61,7 @@ class Summary:
         is_pending = self._mode is Mode.CHECK and self._total(Status.FIXABLE)
         return 1 if is_pending or self._total(Status.DEFECT) else 0
 
-    def show(self) -> None:
+    def show(self, patch_root: str | None) -> None:
         if self._statuses:
             echo("", err=True)
         for rule in filter(self._statuses.__contains__, RULES):
@@ -70,6 +75,9 @@ class Summary:
             self._list("note", self._notes[rule])
             self._list("left", self._reasons[rule])
         echo(paint(self._headline(), bold=True), err=True)
+        if patch_root:
+            where = "the repository's root, " * git.is_root(patch_root) + relative(patch_root)
+            echo(printable(f"The patch leaves this folder: apply it from {where}"), err=True)
         for step in self._next_steps():
             echo(_wrapped("Next: ", step), err=True)
 

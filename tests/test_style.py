@@ -1,0 +1,100 @@
+"""The width and the layout are those of the formatter that the project uses."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from conftest import MIGRATED, SITE
+
+from codemod.core import Language, Settings
+from codemod.project import style
+
+BLACK = "[tool.black]\nline-length = 70\n"
+RUFF = "[tool.ruff]\nline-length = 120\n"
+
+
+def width(project, files):
+    for name, text in files.items():
+        project.write(name, text)
+    return style.line_width(str(project.write("sub/a.py", "")), Language.PYTHON, Settings())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pyproject.toml": RUFF, "sub/pyproject.toml": "[project]\nname = 'sub'\n"},
+        {"pyproject.toml": RUFF, "sub/pyproject.toml": "[tool.ruff.lint]\nselect = ['F']\n"},
+        {"pyproject.toml": RUFF, "sub/ruff.toml": ""},
+        {"pyproject.toml": RUFF, "sub/ruff.toml": "extend = '../pyproject.toml'"},
+        {"pyproject.toml": RUFF, "sub/ruff.toml": "extend = '../pyproject.toml'\nline-length = 60"},
+        {"pyproject.toml": RUFF, "ruff.toml": "line-length = 60", ".ruff.toml": "line-length = 50"},
+        {"pyproject.toml": RUFF, "ruff.toml": ""},
+        {"pyproject.toml": RUFF, "sub/.git/HEAD": ""},
+        {
+            "pyproject.toml": "[tool.ruff]\nextend = '$STYLES/team.toml'",
+            "styles/team.toml": "extend = 'base.toml'",
+            "styles/base.toml": "line-length = 66",
+        },
+    ],
+)
+def test_width_is_the_one_that_ruff_reports(project, files, monkeypatch):
+    monkeypatch.setenv("STYLES", str(project.root / "styles"))
+    ours = width(project, files)
+    command = [sys.executable, "-m", "ruff", "check", "--no-cache", "--show-settings", "a.py"]
+    shown = subprocess.check_output(command, cwd=project.root / "sub", text=True)
+    assert ours == int(re.search(r"formatter\.line_width = (\d+)", shown)[1])
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"pyproject.toml": BLACK + RUFF}, 70),
+        ({"pyproject.toml": "[tool.black]\n" + RUFF}, 88),
+        ({"pyproject.toml": BLACK, "sub/ruff.toml": "line-length = 120"}, 70),
+        ({"pyproject.toml": BLACK + RUFF + "[tool.ruff.format]\n"}, 120),
+        ({"pyproject.toml": RUFF + "[tool.ruff.format]\n", "sub/pyproject.toml": BLACK}, 70),
+        ({"pyproject.toml": BLACK, "sub/.git/HEAD": ""}, 88),
+    ],
+)
+def test_black_wins_over_a_ruff_that_only_lints(project, files, expected):
+    assert width(project, files) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("ruff.toml", "extend = 'ruff.toml'", "leads in a circle"),
+        ("ruff.toml", "extend = 'gone.toml'", "gone.toml is no file"),
+        ("pyproject.toml", "[tool.ruff]\nline-length = {{ width }}", "line 2"),
+        ("pyproject.toml", "tool.black = 3", "must be a table"),
+    ],
+)
+def test_broken_style_costs_its_own_files(project, name, text, cause):
+    project.write(f"sub/{name}", text)
+    project.write("sub/a.py", SITE)
+    project.write("z.py", SITE)
+    errors = project.run("run", status=2).stderr
+    assert f"pass --line-length: sub/{name}: " in errors
+    assert cause in errors
+    assert (project.read("sub/a.py"), project.read("z.py")) == (SITE, MIGRATED)
+
+
+IGNORE_LISTS = [
+    ("*.cc", ["a.cc"]),
+    ("# a.cc\n\n  lib/*  \r\n", ["lib/b.cc"]),
+    ("lib", []),
+    ("lib/**", ["lib/b.cc", "lib/deep/c.cc"]),
+    ("**/[ac].cc", ["a.cc", "lib/deep/c.cc"]),
+    ("*/?\\.cc", ["lib/b.cc"]),
+    ("!lib/*", ["a.cc", "lib/deep/c.cc"]),
+    ("/a.cc", []),
+]
+
+
+@pytest.mark.parametrize(("patterns", "ignored"), IGNORE_LISTS)
+def test_clang_format_ignore(project, patterns, ignored):
+    project.write(".clang-format-ignore", patterns)
+    project.write("own/.clang-format-ignore", "")
+    names = ["a.cc", "lib/b.cc", "lib/deep/c.cc", "own/a.cc"]
+    assert [n for n in names if style.clang_format_ignores(str(project.root / n))] == ignored
