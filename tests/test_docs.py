@@ -19,6 +19,8 @@ def test_page(project, rule):
     page = project.run("rules", rule).stdout
     assert re.findall("(?m)^## (.*)", page) == ["Why", "Examples", "What it leaves", "What changes"]
     if example := EXAMPLE.search(page):
+        for settings in re.findall(r"(?s)```toml\n(.*?)```", page):
+            project.write("pyproject.toml", settings)
         name = project.write(NAMES[example[1]], example[2]).name
         project.run("run", "--rule", rule)
         assert project.read(name) == example[3]

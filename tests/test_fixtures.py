@@ -2,6 +2,7 @@
 
 A first line may give `flags:`. A comment `left: words` or `defect: words` marks the first line of
 each such finding, and there may be no other. fixtures/precedence runs the default rules.
+A codemod.toml in the folder holds the settings of its cases.
 """
 
 import re
@@ -37,11 +38,17 @@ def flags_of(case):
     return ["--rule", case.parent.name] * (case.parent.name in RULES) + given
 
 
+def place(project, case, folder):
+    if (settings := case.with_name("codemod.toml")).exists():
+        project.write(f"{folder}/codemod.toml", settings.read_bytes())
+    return project.write(f"{folder}/test_case{case.suffix}", case.read_bytes())
+
+
 def test_every_reason_has_a_fixture(project):
     folders = {}
     for number, case in enumerate(CASES):
         folder = folders.setdefault(tuple(flags_of(case)), str(number))
-        project.write(f"{folder}/{number}/test_case{case.suffix}", case.read_bytes())
+        place(project, case, f"{folder}/{number}")
     runs = (project.run("check", *flags, folder, status=None) for flags, folder in folders.items())
     shown = "".join(done.stdout + done.stderr for done in runs)
     known = set(reasons())
@@ -56,7 +63,7 @@ def test_fixture(project, case):
     after_file = case.with_name(case.name.replace(".before.", ".after."))
     expected = after_file.read_bytes().decode() if after_file.exists() else before
     flags = flags_of(case)
-    name = project.write("test_case" + case.suffix, before).name
+    name = place(project, case, ".").name
 
     marks = {n: m for n, line in enumerate(before.split("\n"), 1) if (m := MARK.search(line))}
     found = {f["line"]: f for f in project.findings(*flags) if f["status"] != "fixable"}

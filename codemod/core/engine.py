@@ -1,5 +1,6 @@
 """Pure functions: a source and rules -> findings; findings -> edits."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 
 from codemod.core.edit import Edit, splice
@@ -8,6 +9,13 @@ from codemod.core.finding import Finding, Status
 from codemod.core.ignores import ROUNDING_NOISE, Ignores
 from codemod.core.rule import Context, Notice, Rule, Site
 from codemod.core.source import Source
+
+
+class Divisible(ABC):
+    """A site that may say several things, each of which could be a statement."""
+
+    @abstractmethod
+    def parts(self) -> Sequence[Site]: ...
 
 
 def analyse(
@@ -23,8 +31,9 @@ def analyse(
     findings = []
     try:
         for site in source.sites(context) if rules else ():
-            if finding := _first_finding(site, rules):
-                ignore = ignores.of(finding)
+            if found := _findings_of(site, rules):
+                finding = _joined(source, found)
+                ignore = next(filter(None, map(ignores.of, found)), None)
                 if ignore is None:
                     findings.append(finding)
                 elif context.settings.fit_tolerances and ignore.reason.startswith(ROUNDING_NOISE):
@@ -32,6 +41,31 @@ def analyse(
     except RecursionError as error:
         raise FileError("nested too deeply to analyse") from error
     return sorted(findings, key=lambda finding: finding.start)
+
+
+def _findings_of(site: Site, rules: Sequence[Rule[Site]]) -> list[Finding]:
+    """One for each part, if each has a rewrite. Else at most one."""
+    parts = site.parts() if isinstance(site, Divisible) else ()
+    found = [finding for part in parts if (finding := _first_finding(part, rules))]
+    if defects := [finding for finding in found if finding.status is Status.DEFECT]:
+        return defects[:1]
+    if found and len(found) == len(parts):
+        return [finding for finding in found if finding.status is Status.LEFT][:1] or found
+    return [whole] if (whole := _first_finding(site, rules)) else []
+
+
+def _joined(source: Source, parts: list[Finding]) -> Finding:
+    first = parts[0]
+    if len(parts) == 1 or not first.edit:
+        return first
+    gap = source.newline(first.start) + source.indent(first.start)
+    return first._replace(
+        edit=first.edit._replace(text=gap.join(part.edit.text for part in parts if part.edit)),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        new_imports=tuple(edit for part in parts for edit in part.new_imports),
+        import_uses=tuple(use for part in parts for use in part.import_uses),
+        questions=tuple(question for part in parts for question in part.questions),
+    )
 
 
 def _first_finding(site: Site, rules: Sequence[Rule[Site]]) -> Finding | None:

@@ -14,6 +14,14 @@ class Kind(Enum):
     EQUAL = auto()
     ARRAY_EQUAL = auto()
     LESS = auto()
+    # The largest difference is within a bound.
+    BOUND = auto()
+    # Whatever a project's own helper claims.
+    DECLARED = auto()
+
+
+# What a candidate may need of the values in every call, beside the name of a library's tensors.
+ANYTHING, FLOATS = "", "floats"
 
 
 class Candidate(NamedTuple):
@@ -22,6 +30,11 @@ class Candidate(NamedTuple):
     function: str
     # The code of the options that the old statement does not compute.
     options: Mapping[str, str]
+    needs: str = ANYTHING
+    # The options to try without.
+    optional: tuple[str, ...] = ()
+    # The function that could take a fitted tolerance.
+    tolerant: str = ""
 
 
 class ValuesQuestion(NamedTuple):
@@ -29,16 +42,21 @@ class ValuesQuestion(NamedTuple):
     # The truth value of the condition for which the old assertion passes.
     expected: bool
     condition: Span
+    # The operands by their numbers, and the options by their names.
     values: Mapping[str, Span]
-    expects_failure: bool
-    target: Candidate
-    # Preferred if every call compares floats.
-    for_floats: Candidate | None
+    # The old comparison: a function's full name, or a method's after a dot.
+    old: str
+    # The first whose needs are met is the one.
+    candidates: tuple[Candidate, ...]
+    # The condition is a distance, which the assertion itself compares with the bound.
+    is_distance: bool = False
 
 
 class ValuesAnswer(NamedTuple):
-    only_floats: bool
-    fitted: Mapping[str, str]
+    # The `needs` of the candidate that was chosen.
+    shown: str
+    unneeded: tuple[str, ...] = ()
+    fitted: Mapping[str, str] = {}
     # The differences to which they were fitted.
     evidence: str = ""
 

@@ -3,6 +3,15 @@
 from typing import NamedTuple
 
 
+class Helper(NamedTuple):
+    """A project's own comparison, and the assertion to write in its place."""
+
+    replace: str
+    assertion: str
+    defaults: tuple[tuple[str, str], ...] = ()
+    message: str | None = None
+
+
 class Settings(NamedTuple):
     # None stands for those that are on by default.
     rules: frozenset[str] | None = None
@@ -12,6 +21,7 @@ class Settings(NamedTuple):
     concise: bool = False
     rtol: str | None = None
     atol: str | None = None
+    helper: tuple[Helper, ...] = ()
     errors_namespace: str | None = None
     enforce_header: str = "paddle/common/enforce.h"
     clang_format: str | None = None

@@ -1,10 +1,13 @@
 """The keys of a settings file, which are flags too, and what each may hold."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from codemod.project.tables import helpers, suggestion
 from codemod.rules import RULES
+
+__all__ = ["CHECKS", "checked", "refuse_contradiction", "suggestion"]
 
 
 def checked(table: object) -> dict[str, Any]:
@@ -16,10 +19,10 @@ def checked(table: object) -> dict[str, Any]:
             raise ValueError("write the keys at the top level here, without [tool.codemod]")
         # The flag is --rule, so either spelling is a fair guess.
         name = key + "s" if key in ("rule", "extend-rule") else key
-        if name not in CHECKS:
-            raise ValueError(f"unknown key '{key}'. {suggestion(key, CHECKS)}")
+        if not (check := (known := CHECKS | TABLES).get(name)):
+            raise ValueError(f"unknown key '{key}'. {suggestion(key, known)}")
         try:
-            values[name.replace("-", "_")] = CHECKS[name](value)
+            values[name.replace("-", "_")] = check(value)
         except ValueError as error:
             raise ValueError(f"{key}: {error}") from error
     refuse_contradiction(values)
@@ -29,13 +32,6 @@ def checked(table: object) -> dict[str, Any]:
 def refuse_contradiction(values: Mapping[str, Any]) -> None:
     if values.get("exact") and values.keys() & {"rtol", "atol"}:
         raise ValueError("exact allows no tolerance: drop it, or drop rtol and atol")
-
-
-def suggestion(wrong: str, choices: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(wrong, choices, n=1)
-    return f"Did you mean '{close[0]}'?" if close else f"Choose from {', '.join(choices)}."
 
 
 def _texts(value: object) -> tuple[str, ...]:
@@ -95,3 +91,5 @@ CHECKS: dict[str, Callable[[object], Any]] = {
     "clang-format": _matching(r"(?!\d+$).*", "a program's name or path"),
     "line-length": _line_length,
 }
+# These have no flag.
+TABLES: dict[str, Callable[[object], Any]] = {"helper": helpers}

@@ -12,6 +12,9 @@ from codemod.core.rule import HeaderReader, Site
 # A site goes to the first rule that has a word on it, so a defect comes before a rewrite.
 RULES = {
     "vacuous-assert": Language.PYTHON,
+    "helper": Language.PYTHON,
+    "error-bound": Language.PYTHON,
+    "assert-close": Language.PYTHON,
     "allclose": Language.PYTHON,
     "array-equal": Language.PYTHON,
     "array-less": Language.PYTHON,

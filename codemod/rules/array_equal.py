@@ -3,6 +3,7 @@
 from codemod.core import Finding, Kind, Leave, Rule
 from codemod.python.emit.conversion import NAN_NOTE, Target, convert
 from codemod.python.facts.hazards import convertible
+from codemod.python.libraries import NUMPY_LIKE
 from codemod.python.syntax.comparisons import triggers
 from codemod.python.syntax.nodes import is_constant
 from codemod.python.syntax.sites import Site
@@ -14,7 +15,7 @@ NAN_MATTERS = (
 
 
 def judge(site: Site) -> Finding | None:
-    if not (comparison := convertible(site, Kind.ARRAY_EQUAL)):
+    if not (comparison := convertible(site, NUMPY_LIKE, Kind.ARRAY_EQUAL)):
         return None
     equal_nan = comparison.options.get("equal_nan")
     if equal_nan and not is_constant(equal_nan, True):
@@ -26,6 +27,6 @@ def judge(site: Site) -> Finding | None:
 RULE = Rule(
     "array-equal",
     "np.array_equal -> assert_array_equal",
-    lambda _: triggers(Kind.ARRAY_EQUAL),
+    lambda _: triggers(NUMPY_LIKE, Kind.ARRAY_EQUAL),
     judge,
 )

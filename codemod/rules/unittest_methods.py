@@ -5,7 +5,7 @@ import re
 
 from codemod.core import Edit, Finding, Leave, Rule, Status, Trigger, names
 from codemod.python.emit.layout import Value, new_statement
-from codemod.python.facts import hazards
+from codemod.python.facts import hazards, places
 from codemod.python.syntax.comparisons import CHAINED, HIDDEN_ARGUMENTS
 from codemod.python.syntax.nodes import is_constant
 from codemod.python.syntax.scopes import Scope
@@ -57,7 +57,7 @@ def judge(site: Site) -> Finding | None:
     method = _method(site, form, expected, (left, right))
     if assertion.has_hidden_arguments or ast.Starred in (type(left), type(right)):
         raise Leave(HIDDEN_ARGUMENTS)
-    hazards.refuse_place(site)
+    places.refuse_place(site)
     values = [Value(None, left), Value(None, right)]
     if form in (ast.Is, ast.IsNot) and is_constant(right, None):
         method, values = method + "None", values[:1]

@@ -3,11 +3,14 @@
 import ast
 import re
 
-from codemod.core import Finding, Kind, Rule, Settings, Status, Trigger
-from codemod.python.facts import hazards
+from codemod.core import Finding, Kind, Rule, Settings, Status, Trigger, names
+from codemod.python.facts import places
+from codemod.python.facts.values import value_of
+from codemod.python.libraries import LIBRARIES, owner
 from codemod.python.syntax.assertions import Assertion
-from codemod.python.syntax.comparisons import REDUCTIONS, read_claim, triggers
+from codemod.python.syntax.comparisons import REDUCTIONS, Comparison, read_claim, triggers
 from codemod.python.syntax.nodes import last_name
+from codemod.python.syntax.prefilter import NESTED
 from codemod.python.syntax.sites import Site
 
 NEVER_ASSERTED = "the result of this comparison is thrown away; assert it"
@@ -17,7 +20,13 @@ NEVER_CALLED = "a method is always true; call it: .all()"
 ALWAYS_TRUE = (
     "a tuple or a generator is always true, whatever it holds; assert the comparison itself"
 )
+BOUND_ON_BOOLEAN = (
+    "all() and any() give a boolean, so the bound says nothing of the difference; "
+    "use max(), or a closeness assertion"
+)
+NEVER_REACHED = "an assertion returns None, so what follows `and` never runs; write two statements"
 
+_ASSERTERS = ("numpy.testing.assert_", "torch.testing.assert_", "pandas.testing.assert_")
 _TESTING = ("test", "check", "assert", "verify")
 _MASK_OR_QUERY = re.compile(r"^is|mask|flag|objects|query|_set$|^filter")
 _ARRAY_LIBRARIES = frozenset({"numpy", "paddle", "pandas", "scipy", "torch", "jax", "cupy"})
@@ -33,7 +42,7 @@ _PREDICATE = re.compile(
 
 
 def _triggers(_: Settings) -> list[Trigger]:
-    compared = triggers(*Kind)
+    compared = triggers([*LIBRARIES.values()], *Kind)
     # (a == b).all(), also with .values; np.all(...); f(a.all(), b.all()).
     reduced = (
         r"(?<=\.all)(?:(?:(?<!\w\.all)|(?<=\.values\.all))\(\)(?![:.])"
@@ -42,7 +51,14 @@ def _triggers(_: Settings) -> list[Trigger]:
     literal = r"""^assertTrue[( ]+(?:[-+.\d]|\w{0,2}["']).*;|; ?(?:[-+.\d(\[]|[\w.]*array ?\()"""
     return [
         *compared,
-        Trigger(REDUCTIONS, frozenset({"for", "assertEqual", "assertEquals"})),
+        Trigger(REDUCTIONS, names("assertEqual assertEquals assertLess assertLessEqual")),
+        Trigger(
+            names("for"), pattern=rf"(?:^assert\w*|\ball) ?\([( ]*(?:[^()\[\]]|{NESTED})*? for "
+        ),
+        Trigger(names(""), names(";"), r"assert[\s\\]*\("),
+        Trigger(names("assertTrue assert_"), pattern=rf"^\w+ ?\( ?\([( ]*(?:[^()]|{NESTED})*?,"),
+        Trigger(names("and"), pattern=r"\) and [\w.]*assert"),
+        Trigger(names("and"), pattern=r"[\s\\]+[\w.]*assert", is_bare=True),
         Trigger(frozenset({"assertTrue"}), pattern=literal),
         Trigger(compared[0].words, pattern=r"[\s\\)]*+[(#]", is_bare=True),
         Trigger(frozenset({"all"}), pattern=reduced, is_bare=True),
@@ -59,14 +75,20 @@ def judge(site: Site) -> Finding | None:
 
 def _fault_of_bare(site: Site) -> str | None:
     assert isinstance(site.statement, ast.Expr)
-    functions = [
-        s.name for s, _ in site.path if isinstance(s, ast.FunctionDef | ast.AsyncFunctionDef)
-    ]
-    if len(functions) != 1 or not functions[0].lstrip("_").startswith(_TESTING):
+    if len(site.functions) != 1 or not site.functions[0].name.lstrip("_").startswith(_TESTING):
         return None
     match site.statement.value:
+        case ast.BoolOp(ast.And(), [ast.Call(first), ast.Call(second), *_]):
+            is_none = (site.scope.resolve(first) or "").startswith(_ASSERTERS)
+            is_none |= (
+                re.fullmatch(
+                    r"self\.assert(?!Raises|Warns|Logs|NoLogs)[A-Z]\w+", ast.unparse(first)
+                )
+                is not None
+            )
+            return NEVER_REACHED if is_none and last_name(second).startswith("assert") else None
         case ast.Call(func, [left, right, *_]) if (site.scope.resolve(func) or "").startswith(
-            "numpy.testing.assert_"
+            _ASSERTERS
         ):
             is_method = all(isinstance(side, ast.Call) and not side.args for side in (left, right))
             return BOTH_REDUCED if is_method and _compares_reductions(site, left, right) else None
@@ -74,8 +96,18 @@ def _fault_of_bare(site: Site) -> str | None:
             return NEVER_ASSERTED if _is_thrown_away(site, value) else None
 
 
+def _claim(site: Site, node: ast.expr) -> Comparison | None:
+    found = read_claim(node, True, site.scope)
+    if found and found.is_method and found.library:
+        is_certain = found.operands and value_of(site, found.operands[0]).is_only(
+            found.library.package
+        )
+        return found if is_certain else None
+    return found
+
+
 def _is_thrown_away(site: Site, value: ast.expr) -> bool:
-    comparison = read_claim(value, True, site.scope)
+    comparison = _claim(site, value)
     if comparison is None or comparison.library is None:
         return False
     is_reduced = getattr(getattr(value, "func", None), "attr", None) == "all"
@@ -83,7 +115,7 @@ def _is_thrown_away(site: Site, value: ast.expr) -> bool:
         return False
     # Under `with` or `try`, it may be run to see it raise.
     called = (last_name(getattr(node, "func", node)) for node in site.decorators)
-    return not any(map(_may_watch, hazards.guards(site))) and not _ABOUT_THE_CALL.search(
+    return not any(map(_may_watch, places.guards(site))) and not _ABOUT_THE_CALL.search(
         " ".join([*site.definitions, *called])
     )
 
@@ -91,7 +123,7 @@ def _is_thrown_away(site: Site, value: ast.expr) -> bool:
 def _may_watch(guard: ast.stmt) -> bool:
     if not isinstance(guard, ast.With):
         return True
-    harmless = ("guard", "no_grad", "subTest", "Directory")
+    harmless = ("guard", "no_grad", "subTest", "Directory", "errstate", "printoptions")
     return not all(
         isinstance(call := item.context_expr, ast.Call) and last_name(call.func).endswith(harmless)
         for item in guard.items
@@ -99,17 +131,20 @@ def _may_watch(guard: ast.stmt) -> bool:
 
 
 def _fault_of(site: Site, assertion: Assertion) -> str | None:
-    def compares(node: ast.expr) -> bool:
-        return read_claim(node, True, site.scope) is not None
-
     match assertion.condition:
         case ast.Compare(left, [ast.Eq()], [right]) if _compares_reductions(site, left, right):
             return BOTH_REDUCED
         case ast.Attribute(ast.Compare(), "all"):
             return NEVER_CALLED
-        case ast.Attribute(ast.Call() as call, "all") if compares(call):
+        case ast.Attribute(ast.Call() as call, "all") if _claim(site, call):
             return NEVER_CALLED
-        case ast.Tuple([first, *_]) | ast.GeneratorExp(first) if compares(first):
+        case ast.Compare(left, [ast.Lt() | ast.LtE()], [right]) if _reduces_difference(site, left):
+            return None if _reduced(site, right) else BOUND_ON_BOOLEAN
+        case ast.GeneratorExp() if assertion.tests_truth:
+            return ALWAYS_TRUE
+        case ast.Tuple(items) if assertion.tests_truth and not all(
+            isinstance(item, ast.Starred) for item in items
+        ):
             return ALWAYS_TRUE
         case ast.Call(func, [ast.GeneratorExp()], []) if site.scope.resolve(func) == "numpy.all":
             return ALWAYS_TRUE
@@ -125,17 +160,39 @@ def _compares_reductions(site: Site, left: ast.expr, right: ast.expr) -> bool:
     )
 
 
-def _is_reduced(site: Site, node: ast.expr) -> bool:
-    """`a.all()` or `np.all(a)`, where `a` is not known to be a mask or a query."""
+def _reduced(
+    site: Site, node: ast.expr, reductions: frozenset[str] = REDUCTIONS
+) -> ast.expr | None:
+    """The `a` of `a.all()` or `np.all(a)`."""
     match node:
-        case ast.Call(ast.Attribute(array, "all"), [], []):
-            pass
-        case ast.Call(func, [array], []) if site.scope.resolve(func) == "numpy.all":
-            pass
-        case _:
-            return False
-    is_mask = isinstance(array, ast.Compare | ast.BoolOp | ast.UnaryOp)
-    return not is_mask and not _MASK_OR_QUERY.search(last_name(getattr(array, "func", array)))
+        case ast.Call(ast.Attribute(array, name), [], []) if name in reductions:
+            return array
+        case ast.Call(func, [array], []):
+            library, name = owner(site.scope.resolve(func))
+            return array if library and name in reductions else None
+    return None
+
+
+def _is_reduced(site: Site, node: ast.expr) -> bool:
+    """With `all`, and not known to be a mask or a query."""
+    array = _reduced(site, node, names("all"))
+    if array is None or isinstance(array, ast.Compare | ast.BoolOp | ast.UnaryOp):
+        return False
+    return not _MASK_OR_QUERY.search(last_name(getattr(array, "func", array)))
+
+
+def _reduces_difference(site: Site, node: ast.expr) -> bool:
+    inner = _reduced(site, node)
+    while True:
+        match inner:
+            case ast.BinOp(_, ast.Sub(), _):
+                return True
+            case ast.BinOp(part, ast.Div(), _) | ast.Call(ast.Attribute(part, "abs"), [], []):
+                inner = part
+            case ast.Call(func, [part], []) if last_name(func) in ("abs", "fabs", "absolute"):
+                inner = part
+            case _:
+                return False
 
 
 def _is_meant_as_equality(site: Site, assertion: Assertion) -> bool:

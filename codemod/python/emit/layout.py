@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from codemod.core import NEWLINE, Leave, display_width
 from codemod.python.emit import wrapping
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
+from codemod.python.syntax.lexical import COMMENT, STRING
 from codemod.python.syntax.module import statement_error
 from codemod.python.syntax.nodes import parse, same
 from codemod.python.syntax.sites import Site
@@ -18,19 +20,27 @@ UNPARSABLE = "the new statement did not parse, which is a bug in codemod; conver
 _PRAGMA = re.compile(r"(?i)[# ]*(?:noqa|nosec|(?:type|pyright|pylint|flake8|ruff|isort|codemod):)")
 
 
+# A comment may spell a hole by chance.
+_TO_FILL = re.compile(f"{STRING}|{COMMENT}|{HOLE.pattern}")
+
+
 class Value(NamedTuple):
     """An argument of the new call: an expression of the old statement, or new code."""
 
     keyword: str | None
     content: ast.expr | str
-    in_str: bool = False
+    # New code before and after the expression.
+    around: tuple[str, str] = ("", "")
+    # What to write in the expression's place.
+    respelled: str = ""
 
 
 def new_statement(site: Site, callee: str, values: Sequence[Value]) -> str:
     writer = _Writer(site, callee, values)
-    text = writer.verbatim() if _is_arranged_by_hand(site) else writer.tidy()
+    text = writer.realigned() if _is_arranged_by_hand(site) else writer.tidy()
     with suppress(SyntaxError):
-        if writer.keeps_meaning(parse(text).body[0]):
+        statement = parse(text)
+        if not writer.is_rewrapped or same(statement, parse(writer.verbatim())):
             return text
     # Wrapping reads strings by pattern, which newer f-strings can defeat.
     if statement_error(text := writer.verbatim()):
@@ -40,10 +50,13 @@ def new_statement(site: Site, callee: str, values: Sequence[Value]) -> str:
 
 def _is_arranged_by_hand(site: Site) -> bool:
     source = site.file.source
+    if source.line(site.start) == source.line(site.end):
+        return False
     switches = site.file.once("fmt", lambda: list(re.finditer(r"fmt: ?(on|off)\b", source.text)))
-    is_off = [switch[1] for switch in switches if switch.start() < site.start][-1:] == ["off"]
-    is_skipped = is_off or "fmt: skip" in source.after(site.end)
-    return is_skipped and source.line(site.start) < source.line(site.end)
+    passed = bisect_left(switches, site.start, key=lambda switch: switch.start())
+    return (passed > 0 and switches[passed - 1][1] == "off") or "fmt: skip" in source.after(
+        site.end
+    )
 
 
 class _Writer:
@@ -54,43 +67,39 @@ class _Writer:
         self._callee = callee
         self._values = values
         self._kept = {n: v.content for n, v in enumerate(values) if isinstance(v.content, ast.expr)}
-        self._codes = {number: self._code(node) for number, node in self._kept.items()}
+        self._codes = {
+            number: self._code(values[number], node) for number, node in self._kept.items()
+        }
         self._arguments = tuple(map(_argument, range(len(values)), values))
         self._indent = self._source.indent(site.start)
         self._unit = self._indent_unit()
         self._shape = self._old_shape()
-        self._is_rewrapped = False
+        self.is_rewrapped = True
 
     def tidy(self) -> str:
         flat = {n: line for n, code in self._codes.items() if (line := wrapping.joined(code))}
-        self._is_rewrapped = flat != self._codes
         layout = self._layout(flat)
         if layout is not Layout.LINE_EACH:
+            self.is_rewrapped = flat != self._codes
             return self._filled(layout, flat)
-        self._is_rewrapped = True
         return self._filled(layout, {number: self._on_own_line(number) for number in self._codes})
 
     def verbatim(self) -> str:
         return self._filled(Layout.LINE_EACH, self._codes)
 
-    def keeps_meaning(self, statement: ast.stmt) -> bool:
-        if not self._is_rewrapped:
-            return True
-        assert isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
-        call = statement.value
-        written = [*call.args, *(keyword.value for keyword in call.keywords)]
-        return all(
-            same(node, written[n].args[0] if self._values[n].in_str else written[n])  # type: ignore[attr-defined]
-            for n, node in self._kept.items()
+    def realigned(self) -> str:
+        return self._filled(
+            Layout.LINE_EACH, {number: self._moved(number) for number in self._codes}
         )
 
-    def _code(self, node: ast.expr) -> str:
-        text = self._site.file.text(node)
+    def _code(self, value: Value, node: ast.expr) -> str:
+        text = value.respelled or self._site.file.text(node)
         return f"({text})" if isinstance(node, ast.NamedExpr | ast.Yield | ast.YieldFrom) else text
 
     def _old_shape(self) -> str:
         file, position, pieces = self._site.file, self._site.start, []
-        for start, end, number in sorted((*file.span(v), n) for n, v in self._kept.items()):
+        nodes = {**self._kept, **dict(enumerate(self._site.siblings, len(self._values)))}
+        for start, end, number in sorted((*file.span(v), n) for n, v in nodes.items()):
             pieces += [self._source.text[position:start], hole(number)]
             position = end
         return NEWLINE.sub("\n", "".join(pieces) + self._source.text[position : self._site.end])
@@ -119,12 +128,17 @@ class _Writer:
         if lines and (own_lines == 1 or len(lines) <= 2 * own_lines + 2):
             text = self._source.newline(self._site.start).join(lines)
             return text[len(indent + head) : -len(tail + ",")]
+        return self._moved(number)
+
+    def _moved(self, number: int) -> str:
+        """With its own lines, each where it stood in relation to the first."""
+        indent, code = self._indent + self._unit, self._codes[number]
+        head = HOLE.split(_spelled(self._arguments[number]))[0]
+        first, *rest = NEWLINE.split(code)
         start = self._site.file.start(self._kept[number])
-        is_aligned = (
-            own_lines > 1 and NEWLINE.split(code)[0].partition("#")[0].strip()[-1] not in "([{"
-        )
         column = " " * len(self._source.before(start))
-        if is_aligned and NEWLINE.split(code)[1].startswith(column):
+        is_aligned = first.partition("#")[0].strip()[-1] not in "([{"
+        if is_aligned and rest and rest[0].startswith(column):
             return wrapping.shifted(code, column, indent + " " * len(head))
         return wrapping.shifted(code, self._source.indent(start), indent)
 
@@ -149,7 +163,7 @@ class _Writer:
 
 def _argument(number: int, value: Value) -> Argument:
     code = value.content if isinstance(value.content, str) else hole(number)
-    return Argument(value.keyword, f"str({code})" if value.in_str else code)
+    return Argument(value.keyword, code.join(value.around))
 
 
 def _spelled(argument: Argument) -> str:
@@ -157,4 +171,4 @@ def _spelled(argument: Argument) -> str:
 
 
 def _fill(shape: str, codes: dict[int, str]) -> str:
-    return HOLE.sub(lambda found: codes[int(found[1])], shape)
+    return _TO_FILL.sub(lambda found: codes[int(found[1])] if found[1] else found[0], shape)

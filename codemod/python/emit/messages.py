@@ -1,129 +1,109 @@
-"""An assertion's message -> `err_msg`, which is a `str` and is computed even on success."""
+"""An assertion's message -> the argument that carries it to the new assertion."""
 
 import ast
 import re
-import string
 
 from codemod.core import Leave
+from codemod.python.emit.layout import Value
+from codemod.python.facts.effects import is_effect, may_have_effects
+from codemod.python.facts.messages import is_harmless, is_text, only_prints
+from codemod.python.facts.values import Data, value_of
+from codemod.python.libraries import Twin
+from codemod.python.syntax.comparisons import Comparison
+from codemod.python.syntax.lexical import STRING
 from codemod.python.syntax.nodes import is_constant, same
-from codemod.python.syntax.scopes import Binding
 from codemod.python.syntax.sites import Site
 
 LAZY_MESSAGE = (
-    "err_msg is computed even when the check passes, and this message could fail or have "
-    "effects; simplify it or drop it, since NumPy prints the values"
+    "the new message is computed even when the check passes, and this one could fail or have "
+    "effects; simplify it or drop it, since the new assertion prints the values"
 )
+MESSAGE_EFFECTS = (
+    "the message may have effects, and would be computed at another moment; "
+    "assign it to a name first"
+)
+CALLABLE_MESSAGE = "assert_ calls a message that is callable, and err_msg does not; make it a str"
 SHADOWED_STR = "err_msg must be a str, and `str` is rebound here; make the message a str"
+NO_KEYWORD = "the helper's table names no keyword for a message; add its `message` key"
+
+_PIECE = re.compile(rf"([A-Za-z]*)({STRING})")
 
 
-def usable_message(site: Site, evaluated: list[ast.expr]) -> tuple[ast.expr, bool] | None:
-    """The message, and whether it needs `str()`. `evaluated` is what the check computes anyway."""
+def message_for(site: Site, comparison: Comparison, twin: Twin) -> Value | None:
     assert site.assertion
-    message = site.assertion.message
+    message, is_lazy = site.assertion.message, site.assertion.is_keyword
     if message is None or is_constant(message, True) or is_constant(message, None):
         return None
-    if site.assertion.is_keyword and not _Safety(site, evaluated).holds(message):
+    if site.assertion.calls_message:
+        message, is_lazy = _called(site, comparison, message)
+    if site.file.context.settings.concise and only_prints(message, comparison.operands):
+        return None
+    if not twin.message_keyword:
+        raise Leave(NO_KEYWORD)
+    if not is_lazy and _effects_matter(site, comparison, message, twin):
+        raise Leave(MESSAGE_EFFECTS)
+    if twin.message_is_function:
+        return _before_report(site, twin.message_keyword, message)
+    evaluated = [*comparison.operands, *comparison.options.values()]
+    if is_lazy and not is_harmless(site, message, evaluated):
         raise Leave(LAZY_MESSAGE)
-    if _is_text(message, site):
-        return message, False
+    return Value(twin.message_keyword, message, _as_text(site, message))
+
+
+def _called(site: Site, comparison: Comparison, message: ast.expr) -> tuple[ast.expr, bool]:
+    """What a message that may be callable yields, and whether it does so only on failure."""
+    if isinstance(message, ast.Lambda) and not list(ast.iter_child_nodes(message.args)):
+        return message.body, True
+    is_operand = any(same(message, operand) for operand in comparison.operands)
+    is_data = is_operand or isinstance(message, ast.Tuple | ast.List | ast.BinOp)
+    if not (is_data or is_text(message, site)) and Data.UNKNOWN in value_of(site, message).data:
+        raise Leave(CALLABLE_MESSAGE)
+    return message, False
+
+
+def _effects_matter(site: Site, comparison: Comparison, message: ast.expr, twin: Twin) -> bool:
+    """The old message was computed after the comparison, and in every case."""
+    if site.file.start(message) < site.file.start(comparison.node):
+        return any(may_have_effects(part, site.scope) for part in (message, comparison.node))
+    effects = [node for node in ast.walk(message) if is_effect(node, site.scope)]
+    touched = _names_in(*effects) - {"self"}
+    return bool(effects) and (
+        twin.message_is_function or not touched.isdisjoint(_names_in(*comparison.operands))
+    )
+
+
+def _names_in(*trees: ast.AST) -> set[str]:
+    return {node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _as_text(site: Site, message: ast.expr) -> tuple[str, str]:
+    if is_text(message, site):
+        return "", ""
     if site.scope.lookup("str"):
         raise Leave(SHADOWED_STR)
-    return message, True
+    return "str(", ")"
 
 
-def _is_text(node: ast.expr, site: Site, follow: bool = True) -> bool:
-    match node:
-        case ast.Constant(str()) | ast.JoinedStr():
-            return True
-        case ast.BinOp(left, ast.Mod() | ast.Add(), _):
-            return _is_text(left, site, follow)
-        case ast.Call(ast.Attribute(template, "format" | "join")):
-            return _is_text(template, site, follow)
-        case ast.Call(func):
-            return site.scope.resolve(func) in ("builtins.str", "builtins.repr")
-        case ast.Name() if follow and (values := site.scope.values(node)):
-            return all(value and _is_text(value, site, False) for value in values)
-    return False
-
-
-class _Safety:
-    """Whether an expression can be computed with no failure and no effect."""
-
-    def __init__(self, site: Site, evaluated: list[ast.expr]) -> None:
-        self._site = site
-        self._evaluated = evaluated
-
-    def holds(self, node: ast.expr) -> bool:
-        match node:
-            case ast.Constant():
-                return True
-            case ast.JoinedStr(parts) | ast.Tuple(parts) | ast.List(parts):
-                return all(map(self.holds, parts))
-            case ast.FormattedValue(value, _, None):
-                return self.holds(value)
-            case ast.BinOp(ast.Constant(str(template)), ast.Mod(), values):
-                return self._fills_percent(template, values)
-            case ast.BinOp(left, ast.Add(), right):
-                return all(
-                    _is_text(side, self._site) and self.holds(side) for side in (left, right)
-                )
-            case ast.Call(ast.Attribute(ast.Constant(str(template)), "format"), values, []):
-                return _plain_fields(template) == len(values) and all(map(self.holds, values))
-            case ast.Call(ast.Name("str" | "repr"), [value], []):
-                return _is_text(node, self._site) and self.holds(value)
-            case ast.Name(name) if self._is_bound(name):
-                return True
-        return self._is_evaluated_anyway(node)
-
-    def _fills_percent(self, template: str, values: ast.expr) -> bool:
-        fields = re.findall("%.?", template.replace("%%", ""))
-        # A lone name may hold a tuple, which would not fit.
-        if isinstance(values, ast.Tuple):
-            count = len(values.elts)
-        elif _is_text(values, self._site):
-            count = 1
-        else:
-            return False
-        return set(fields) <= {"%s", "%r"} and len(fields) == count and self.holds(values)
-
-    def _is_evaluated_anyway(self, node: ast.expr) -> bool:
-        if not all(isinstance(part, _LOOKUPS) for part in ast.walk(node)):
-            return False
-        pending: list[ast.AST] = [*self._evaluated]
-        while pending:
-            if same(part := pending.pop(), node):
-                return True
-            if not isinstance(part, _CONDITIONAL):
-                pending += ast.iter_child_nodes(part)
-        return False
-
-    def _is_bound(self, name: str) -> bool:
-        owner = self._site.scope.owner(name)
-        found = owner.bindings[name] if owner else []
-        if any(isinstance(binding.statement, ast.Delete | ast.Try) for binding in found):
-            return False
-        if owner is not self._site.scope:
-            return any(owner and binding.parent is owner.node for binding in found)
-        return any(map(self._has_run, found))
-
-    def _has_run(self, binding: Binding) -> bool:
-        site, statement = self._site, binding.statement
-        if isinstance(statement, ast.AnnAssign) and statement.value is None:
-            return False
-        if isinstance(statement, ast.For | ast.AsyncFor | ast.Match):
-            return any(block is getattr(statement, "body", None) for _, block in site.path)
-        return statement is site.scope.node or site.comes_after(binding)
-
-
-_LOOKUPS = (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.Slice, ast.Tuple, ast.Load)
-_CONDITIONAL = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.ListComp, ast.GeneratorExp, ast.DictComp)
-
-
-def _plain_fields(template: str) -> int | None:
-    """The number of `{}` in a template that has no other kind of field."""
-    try:
-        parts = list(string.Formatter().parse(template))
-    except ValueError:
-        return None
-    fields = [(name, spec) for _, name, spec, _ in parts if name is not None]
-    return len(fields) if all(field == ("", "") for field in fields) else None
+def _before_report(site: Site, keyword: str, message: ast.expr) -> Value:
+    """A function that puts the message above the assertion's own report."""
+    unfit = (ast.NamedExpr, ast.Await, ast.Yield, ast.YieldFrom)
+    if any(isinstance(node, unfit) for node in ast.walk(message)):
+        raise Leave(MESSAGE_EFFECTS)
+    code = site.file.text(message)
+    used = _names_in(message)
+    name = next(n for n in ("m", "report", "_" * len(code) + "m") if n not in used)
+    head, field = f"lambda {name}: ", rf"\n{{{name}}}"
+    if isinstance(message, ast.Constant | ast.JoinedStr) and is_text(message, site):
+        last = list(_PIECE.finditer(code))[-1]
+        prefix, literal = last.groups()
+        if last.end() == len(code) and prefix in ("", "f") and "\\N" not in literal:
+            quote = literal[:3] if literal[:3] in ('"""', "'''") else literal[0]
+            inside = literal[len(quote) : -len(quote)]
+            inside = inside if prefix else inside.replace("{", "{{").replace("}", "}}")
+            joined = f"{code[: last.start()]}f{quote}{inside}{field}{quote}"
+            around = (f"{head}(", ")") if "\n" in code[: last.start()] else (head, "")
+            return Value(keyword, message, around, joined)
+    if re.fullmatch(r"""[\w.\[\](), -]+""", code) and not isinstance(message, ast.IfExp):
+        return Value(keyword, message, (head, ""), f'f"{{{code}}}{field}"')
+    before, after = _as_text(site, message)
+    return Value(keyword, message, (head + before, f'{after} + f"{field}"'))

@@ -4,6 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from codemod.core import Edit, ImportUse, Source
@@ -12,6 +13,9 @@ from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site
 
 _KEPT = 0
+_TEST_MODULE = re.compile(
+    r"(?!test_?(?:utils?|helpers?|base|common|tools)$)(?:test_.+|.+_tests?|tests)"
+)
 # An entry of `__all__`, or an annotation in quotes. A doctest uses names too.
 _NAMES_IN_TEXT = re.compile(r"[\w.\[\]]+(?:(?:, | \| )[\w.\[\]]+)*")
 
@@ -20,15 +24,14 @@ def uses_changed_by(
     site: Site, dropped: Iterable[ast.expr], spelling: str, added: Sequence[Edit]
 ) -> Iterator[ImportUse]:
     """The uses of imported names in the parts that go, and the import that `spelling` added."""
-    # Whatever a package's __init__ imports, others may import from it.
     source = site.file.source
-    if source.path.endswith("__init__.py"):
-        return
     kept = spelling.partition(".")[0]
     names = [node.id for part in dropped for node in ast.walk(part) if isinstance(node, ast.Name)]
     for name in [kept, *(name for name in names if name != kept)]:
         owner = site.scope.owner(name)
         if owner is None or len(owner.bindings[name]) > 1:
+            continue
+        if owner is site.file.scope and site.file.once("shared", partial(_is_shared, site.file)):
             continue
         (binding,) = owner.bindings[name]
         start, end = site.file.start(binding.statement), site.file.end(binding.statement)
@@ -43,12 +46,18 @@ def uses_changed_by(
                 )
 
 
+def _is_shared(file: File) -> bool:
+    """Whether other modules may import from it what it imports. Only a file of tests is safe."""
+    if file.source.path:
+        return not _TEST_MODULE.fullmatch(file.module_name)
+    return not any(re.match(r"(?i)test", getattr(s, "name", "")) for s in file.tree.body)
+
+
 def _uses(file: File, scope: Scope, name: str) -> int:
     """How often the name is used, or _KEPT at the first use that no rewrite can take away."""
 
     def count() -> int:
-        found = re.finditer(re.escape(name), file.source.text)
-        lines = [file.source.line(occurrence.start()) for occurrence in found]
+        lines = file.lines_with(re.escape(name))
         total, pending = 0, list(scope.node.body)
         while pending:
             if not touches(statement := pending.pop(), lines):

@@ -1,28 +1,23 @@
-"""Reasons to leave an assertion that lie in its place or its operands, whatever the rule."""
+"""Whose comparison a site holds, and the reasons to leave it that lie in its operands."""
 
 import ast
 import re
+from array import array
+from collections.abc import Collection
+from dataclasses import replace
 from itertools import combinations
 
 from codemod.core import Kind, Leave, names
-from codemod.python.facts.values import (
-    is_plainly_numpy,
-    is_ragged,
-    is_sequence,
-    may_be_array,
-    may_have_effects,
-)
+from codemod.python.facts import places
+from codemod.python.facts.effects import interfere
+from codemod.python.facts.literals import is_ragged, is_sequence, literal_numbers, may_be_array
+from codemod.python.facts.values import UNSHOWN, Form, Value, value_of
+from codemod.python.facts.vocabulary import FOREIGN_LIBRARIES, obstacle_of
+from codemod.python.libraries import JAX, LIBRARIES, NUMPY, NUMPY_LIKE, Library
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.nodes import last_name, same
-from codemod.python.syntax.scopes import DEFINITIONS, FOREIGN_LIBRARIES
 from codemod.python.syntax.sites import Site
 
-NOT_A_STATEMENT = "the assertion is part of an expression; make it a statement of its own"
-OTHER_EXCEPTION = (
-    "the block expects another exception, and a shape mismatch would turn from ValueError into "
-    "AssertionError; move the assertion out of it"
-)
-MESSAGE_MATCHED = "the block looks at the error's text, which would change; update both by hand"
 NAN_CHECK = (
     "comparing a value with itself checks for NaN, and the rewrite could not fail; "
     "write `assert not np.isnan(a).any()`"
@@ -36,63 +31,154 @@ ARRAY_TOLERANCE = (
     "a tolerance may be an array, which assert_allclose refuses; "
     "wrap it in float(), or let --verify look at the values"
 )
-
 OWN_OPERATOR = (
     "an operand brings its own comparison, as pytest.approx, a tuple or a date in text does; "
     "keep it, or let --verify look at the values"
 )
-
-_FAILURES = frozenset({"AssertionError", "Exception", "BaseException"})
-_EXPECTERS = names(
-    "raises assertRaises assertRaisesRegex assertRaisesRegexp suppress assert_raises "
-    "assert_raises_regex"
+AGAINST_NUMBER = (
+    "array_equal of an array and a number always fails, and the rewrite could pass; "
+    "compare with an array"
+)
+EXTRA_DIMENSION = (
+    "a list of one array only matches an array by broadcasting; drop the brackets, "
+    "or let --verify look at the values"
+)
+TRACED = (
+    "JAX may trace this function, and NumPy cannot convert a tracer; "
+    "keep it, or let --verify look at the values"
+)
+FLOAT32 = (
+    "JAX rounds this number to float32 first, and NumPy does not; "
+    "wrap it in jnp.asarray(), or let --verify look at the values"
+)
+NOT_TENSORS = (
+    "the source does not show two tensors, and the assertion takes nothing else; "
+    "make them tensors, or let --verify look at the values"
 )
 
+_JAX = names("jax")
 
-def convertible(site: Site, *kinds: Kind) -> Comparison | None:
-    """The site's comparison, if it is one of these kinds. Leaves it if nothing could replace it."""
-    comparison = site.comparison
-    if comparison is None or comparison.kind not in kinds:
-        return None
-    _refuse_obstacles(site, comparison)
-    # Under --verify, the values will decide.
-    if not site.file.context.settings.ask_tests and (doubt := _doubt_about(site, comparison)):
-        raise Leave(doubt)
+
+def convertible(site: Site, libraries: Collection[Library], *kinds: Kind) -> Comparison | None:
+    """Leaves the site if it has such a comparison, and nothing could replace it."""
+    if comparison := comparison_of(site, libraries, *kinds):
+        refuse_hazards(site, comparison)
     return comparison
 
 
-def _refuse_obstacles(site: Site, comparison: Comparison) -> None:
+def comparison_of(site: Site, libraries: Collection[Library], *kinds: Kind) -> Comparison | None:
+    comparison = site.comparison
+    if comparison is None or comparison.kind not in kinds:
+        return None
+    comparison = with_library(site, comparison)
+    return comparison if comparison and (comparison.library or NUMPY) in libraries else None
+
+
+def with_library(site: Site, comparison: Comparison) -> Comparison | None:
+    """With the library that the operands show. None for a method that is some other object's."""
+    library = comparison.library
+    if library and comparison.is_method:
+        receiver = value_of(site, comparison.operands[0])
+        may_be = UNSHOWN in receiver.types and site.sees_any(names(library.package))
+        return comparison if may_be or library.package in receiver.types else None
+    if not comparison.is_open:
+        return comparison
+    values = [value_of(site, operand) for operand in comparison.operands]
+    answer = site.file.context.evidence.values.get(site.file.start(comparison.node))
+    for library in LIBRARIES.values():
+        is_seen = answer and answer.shown == library.package
+        if is_seen or any(value.is_only(library.package) for value in values):
+            return replace(comparison, library=library)
+    return comparison
+
+
+def refuse_hazards(site: Site, comparison: Comparison) -> None:
     if comparison.obstacle and site.stands_alone:
         raise Leave(comparison.obstacle)
-    refuse_place(site)
-    first, second = comparison.operands
-    is_equality = comparison.kind in (Kind.EQUAL, Kind.ARRAY_EQUAL)
-    is_stable = same(first, second) and not any(isinstance(n, ast.Call) for n in ast.walk(first))
-    if is_equality and is_stable:
+    places.refuse_place(site)
+    places.refuse_model_code(site)
+    if comparison.kind in (Kind.EQUAL, Kind.ARRAY_EQUAL) and _is_with_itself(*comparison.operands):
         raise Leave(NAN_CHECK)
-    parts = [*comparison.operands, *comparison.options.values()]
-    for part, later in combinations(parts, 2):
-        if site.file.start(later) < site.file.start(part) and _interfere(site, part, later):
+    for part, later in combinations([*comparison.operands, *comparison.options.values()], 2):
+        if site.file.start(later) < site.file.start(part) and interfere(site, part, later):
             raise Leave(ORDER)
+    # Under --verify, the values will decide.
+    if not site.file.context.settings.ask_tests and (doubt := _doubt_about(site, comparison)):
+        raise Leave(doubt)
+
+
+def _is_with_itself(first: ast.expr, second: ast.expr) -> bool:
+    return same(first, second) and not any(isinstance(node, ast.Call) for node in ast.walk(first))
 
 
 def _doubt_about(site: Site, comparison: Comparison) -> str | None:
     """A reason to leave the site that real values could lift."""
-    if comparison.doubt:
+    if comparison.doubt or comparison.kind is Kind.DECLARED:
         return comparison.doubt
-    if (
-        comparison.is_elementwise
-        and comparison.kind is not Kind.CLOSE
-        and site.file.imports_any(FOREIGN_LIBRARIES)
-        and not all(is_plainly_numpy(operand, site.scope) for operand in comparison.operands)
+    values = [value_of(site, operand) for operand in comparison.operands]
+    if comparison.library in NUMPY_LIKE:
+        doubt = _doubt_for_numpy(site, comparison, values)
+    else:
+        doubt = None if _are_tensors(comparison, values) else NOT_TENSORS
+    tolerances = filter(None, map(comparison.options.get, ("rtol", "atol")))
+    if doubt is None and any(
+        may_be_array(tolerance, comparison.operands, site.scope)
+        or value_of(site, tolerance).form in (Form.ARRAY, Form.LIST)
+        for tolerance in tolerances
     ):
+        return ARRAY_TOLERANCE
+    return doubt
+
+
+def _are_tensors(comparison: Comparison, values: list[Value]) -> bool:
+    assert comparison.library
+    if comparison.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL):
+        # These take nothing else, so only a method's receiver is in doubt.
+        values = values[: comparison.is_method]
+    return all(value.is_only(comparison.library.package) for value in values)
+
+
+def _doubt_for_numpy(site: Site, comparison: Comparison, values: list[Value]) -> str | None:
+    types = values[0].types | values[1].types
+    if obstacle := obstacle_of(types):
+        return obstacle
+    is_unshown, is_jax = UNSHOWN in types, comparison.library is JAX
+    is_converted = is_jax or comparison.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL)
+    may_be_foreign = is_unshown and site.sees_any(FOREIGN_LIBRARIES)
+    if not is_converted and (may_be_foreign or types & {"torch", "foreign"}):
         return FOREIGN
+    if is_jax or (is_unshown and comparison.is_open and site.sees_any(_JAX)):
+        if places.may_be_traced(site):
+            return TRACED
+        is_exact = comparison.kind not in (Kind.CLOSE, Kind.BOUND)
+        if is_exact and any(_is_finer_than_float32(site, side) for side in comparison.operands):
+            return FLOAT32
     if comparison.by_operator and _has_own_operator(site, comparison):
         return OWN_OPERATOR
-    tolerances = (comparison.options.get(name) for name in ("rtol", "atol"))
-    if any(t and may_be_array(t, comparison.operands, site.scope) for t in tolerances):
-        return ARRAY_TOLERANCE
+    forms = {value.form for value in values}
+    if comparison.kind is Kind.ARRAY_EQUAL:
+        return AGAINST_NUMBER if Form.NUMBER in forms and forms & {Form.ARRAY, Form.LIST} else None
+    for side, other in zip(comparison.operands, values[::-1], strict=True):
+        items = side.elts if isinstance(side, ast.List | ast.Tuple) else []
+        if (
+            len(items) == 1
+            and other.form not in (Form.LIST, Form.NUMBER)
+            and value_of(site, items[0]).form is Form.ARRAY
+        ):
+            return EXTRA_DIMENSION
     return None
+
+
+def _is_finer_than_float32(site: Site, side: ast.expr) -> bool:
+    spellings = filter(None, [side, *site.scope.values(side)])
+    numbers = (
+        n
+        for node in spellings
+        if not isinstance(node, ast.Call)
+        for n in literal_numbers(node) or ()
+    )
+    floats = (number for number in numbers if isinstance(number, float))
+    return any(array("f", [number])[0] != number for number in floats)
 
 
 def _has_own_operator(site: Site, comparison: Comparison) -> bool:
@@ -109,61 +195,3 @@ def _has_own_operator(site: Site, comparison: Comparison) -> bool:
         return bool(texts) or all(sequences)
     against_constant = any(sequences) and any(isinstance(side[0], ast.Constant) for side in sides)
     return against_constant or any(re.match(r"\d{4}-\d\d", text) for text in texts)
-
-
-def expects_failure(site: Site) -> bool:
-    """Whether the code around the site counts on it to fail."""
-    calls = [item.context_expr for guard in guards(site) for item in getattr(guard, "items", ())]
-    called = {last_name(getattr(node, "func", node)) for node in (*site.decorators, *calls)}
-    return not called.isdisjoint({"xfail", "expectedFailure", *_EXPECTERS} - {"suppress"})
-
-
-def _interfere(site: Site, one: ast.expr, other: ast.expr) -> bool:
-    """Whether computing one could change what the other yields."""
-
-    def reads_state(node: ast.expr) -> bool:
-        return any(isinstance(n, ast.Attribute | ast.Subscript | ast.Call) for n in ast.walk(node))
-
-    def disturbs(cause: ast.expr, victim: ast.expr) -> bool:
-        rebinds = any(isinstance(node, ast.NamedExpr) for node in ast.walk(cause))
-        return rebinds or (may_have_effects(cause, site.scope) and reads_state(victim))
-
-    return disturbs(one, other) or disturbs(other, one)
-
-
-def guards(site: Site) -> list[ast.stmt]:
-    """The `try` and `with` statements of this function whose main block holds the site."""
-    found: list[ast.stmt] = []
-    for statement, block in reversed(site.path):
-        if isinstance(statement, DEFINITIONS):
-            break
-        if isinstance(statement, ast.Try | ast.TryStar | ast.With | ast.AsyncWith):
-            found += [statement] if block is statement.body else []
-    return found
-
-
-def refuse_place(site: Site) -> None:
-    """Leaves a site where no other assertion could stand."""
-    if not site.stands_alone:
-        raise Leave(NOT_A_STATEMENT)
-    keywords = (keyword for node in site.decorators for keyword in getattr(node, "keywords", ()))
-    expected = [keyword.value for keyword in keywords if keyword.arg == "raises"]
-    for statement in guards(site):
-        expected += filter(None, (handler.type for handler in getattr(statement, "handlers", ())))
-        for item in getattr(statement, "items", ()):
-            expected += _expected_by(item)
-    types = [t for node in expected for t in (node.elts if isinstance(node, ast.Tuple) else [node])]
-    if not _FAILURES.issuperset(map(last_name, types)):
-        raise Leave(OTHER_EXCEPTION)
-
-
-def _expected_by(item: ast.withitem) -> list[ast.expr]:
-    call = item.context_expr
-    if not isinstance(call, ast.Call) or (name := last_name(call.func)) not in _EXPECTERS:
-        return []
-    given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "msg")]
-    if name == "suppress":
-        return given
-    if given and last_name(given[0]) in _FAILURES and (len(given) > 1 or item.optional_vars):
-        raise Leave(MESSAGE_MATCHED)
-    return given[:1]

@@ -1,106 +1,353 @@
-"""What the source shows about the value of an expression."""
+"""What the source shows of a value: its data, its array type and its form."""
 
 import ast
 import re
 from collections.abc import Callable, Iterable
+from enum import Flag, auto
+from itertools import islice
+from typing import NamedTuple
 
-from codemod.core import names
-from codemod.python.syntax.nodes import last_name
+from codemod.python.facts import origins
+from codemod.python.facts import vocabulary as known
+from codemod.python.facts.literals import literal_numbers
+from codemod.python.syntax.nodes import is_constant, last_name
 from codemod.python.syntax.scopes import Scope
+from codemod.python.syntax.sites import File, Site
 
-# From here on, rtol=1e-07 accepts an integer that is off by one.
-_HUGE = 10**7
-_EXACT_DTYPE = re.compile(
-    r"[<>|=]?(?:[OSUVTa]\d*|[Mm]8.*)|(?:object|str|string|bytes|unicode|void)_?"
-    r"|(?:datetime|timedelta)64.*|StringDType|.*,.*"
-)
-_EXACT_ATTRIBUTES = names("columns dtype dtypes names name categories")
-_EXACT_CALLS = names(
-    "str repr bytes object dict set frozenset str_ bytes_ object_ datetime64 timedelta64 datetime "
-    "timedelta date date_range to_datetime Fraction Decimal iinfo recarray chararray decode "
-    "encode splitlines tobytes keys format join strip lower upper"
-)
-_EXACT_MODULES = ("numpy.char.", "numpy.rec.", "numpy.strings.", "datetime.", "pandas.", "sympy.")
-# Calls whose result holds the data of these positional arguments.
-_CARRIERS = {
-    **dict.fromkeys(("array", "asarray", "asanyarray", "to_tensor", "list", "tuple"), slice(1)),
-    **dict.fromkeys(("sorted", "sort", "unique", "tile", "repeat", "copy", "int64"), slice(1)),
-    **dict.fromkeys(("concatenate", "stack", "hstack", "vstack", "reshape", "uint64"), slice(1)),
-    **dict.fromkeys(("full", "full_like"), slice(1, 2)),
-    **dict.fromkeys(("arange", "range"), slice(2)),
-    "where": slice(1, 3),
-}
-_DTYPE_POSITIONS = {"astype": 0, "view": 0} | dict.fromkeys(
-    ("array", "asarray", "zeros", "ones", "empty"), 1
-)
-_REDUCERS = names("float int len item norm finfo")
-_AXIS_REDUCERS = names("max min amax amin mean std sum")
-_SCALAR_FUNCTIONS = names("abs sqrt pow spacing float32 float64 max min")
-_READING_BUILTINS = names("abs len float int max min sum str range")
-_READING_METHODS = names("numpy max min sum mean astype flatten ravel")
-
-_Seen = set[int]
+# These bounds keep the time linear. Beyond them, a value is unknown.
+_DEEPEST, _MOST_ORIGINS = 40, 200
+PYTHON, UNSHOWN = "python", ""
 
 
-def shows_exact_data(node: ast.expr, scope: Scope) -> bool:
-    """Text, objects, dates, records or huge integers: data that `assert_allclose` cannot take."""
-    seen: _Seen = set()
-    pending = [node]
-    while pending:
-        if id(node := pending.pop()) in seen:
-            continue
-        seen.add(id(node))
-        if _is_exact(node, scope):
-            return True
-        pending += _data_sources(node, scope)
-    return False
+class Data(Flag):
+    """No flag means numbers."""
+
+    # Text, objects, dates, records or huge integers, which `assert_allclose` cannot judge.
+    EXACT = auto()
+    UNKNOWN = auto()
+    # Whatever the caller passes, while a helper's result is worked out.
+    PASSED = auto()
 
 
-def _is_exact(node: ast.expr, scope: Scope) -> bool:
-    match node:
-        case ast.Constant(value):
-            return (
-                abs(value) >= _HUGE
-                if isinstance(value, int)
-                else type(value) not in (float, complex)
+class Form(Flag):
+    NUMBER = auto()
+    # With at least one dimension.
+    ARRAY = auto()
+    LIST = auto()
+    MAPPING = auto()
+    OTHER = auto()
+
+
+class Value(NamedTuple):
+    """Each field holds all that the value may be."""
+
+    data: Data = Data(0)
+    # The names of rows of ARRAY_TYPES, or PYTHON, or UNSHOWN.
+    types: frozenset[str] = frozenset({PYTHON})
+    form: Form = Form.OTHER
+    dtypes: frozenset[str] = frozenset({UNSHOWN})
+
+    def is_only(self, *types: str) -> bool:
+        return bool(self.types) and self.types.issubset(types)
+
+
+_NOTHING = Value(Data(0), frozenset(), Form(0), frozenset())
+_UNKNOWN = Value(Data.UNKNOWN, frozenset({UNSHOWN}))
+_NUMBER = Value(form=Form.NUMBER)
+_EXACT = Value(Data.EXACT)
+
+
+def value_of(site: Site, node: ast.expr) -> Value:
+    return _Walk(site.file).value(node, site.scope)
+
+
+def _either(values: Iterable[Value]) -> Value:
+    data, types, form, dtypes = _NOTHING
+    for value in values:
+        data, types = data | value.data, types | value.types
+        form, dtypes = form | value.form, dtypes | value.dtypes
+    return Value(data, types, form, dtypes)
+
+
+def _prevailing(values: list[Value]) -> frozenset[str]:
+    """The type of what is computed from these values, if one of them imposes its own."""
+    for row in known.ARRAY_TYPES:
+        if row.prevails and (found := [v.types for v in values if row.name in v.types]):
+            return min(found, key=len)
+    return frozenset()
+
+
+class _Walk:
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self._known: dict[object, Value] = file.once("values", dict)
+        self._depth = 0
+        self._helper: Scope | None = None
+
+    def value(self, node: ast.expr | None, scope: Scope) -> Value:
+        if node is None:
+            return _UNKNOWN
+        return self._once((node, scope is self._helper), lambda: self._compute(node, scope))
+
+    def _within(self, helper: Scope | None, places: Iterable[origins.Origin]) -> Value:
+        outer, self._helper = self._helper, helper
+        value = self._made_at(places)
+        self._helper = outer
+        return value
+
+    def _once(self, key: object, compute: Callable[[], Value]) -> Value:
+        if key not in self._known:
+            if self._depth > _DEEPEST:
+                return _UNKNOWN
+            # A value that depends on itself adds nothing to itself.
+            self._known[key] = _NOTHING
+            self._depth += 1
+            self._known[key] = compute()
+            self._depth -= 1
+        return self._known[key]
+
+    def _made_at(self, places: Iterable[origins.Origin]) -> Value:
+        found = list(islice(places, _MOST_ORIGINS + 1))
+        # `x = None` before the real assignment says nothing of the data.
+        values = [self.value(node, scope) for node, scope in found if not is_constant(node, None)]
+        return _either(values + [_UNKNOWN] * (not values or len(found) > _MOST_ORIGINS))
+
+    def _compute(self, node: ast.expr, scope: Scope) -> Value:
+        match node:
+            case ast.Constant(int() | float() | complex() as number):
+                is_huge = isinstance(number, int) and number >= known.HUGE
+                return _NUMBER._replace(data=Data.EXACT) if is_huge else _NUMBER
+            case ast.Constant() | ast.JoinedStr() | ast.Set() | ast.SetComp():
+                return _EXACT
+            case ast.List(items) | ast.Tuple(items):
+                return self._collection(items, scope, Form.LIST)
+            case ast.ListComp(item) | ast.GeneratorExp(item):
+                sources = [self.value(loop.iter, scope).data for loop in node.generators]
+                value = self._collection([item], scope, Form.LIST)
+                return (
+                    value._replace(data=Data.EXACT)
+                    if any(Data.EXACT in d for d in sources)
+                    else value
+                )
+            case ast.Dict(_, items):
+                return self._collection(items, scope, Form.MAPPING)
+            case ast.DictComp(_, item):
+                return self._collection([item], scope, Form.MAPPING)
+            case ast.UnaryOp(_, inner) | ast.NamedExpr(_, inner) | ast.Starred(inner):
+                return self.value(inner, scope)
+            case ast.IfExp(_, left, right):
+                return _either([self.value(left, scope), self.value(right, scope)])
+            case ast.BinOp():
+                return self._arithmetic(node, scope)
+            case ast.Compare(left, _, [right]):
+                types = _prevailing([self.value(left, scope), self.value(right, scope)])
+                return Value(types=types or _UNKNOWN.types, dtypes=frozenset({"bool"}))
+            case ast.Subscript(container, index):
+                return self._item(self.value(container, scope), index)
+            case ast.Name():
+                return self._name(node, scope)
+            case ast.Attribute():
+                return self._attribute(node, scope)
+            case ast.Call():
+                return self._call(node, scope)
+        return _UNKNOWN
+
+    def _collection(self, items: list[ast.expr], scope: Scope, form: Form) -> Value:
+        # Tables of numbers are common and long.
+        rest = [item for item in items if type(getattr(item, "value", None)) is not float]
+        value = _either([self.value(item, scope) for item in rest] + [_NUMBER] * (rest != items))
+        value = value if items else _UNKNOWN._replace(types=_NUMBER.types)
+        holds_objects = form is Form.LIST and Form.MAPPING in value.form
+        return value._replace(data=Data.EXACT if holds_objects else value.data, form=form)
+
+    def _item(self, container: Value, index: ast.expr) -> Value:
+        if isinstance(index, ast.Slice):
+            return container
+        parts = getattr(index, "elts", [])
+        is_element = bool(parts) and not any(isinstance(part, ast.Slice) for part in parts)
+        types = {PYTHON if name == "sparse" and is_element else name for name in container.types}
+        return container._replace(types=frozenset(types), form=Form.OTHER)
+
+    def _arithmetic(self, node: ast.BinOp, scope: Scope) -> Value:
+        match node:
+            case ast.BinOp(ast.Constant(int(a)), ast.Pow() | ast.LShift(), ast.Constant(int(b))):
+                result = a ** min(b, 64) if isinstance(node.op, ast.Pow) else a << min(b, 64)
+                return self.value(ast.Constant(result), scope)
+        left, right = sides = [self.value(node.left, scope), self.value(node.right, scope)]
+        data = left.data | (
+            right.data & Data.UNKNOWN if isinstance(node.op, ast.Div) else right.data
+        )
+        if right.form is Form.NUMBER or left.form is Form.NUMBER:
+            other = left if right.form is Form.NUMBER else right
+            return Value(data, other.types, other.form)
+        both = left.types | right.types
+        plain = both & {UNSHOWN} or left.types & right.types or frozenset({"numpy"})
+        form = Form.ARRAY if Form.ARRAY in (left.form, right.form) else Form.OTHER
+        return Value(
+            data,
+            _prevailing(sides) or plain,
+            Form.OTHER if isinstance(node.op, ast.MatMult) else form,
+        )
+
+    def _name(self, node: ast.Name, scope: Scope) -> Value:
+        if imported := self._imported(node, scope):
+            return imported
+        owner = scope.owner(node.id) or scope
+        if owner is self._helper:
+            bindings = scope.reaching(node.id, node)
+            made = [(b.value, owner) for b in bindings if b.statement is not owner.node]
+            passed = [Value(Data.PASSED, _UNKNOWN.types)] * (len(made) < len(bindings))
+            value = _either([*passed, *([self._made_at(made)] if made else [])])
+        else:
+            value = self._made_at(origins.of_name(self._file, node, scope))
+        if declared := known.type_made_by(owner.annotation(node.id) or ""):
+            value = value._replace(types=frozenset({declared}))
+        stored = ((b.value, owner) for b in owner.bindings.get(f"{node.id}[]", ()))
+        later = self._once((owner, node.id), lambda: self._made_at(stored))
+        return value._replace(data=value.data | (later.data & Data.EXACT))
+
+    def _imported(self, node: ast.expr, scope: Scope) -> Value | None:
+        if not (name := scope.resolve(node)):
+            return None
+        if name.rpartition(".")[2] in ("pi", "e", "inf", "nan"):
+            return _NUMBER
+        return _UNKNOWN._replace(types=frozenset({known.type_made_by(name) or UNSHOWN}))
+
+    def _attribute(self, node: ast.Attribute, scope: Scope) -> Value:
+        if last_name(node.value) in ("self", "cls") and isinstance(node.value, ast.Name):
+            name = f"self.{node.attr}"
+            if own := name in scope.bindings and scope.reaching(name, node, certainly=True):
+                return self._made_at((binding.value, scope) for binding in own)
+            places = origins.of_attribute(self._file, node.attr, scope)
+            return self._once((scope.enclosing_class, name), lambda: self._within(None, places))
+        if node.attr in known.EXACT_MEMBERS:
+            return _EXACT
+        return self._imported(node, scope) or self._member(self.value(node.value, scope), node.attr)
+
+    def _member(self, owner: Value, name: str) -> Value:
+        if name in known.COUNTS:
+            return Value()
+        if name in ("numpy", "asnumpy"):
+            return Value(owner.data & Data.EXACT, frozenset({"numpy"}))
+        other = PYTHON if name in ("item", "tolist") else UNSHOWN
+        rows = (known.TYPES_BY_NAME.get(kind) for kind in owner.types)
+        types = {row.name if row and re.fullmatch(row.kept_by, name) else other for row in rows}
+        value = Value(owner.data, frozenset(types))
+        if name in known.KEEP_DTYPE:
+            is_copy = name in ("copy", "clone")
+            return value._replace(dtypes=owner.dtypes, form=owner.form if is_copy else Form.OTHER)
+        return value._replace(dtypes=frozenset({known.DTYPE_NAMES.get(name, UNSHOWN)}))
+
+    def _call(self, call: ast.Call, scope: Scope) -> Value:
+        function, name = scope.resolve(call.func), last_name(call.func)
+        if function:
+            value = self._function(call, function, scope)
+        elif own := list(islice(origins.of_call(self._file, call, scope), _MOST_ORIGINS + 1)):
+            return self._result(call, scope, own)
+        elif name in known.EXACT_CALLS:
+            return _EXACT
+        else:
+            # A method, or something like `Q_ = registry.Quantity`.
+            value = self.value(call.func, scope)
+            if value.data & (Data.UNKNOWN | Data.PASSED):
+                value = value._replace(data=value.data | self._shown_by_arguments(call, scope))
+        return self._with_dtype(value, call, scope)
+
+    def _result(self, call: ast.Call, scope: Scope, returned: list[origins.Origin]) -> Value:
+        """Of the file's own helper. What its other callers pass has no part in it."""
+        value = _either(
+            self._within(place[1], [place]) for place in returned if not is_constant(place[0], None)
+        )
+        if Data.PASSED not in value.data:
+            return value if value.types else _UNKNOWN
+        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+        passed = _either([self.value(argument, scope) for argument in arguments] or [_UNKNOWN])
+        return value._replace(data=(value.data & ~Data.PASSED) | passed.data)
+
+    def _function(self, call: ast.Call, function: str, scope: Scope) -> Value:
+        library, name = function.partition(".")[0], function.rpartition(".")[2]
+        if name in known.EXACT_CALLS or function.startswith(known.EXACT_MODULES):
+            return _EXACT
+        if name in known.COUNTS or function in ("builtins.float", "builtins.complex"):
+            return Value(form=Form.OTHER if name == "shape" else Form.NUMBER)
+        made = known.type_made_by(function)
+        is_numeric = library in known.NUMERIC_LIBRARIES or function in known.NUMERIC_BUILTINS
+        is_carrier = name in known.CARRIERS and (is_numeric or library in ("builtins", "copy"))
+        if name in known.OPAQUE_CALLS or not (is_numeric or is_carrier):
+            data = Data.UNKNOWN | self._shown_by_arguments(call, scope)
+            return Value(data, frozenset({made or UNSHOWN}))
+        if name in known.CREATORS:
+            is_array = bool(call.args) and getattr(call.args[0], "elts", None) != []
+            is_array &= name not in ("uniform", "normal", "randint")
+            dtype = "float32" if name in known.MAKE_FLOATS and library == "torch" else UNSHOWN
+            form = Form.ARRAY if is_array else Form.OTHER
+            return Value(Data(0), frozenset({made or UNSHOWN}), form, frozenset({dtype}))
+        # Text among the arguments of a numeric function is a mode.
+        numbers = [a for a in call.args if not isinstance(getattr(a, "value", None), str)]
+        given = [
+            self.value(a, scope)
+            for a in (call.args[known.CARRIERS[name]] if is_carrier else numbers)
+        ]
+        whole = _either(given or [_UNKNOWN])
+        may_hold_anything = is_carrier and library in ("numpy", "builtins", "copy")
+        data = whole.data if may_hold_anything or library == "builtins" else whole.data & Data.EXACT
+        if name == "arange" or function == "builtins.range":
+            return Value(data & Data.EXACT, frozenset({made or PYTHON}), Form.ARRAY)
+        if made is None:
+            is_array = name in ("abs", "copy", "deepcopy") or is_carrier
+            return Value(
+                data,
+                whole.types
+                if is_array
+                else frozenset({UNSHOWN if library in ("torch", "paddle", "jax") else PYTHON}),
             )
-        case ast.JoinedStr() | ast.Dict() | ast.Set() | ast.DictComp() | ast.SetComp():
-            return True
-        case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))):
-            return bool(base ** min(power, 64) >= _HUGE)
-        case ast.BinOp(ast.Constant(int(base)), ast.LShift(), ast.Constant(int(shift))):
-            return base << min(shift, 64) >= _HUGE
-        case ast.Attribute(attr=attribute):
-            return attribute in _EXACT_ATTRIBUTES
-        case ast.Call(func):
-            return (
-                last_name(func) in _EXACT_CALLS
-                or _makes_huge_integers(node)
-                or (scope.resolve(func) or "").startswith(_EXACT_MODULES)
-                or any(_is_exact_dtype(dtype, scope) for dtype in _dtypes(node))
-                or (last_name(func) == "split" and scope.resolve(func) is None)
+        inherits = made == "numpy" and name not in known.CONVERTERS
+        inherited = _prevailing(given)
+        value = Value(
+            data, inherited if inherits and known.obstacle_of(inherited) else frozenset({made})
+        )
+        if name in known.CONVERTERS and whole.form in (Form.LIST, Form.ARRAY):
+            value = value._replace(form=Form.ARRAY)
+        if name in known.KEEP_DTYPE:
+            return value._replace(dtypes=whole.dtypes)
+        if function == "torch.tensor" and call.args and (items := literal_numbers(call.args[0])):
+            return value._replace(
+                dtypes=frozenset({known.LITERAL_DTYPES.get(frozenset(map(type, items)), UNSHOWN)})
             )
-    return False
+        return value
+
+    def _shown_by_arguments(self, call: ast.Call, scope: Scope) -> Data:
+        """What is made from a date, or from a collection of text, is likely to hold that."""
+        for argument in (*call.args, *(k.value for k in call.keywords if k.arg == "data")):
+            if isinstance(argument, ast.Constant):
+                if isinstance(argument.value, str) and known.DATE.match(argument.value):
+                    return Data.EXACT
+            elif Data.EXACT in (value := self.value(argument, scope)).data and value != _EXACT:
+                return Data.EXACT
+        return Data(0)
+
+    def _with_dtype(self, value: Value, call: ast.Call, scope: Scope) -> Value:
+        position = known.DTYPE_POSITIONS.get(name := last_name(call.func), len(call.args))
+        dtypes = [k.value for k in call.keywords if k.arg == "dtype"]
+        dtypes += call.args[position : position + 1]
+        spellings = [_spelling(dtype) for dtype in dtypes]
+        if any(_is_exact_dtype(dtype, scope) for dtype in dtypes if name not in ("to", "type")):
+            return value._replace(data=Data.EXACT)
+        if any(re.fullmatch(r"u?int\d*", spelling) for spelling in (name, *spellings)):
+            numbers = literal_numbers(call.args[0]) if call.args else None
+            is_huge = any(abs(number) >= known.HUGE for number in numbers or ())
+            value = value._replace(data=Data.EXACT if is_huge else value.data & Data.EXACT)
+        elif any(re.match("float|complex|bool", spelling) for spelling in spellings):
+            value = value._replace(data=Data(0))
+        if not dtypes:
+            return value
+        is_shown = (scope.resolve(dtypes[0]) or "").startswith("torch.")
+        shown = known.DTYPE_NAMES.get(spellings[0], spellings[0]) if is_shown else UNSHOWN
+        return value._replace(dtypes=frozenset({shown}))
 
 
-def _makes_huge_integers(call: ast.Call) -> bool:
-    """`int(1e9)`, or such a number with an integer dtype."""
-    types = (
-        n.value if isinstance(n, ast.Constant) else last_name(n)
-        for n in (call.func, *_dtypes(call))
-    )
-    if not call.args or not any(re.fullmatch(r"u?int\d*", str(name)) for name in types):
-        return False
-    items = getattr(call.args[0], "elts", call.args[:1])
-    return any(
-        isinstance(n, ast.Constant) and isinstance(n.value, float) and n.value >= _HUGE
-        for n in items
-    )
-
-
-def _dtypes(call: ast.Call) -> list[ast.expr]:
-    position = _DTYPE_POSITIONS.get(last_name(call.func), len(call.args))
-    return [k.value for k in call.keywords if k.arg == "dtype"] + call.args[position : position + 1]
+def _spelling(dtype: ast.expr) -> str:
+    return str(dtype.value) if isinstance(dtype, ast.Constant) else last_name(dtype)
 
 
 def _is_exact_dtype(node: ast.expr, scope: Scope, follow: bool = True) -> bool:
@@ -108,134 +355,9 @@ def _is_exact_dtype(node: ast.expr, scope: Scope, follow: bool = True) -> bool:
         case ast.List() | ast.Dict():
             return True
         case ast.Constant(str(name)):
-            return bool(_EXACT_DTYPE.fullmatch(name))
+            return bool(known.EXACT_DTYPE.fullmatch(name))
         case ast.Call(func, arguments):
             return any(_is_exact_dtype(part, scope, follow) for part in (func, *arguments[:1]))
     if follow and (values := scope.values(node)):
         return any(_is_exact_dtype(value, scope, False) for value in values if value)
-    return bool(re.fullmatch(r"\w{3,}", name := last_name(node)) and _EXACT_DTYPE.fullmatch(name))
-
-
-def _data_sources(node: ast.expr, scope: Scope) -> Iterable[ast.expr]:
-    """The expressions whose data ends up in this one. Keys, modes and shapes are not among them."""
-    match node:
-        case ast.List(items) | ast.Tuple(items):
-            return items
-        case ast.BinOp(left, ast.Div(), _):
-            return [left]
-        case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
-            return left, right
-        case ast.UnaryOp(_, inner) | ast.Starred(inner) | ast.ListComp(inner):
-            return [inner]
-        case ast.Subscript(container):
-            # An item of a dict is as exact as the dict's values.
-            dicts = [d for d in (container, *scope.values(container)) if isinstance(d, ast.Dict)]
-            return [value for d in dicts for value in d.values] if dicts else [container]
-        case ast.Attribute(inner, "T" | "values" | "flat" | "data" | "max" | "min"):
-            return [inner]
-        case ast.Call():
-            return _call_sources(node, scope)
-    # `x = None` before the real assignment says nothing of the data.
-    return [v for v in scope.values(node) if v and getattr(v, "value", v) is not None]
-
-
-def _call_sources(call: ast.Call, scope: Scope) -> list[ast.expr]:
-    name = last_name(call.func)
-    if any(
-        not _is_exact_dtype(dtype, scope) and "float" in ast.dump(dtype) for dtype in _dtypes(call)
-    ):
-        return []
-    if isinstance(call.func, ast.Attribute) and scope.resolve(call.func) is None:
-        keeps_data = name in _CARRIERS or name in _READING_METHODS or name in ("tolist", "view")
-        return [call.func.value] if keeps_data else []
-    return call.args[_CARRIERS[name]] if name in _CARRIERS else []
-
-
-def is_sequence(node: ast.expr) -> bool:
-    """A list or a tuple, which compares as a whole."""
-    return isinstance(node, ast.List | ast.Tuple) or last_name(node) == "shape"
-
-
-def is_ragged(node: ast.expr) -> bool:
-    rows = node.elts if isinstance(node, ast.List | ast.Tuple) else []
-    return len({len(row.elts) for row in rows if isinstance(row, ast.List | ast.Tuple)}) > 1
-
-
-def is_plainly_numpy(node: ast.expr, scope: Scope) -> bool:
-    """A NumPy array or plain numbers, whatever else the file imports."""
-
-    def parts(node: ast.expr) -> Iterable[ast.expr | None] | bool:
-        match node:
-            case ast.Constant() | ast.Call(ast.Attribute(attr="numpy" | "asnumpy" | "tolist")):
-                return True
-            case ast.Call(func) if (scope.resolve(func) or "").startswith("numpy."):
-                return True
-            case ast.Call(ast.Attribute(inner)) | ast.Subscript(inner) | ast.Attribute(inner, "T"):
-                return [inner]
-        return _operands_of(node) or scope.values(node) or False
-
-    return _holds_throughout(node, parts)
-
-
-def may_be_array(tolerance: ast.expr, operands: Iterable[ast.expr], scope: Scope) -> bool:
-    """A tolerance that the source does not show, such as a parameter, is taken for a number."""
-    if isinstance(tolerance, ast.Constant):
-        return False
-    compared = {ast.dump(operand) for operand in operands}
-
-    def parts(node: ast.expr) -> Iterable[ast.expr | None] | bool:
-        if isinstance(node, ast.List | ast.Tuple | ast.ListComp) or ast.dump(node) in compared:
-            return isinstance(node, ast.Constant)
-        if isinstance(node, ast.Call):
-            name = last_name(node.func)
-            is_method = isinstance(node.func, ast.Attribute) and scope.resolve(node.func) is None
-            whole = len(node.args) <= (0 if is_method else 1) and not node.keywords
-            if name in _REDUCERS | _AXIS_REDUCERS and whole:
-                return True
-            return node.args if name in _SCALAR_FUNCTIONS and node.args else name == "get"
-        return _operands_of(node) or [value for value in scope.values(node) if value]
-
-    return not _holds_throughout(tolerance, parts)
-
-
-def _operands_of(node: ast.expr) -> list[ast.expr]:
-    match node:
-        case ast.List(items) | ast.Tuple(items) | ast.BoolOp(_, items):
-            return items
-        case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
-            return [left, right]
-        case ast.UnaryOp(_, inner):
-            return [inner]
-    return []
-
-
-def _holds_throughout(
-    start: ast.expr, parts: Callable[[ast.expr], Iterable[ast.expr | None] | bool]
-) -> bool:
-    """`parts` settles a node, or names the expressions that settle it."""
-    seen: _Seen = set()
-    pending: list[ast.expr | None] = [start]
-    while pending:
-        if (node := pending.pop()) is None or (found := id(node) in seen or parts(node)) is False:
-            return False
-        seen.add(id(node))
-        pending += () if found is True else found
-    return True
-
-
-def may_have_effects(node: ast.expr, scope: Scope) -> bool:
-    for inner in ast.walk(node):
-        if isinstance(inner, ast.NamedExpr | ast.Await | ast.Yield | ast.YieldFrom):
-            return True
-        if isinstance(inner, ast.Call) and not _only_reads(inner.func, scope):
-            return True
-    return False
-
-
-def _only_reads(function: ast.expr, scope: Scope) -> bool:
-    name = scope.resolve(function)
-    if name is None:
-        return isinstance(function, ast.Attribute) and function.attr in _READING_METHODS
-    if name.startswith("builtins."):
-        return last_name(function) in _READING_BUILTINS
-    return name.startswith(("numpy.", "math.")) and ".random." not in name
+    return len(name := last_name(node)) > 2 and bool(known.EXACT_DTYPE.fullmatch(name))

@@ -11,6 +11,8 @@ _TRUTH_METHODS = {"assertTrue": True, "assert_": True, "assertFalse": False}
 _AGAINST_CONSTANT = names(
     "assertEqual assertEquals assertIs assertNotEqual assertNotEquals assertIsNot"
 )
+_ORDERINGS: dict[str, ast.cmpop] = {"assertLess": ast.Lt(), "assertLessEqual": ast.LtE()}
+_ORDERINGS |= {"assertGreater": ast.Gt(), "assertGreaterEqual": ast.GtE()}
 
 
 class Assertion(NamedTuple):
@@ -25,6 +27,15 @@ class Assertion(NamedTuple):
     # `self.assertTrue`, or whatever else the rewrite drops.
     callee: ast.expr | None = None
     has_hidden_arguments: bool = False
+    # As in assertLess, where the condition stands nowhere in the text.
+    is_ordering: bool = False
+    # NumPy's assert_ calls a message that is callable.
+    calls_message: bool = False
+
+    @property
+    def tests_truth(self) -> bool:
+        """Unlike `assertEqual(x, True)`."""
+        return self.callee is None or self.calls_message or last_name(self.callee) in _TRUTH_METHODS
 
 
 def read_assertion(node: ast.AST, scope: Scope) -> Assertion | None:
@@ -34,11 +45,19 @@ def read_assertion(node: ast.AST, scope: Scope) -> Assertion | None:
         return None
     name = last_name(node.func)
     if name == "assert_" and scope.resolve(node.func) == "numpy.testing.assert_":
-        return _from_call(node, ("val", "msg"), True)
+        assertion = _from_call(node, ("val", "msg"), True)
+        return assertion and assertion._replace(calls_message=True)
     if not isinstance(node.func, ast.Attribute):
         return None
     if name in _TRUTH_METHODS:
         return _from_call(node, ("expr", "msg"), _TRUTH_METHODS[name])
+    if name in _ORDERINGS:
+        bound, complete = bind_arguments(node, ("a", "b", "msg"))
+        if complete and bound.keys() >= {"a", "b"}:
+            test = ast.copy_location(
+                ast.Compare(bound["a"], [_ORDERINGS[name]], [bound["b"]]), node
+            )
+            return Assertion(test, True, bound.get("msg"), callee=node.func, is_ordering=True)
     if name in _AGAINST_CONSTANT:
         by_identity = name.startswith("assertIs")
         parameters = ("expr1", "expr2", "msg") if by_identity else ("first", "second", "msg")

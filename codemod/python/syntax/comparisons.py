@@ -1,13 +1,14 @@
 """Recognise what an assertion claims about two arrays."""
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from codemod.core import Kind, Trigger
 from codemod.python.libraries import LIBRARIES, NUMPY, TOLERANCES, Library, Twin, owner
 from codemod.python.syntax.assertions import Assertion, bind_arguments, truth_constant
 from codemod.python.syntax.nodes import is_constant, last_name
-from codemod.python.syntax.scopes import FOREIGN_LIBRARIES, Scope
+from codemod.python.syntax.scopes import NUMPY_LOOKALIKES, Scope
 
 
 @dataclass
@@ -30,6 +31,14 @@ class Comparison:
     is_elementwise: bool = True
     returns_python_bool: bool = False
     operator: type[ast.cmpop] = ast.Eq
+    # What compares the operands: a function's full name, or a method's after a dot.
+    old: str = ""
+    # Only the operands tell the library, as in `(a == b).all()`.
+    is_open: bool = False
+
+    @property
+    def is_method(self) -> bool:
+        return self.old.startswith(".")
 
     def twin(self, kind: Kind | None = None) -> Twin:
         assert self.library
@@ -46,8 +55,12 @@ _SYMBOLS: dict[type[ast.cmpop], str] = {
 }
 REDUCTIONS = frozenset({"all", "any", "alltrue"})
 
-NEGATED = "numpy.testing has no assertion that arrays differ; keep it, and give it a message"
-NO_TWIN = "numpy.testing has no assertion about any() element; keep it, and give it a message"
+NEGATED = "there is no assertion that arrays differ; keep it, and give it a message"
+NOT_LESS = (
+    "a negated ordering is no ordering, as NaN passes it and fails assert_array_less; "
+    "keep it, and give it a message"
+)
+NO_TWIN = "there is no assertion about any() element; keep it, and give it a message"
 CHAINED = "a chained comparison has no twin; write one assertion for each comparison"
 ALONG_AXIS = "all() has arguments such as axis=; drop them if every element must match"
 COMPOUND = "the comparison is part of a larger condition; give it an assertion of its own"
@@ -62,33 +75,29 @@ BUILTIN_ALL = (
 )
 
 
-def triggers(*kinds: Kind) -> list[Trigger]:
+def triggers(libraries: Sequence[Library], *kinds: Kind) -> list[Trigger]:
     """What is in every comparison of these kinds."""
-    rows = LIBRARIES.values()
-    functions = {name for row in rows for name, f in row.functions.items() if f.kind in kinds}
+    functions = {n for row in libraries for n, f in row.functions.items() if f.kind in kinds}
     symbols = {symbol for operator, symbol in _SYMBOLS.items() if _kind(operator) in kinds}
-    spelled = {n for row in rows for n, op in row.operators.items() if _kind(op) in kinds}
+    spelled = {n for row in libraries for n, op in row.operators.items() if _kind(op) in kinds}
     reduced = Trigger(REDUCTIONS, frozenset(symbols | spelled))
     return [Trigger(frozenset(functions))] * bool(functions) + [reduced] * bool(symbols)
 
 
-def read_comparison(assertion: Assertion, scope: Scope) -> Comparison | None:
+def unwrapped(assertion: Assertion, scope: Scope) -> Assertion:
+    """Without the `not`, `bool()`, `.item()` and `== True` around its condition."""
     node, expected, by_identity = assertion.condition, assertion.expected, assertion.by_identity
     while True:
         match node:
             case ast.UnaryOp(ast.Not(), inner):
                 node, expected, by_identity = inner, not expected, False
-            case ast.Call(ast.Name("bool") as f, [inner], []) if (
-                scope.resolve(f) == "builtins.bool"
-            ):
+            case ast.Call(func, [inner], []) if scope.resolve(func) == "builtins.bool":
                 node, by_identity = inner, False
             case ast.Call(ast.Attribute(inner, "item" | "numpy" as method), [], []):
                 node, by_identity = inner, by_identity and method != "item"
             case ast.Subscript(
                 ast.Call(ast.Attribute(ast.Call() as inner, "numpy")), ast.Constant(0)
-            ) if (whole := _function_call(inner, scope)) and not (
-                whole.is_elementwise or whole.returns_python_bool or whole.library is None
-            ):
+            ) if _is_boxed(inner, scope):
                 node = inner
             case ast.Compare(inner, [ast.Eq() | ast.Is() as operator], [other]) if (
                 truth_constant(other) is not None
@@ -96,11 +105,26 @@ def read_comparison(assertion: Assertion, scope: Scope) -> Comparison | None:
                 expected = expected == truth_constant(other)
                 node, by_identity = inner, isinstance(operator, ast.Is)
             case _:
-                break
-    comparison = read_claim(node, expected, scope)
-    if comparison is None:
-        return _within(node, scope)
-    if by_identity and not comparison.returns_python_bool:
+                return assertion._replace(
+                    condition=node, expected=expected, by_identity=by_identity
+                )
+
+
+def _is_boxed(call: ast.Call, scope: Scope) -> bool:
+    """Whether it yields its one truth value in a tensor."""
+    whole = _function_call(call, scope)
+    return bool(whole and whole.library and not (whole.is_elementwise or whole.returns_python_bool))
+
+
+def read_comparison(assertion: Assertion, scope: Scope) -> Comparison | None:
+    assertion = unwrapped(assertion, scope)
+    comparison = read_claim(assertion.condition, assertion.expected, scope)
+    return as_asserted(comparison, assertion) if comparison else _within(assertion.condition, scope)
+
+
+def as_asserted(comparison: Comparison, assertion: Assertion) -> Comparison:
+    """With the obstacles that lie in the way it is asserted."""
+    if assertion.by_identity and not comparison.returns_python_bool:
         comparison.obstacle = comparison.obstacle or IDENTITY
     if assertion.has_hidden_arguments:
         comparison.obstacle = comparison.obstacle or HIDDEN_ARGUMENTS
@@ -130,12 +154,14 @@ def _reduction(call: ast.Call, expected: bool, scope: Scope) -> Comparison | Non
         return None
     comparison = _elements(inner, scope)
     if comparison is None:
-        # `jnp.all(a == b)`, or the `all` of a shadowed `np`.
+        # `cupy.all(a == b)`, or the `all` of a shadowed `np`.
         comparison = _elements(extra[0], scope) if extra else None
         return comparison and Comparison(comparison.kind, call, None, obstacle=NOT_NUMPY)
     comparison.node, comparison.expected, comparison.returns_python_bool = call, expected, False
     if is_function:
         comparison.functions.append(call.func)
+    if is_function and library and library is not NUMPY and comparison.by_operator:
+        comparison.library, comparison.is_open = library, False
     if is_builtin:
         comparison.doubt = BUILTIN_ALL
     if extra or any(k.arg != "axis" or not is_constant(k.value, None) for k in call.keywords):
@@ -148,7 +174,7 @@ def _polarity_obstacle(comparison: Comparison, reduction: str) -> str | None:
     if comparison.operator is ast.NotEq:
         return None if reduction == "any" and not comparison.expected else NEGATED
     if not comparison.expected:
-        return NEGATED
+        return NOT_LESS if comparison.kind is Kind.LESS else NEGATED
     return NO_TWIN if reduction == "any" and comparison.is_elementwise else None
 
 
@@ -168,17 +194,23 @@ def _elements(node: ast.expr, scope: Scope) -> Comparison | None:
             return converted
         case ast.Compare(left, [operator, *more], [right, *_]) if type(operator) in _SYMBOLS:
             comparison = _of_operator(node, NUMPY, type(operator), (left, right))
-            comparison.by_operator = True
+            comparison.by_operator = comparison.is_open = True
             comparison.obstacle = CHAINED if more else None
             return comparison
         case ast.Call(func):
-            library, name = owner(scope.resolve(func))
+            library, name, call = _callee(node, scope)
             if not library or name not in library.operators:
-                return _function_call(node, scope)
-            bound, complete = bind_arguments(node, ("x", "y"))
-            comparison = _of_operator(node, library, library.operators[name], tuple(node.args))
-            comparison.functions.append(func)
-            if not complete or len(bound) < 2 or node.keywords:
+                found = _function_call(node, scope)
+                # Another library's method of that name, such as Paddle's `equal`.
+                return None if found and found.is_method and not found.is_elementwise else found
+            comparison = _of_operator(node, library, library.operators[name], tuple(call.args))
+            if call is node:
+                comparison.functions.append(func)
+            if comparison.operator is ast.Eq:
+                comparison.old = f"{library.module}.{name}" if call is node else f".{name}"
+            elif call is not node:
+                comparison.old = ".eq"
+            if len(call.args) != 2 or call.keywords or not bind_arguments(call, ("x", "y"))[1]:
                 comparison.obstacle = HIDDEN_ARGUMENTS
             return comparison
     return None
@@ -187,50 +219,63 @@ def _elements(node: ast.expr, scope: Scope) -> Comparison | None:
 def _of_operator(
     node: ast.expr, library: Library, operator: type[ast.cmpop], operands: tuple[ast.expr, ...]
 ) -> Comparison:
-    ordered = operands[::-1] if operator is ast.Gt else operands
-    return Comparison(_kind(operator), node, library, operands=ordered, operator=operator)
+    ordered, kind = operands[::-1] if operator is ast.Gt else operands, _kind(operator)
+    old = "operator.eq" if kind is Kind.EQUAL else "operator.lt"
+    return Comparison(kind, node, library, operands=ordered, operator=operator, old=old)
 
 
 def _kind(operator: type[ast.cmpop]) -> Kind:
     return Kind.EQUAL if operator in (ast.Eq, ast.NotEq) else Kind.LESS
 
 
-def _function_call(call: ast.Call, scope: Scope) -> Comparison | None:
-    library, name = owner(full_name := scope.resolve(call.func))
+def _callee(call: ast.Call, scope: Scope) -> tuple[Library | None, str, ast.Call]:
+    """Its library and name. A method comes as a new call, with its receiver as an argument."""
+    library, name = owner(scope.resolve(call.func))
+    if name or not isinstance(call.func, ast.Attribute) or _passes_for_numpy(call.func, ""):
+        return library, name or last_name(call.func), call
+    library = next(library for library in LIBRARIES.values() if library.has_methods)
+    return (
+        library,
+        call.func.attr,
+        ast.Call(call.func, [call.func.value, *call.args], call.keywords),
+    )
+
+
+def _function_call(node: ast.Call, scope: Scope) -> Comparison | None:
+    library, name, call = _callee(node, scope)
     if not library or not (function := library.functions.get(name)):
-        lookalike = NUMPY.functions.get(name or last_name(call.func))
-        if lookalike and _passes_for_numpy(call.func, full_name or ""):
-            return Comparison(lookalike.kind, call, None, obstacle=NOT_NUMPY)
+        lookalike = NUMPY.functions.get(name)
+        if lookalike and _passes_for_numpy(call.func, scope.resolve(call.func) or ""):
+            return Comparison(lookalike.kind, node, None, obstacle=NOT_NUMPY)
         return None
     bound, complete = bind_arguments(call, function.parameters)
     operands = tuple(bound[name] for name in function.parameters[:2] if name in bound)
     return Comparison(
         function.kind,
-        call,
+        node,
         library,
         operands=operands,
         options={option: bound[option] for option in TOLERANCES if option in bound},
-        functions=[call.func],
+        functions=[call.func] if call is node else [],
         obstacle=None if complete and len(operands) == 2 else HIDDEN_ARGUMENTS,
         is_elementwise=function.is_elementwise,
         returns_python_bool=function.returns_python_bool,
+        old=f"{library.module if call is node else ''}.{name}",
     )
 
 
 def _passes_for_numpy(function: ast.expr, name: str) -> bool:
     """Whether a reader would take the call for a site. `math.isclose` and methods are none."""
-    if name.partition(".")[0] in FOREIGN_LIBRARIES or "numpy." in name:
+    if name.partition(".")[0] in NUMPY_LOOKALIKES or "numpy." in name:
         return True
-    return isinstance(function, ast.Attribute) and last_name(function.value) in (
-        "np",
-        "numpy",
-        "xp",
-    )
+    module = last_name(function.value) if isinstance(function, ast.Attribute) else ""
+    return module in ("np", "numpy", "xp", "jnp")
 
 
 def _within(condition: ast.expr, scope: Scope) -> Comparison | None:
     """A condition that has no rewrite but is about arrays, so that it is not passed in silence."""
     for node in ast.walk(condition):
-        if isinstance(node, ast.Call) and (inner := read_claim(node, True, scope)):
+        inner = read_claim(node, True, scope) if isinstance(node, ast.Call) else None
+        if inner and not inner.is_method:
             return Comparison(inner.kind, condition, inner.library, obstacle=COMPOUND)
     return None

@@ -7,7 +7,7 @@ from codemod.core import FileError, Source
 from codemod.core.source import BOM
 from codemod.python.syntax.nodes import parse
 
-Node: TypeAlias = ast.expr | ast.stmt
+Node: TypeAlias = ast.expr | ast.stmt | ast.alias
 
 
 def parse_any(text: str) -> ast.Module:

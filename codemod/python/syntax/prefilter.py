@@ -13,13 +13,13 @@ from typing import NamedTuple
 from codemod.core import Triggers
 from codemod.python.syntax.lexical import COMMENT, STRING
 
-_WRAPPER = r"assert(?:True|False|Equals?|NotEquals?|Is|IsNot|_)?\b"
+_WRAPPER = r"assert(?:True|False|Equals?|NotEquals?|Is|IsNot|(?:Less|Greater)(?:Equal)?|_)?\b"
 _IMPORT = rf"import[ \t\\]*+(?:\((?>(?:[^()#]++|{COMMENT})*)|(?>(?:\\\r?\n|[^\r\n])*))"
 _MARK = rf"{STRING}|{COMMENT}|\\\r?\n?|[()\[\]{{}},\r\n]"
 _MAX_MARKS = 2000
 # The builtin all() over a generator is common, and no site.
-_NESTED = r"[(\[](?>(?:[^()\[\]]|[(\[][^()\[\]]*+[)\]])*)[)\]]"
-_OVER_GENERATOR = rf"(?<![.\w])(?<!\. )(?:all|any)(?=\((?:[^()\[\]]|{_NESTED})*? for )"
+NESTED = r"[(\[](?>(?:[^()\[\]]|[(\[][^()\[\]]*+[)\]])*)[)\]]"
+_OVER_GENERATOR = rf"(?<![.\w])(?<!\. )(?:all|any)(?=\((?:[^()\[\]]|{NESTED})*? for )"
 
 # A statement that asserts nothing counts only in a function that tests.
 _TEST_FUNCTION = r"def[\s\\]+_*(?:test|check|assert|verify)"
@@ -44,10 +44,12 @@ def _patterns(triggers: Triggers) -> _Patterns:
     asserted = [trigger for trigger in triggers if not trigger.is_bare]
     words = {word for trigger in asserted for word in trigger.words}
     stems = (word for word in words if not any(other in word for other in words - {word}))
+    # A trigger with no words is looked for in the text as it is.
+    hints = [*stems, *(trigger.pattern for trigger in asserted if not trigger.words)]
     parts = ((_any_of(t.words), _any_of(t.partners), t.pattern) for t in asserted)
     names = filter(str.isidentifier, {word for t in triggers for word in t.words | t.partners})
     return _Patterns(
-        re.compile("|".join(stems)),
+        re.compile("|".join(hints) or "(?!)"),
         [[re.compile(part) for part in group if part] for group in parts],
         [rf"{w}(?<=\b{w})(?:{t.pattern})" for t in triggers if t.is_bare for w in t.words],
         rf"\b(?:{'|'.join(names)})[\s\\]+as[\s\\]+(\w+)",
@@ -61,9 +63,9 @@ def _any_of(words: Iterable[str]) -> str:
 def candidates(text: str, triggers: Callable[[], Triggers]) -> Iterator[int]:
     """An offset in each statement that may be a site."""
     has_tests = _compiled(_TEST_FUNCTION).search(text)
-    if not has_tests and "assert" not in text:
+    if not ((has_tests or "assert" in text) and (wanted := triggers())):
         return
-    patterns = _patterns(triggers())
+    patterns = _patterns(wanted)
     imports = "\n".join(_compiled(_IMPORT).findall(text))
     # `from numpy import allclose as near` makes every assertion of the file a candidate.
     aliases = _compiled(patterns.renamed).findall(imports) if "as" in imports else []
@@ -104,7 +106,7 @@ def _is_triggered(
 
     code = " ".join(_compiled(_MARK).sub(simplified, text[start:end]).split())
     if all_is_builtin:
-        code = _compiled(_OVER_GENERATOR).sub("", code)
+        code = _compiled(_OVER_GENERATOR).sub("f", code)
     return any(all(part.search(code) for part in group) for group in patterns.asserted)
 
 

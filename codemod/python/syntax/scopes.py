@@ -1,17 +1,23 @@
 """What a name means at a place in the file."""
 
 import ast
+import builtins
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from codemod.core import names
+from codemod.python.libraries import LIBRARIES
 from codemod.python.syntax.nodes import blocks, is_constant, last_name, own_nodes
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-# Libraries whose arrays may refuse to become NumPy's.
-FOREIGN_LIBRARIES = frozenset({"torch", "jax", "cupy", "tensorflow", "mxnet"})
-_NUMPY_LOOKALIKES = FOREIGN_LIBRARIES | {"autograd", "pennylane", "dask", "mindspore", "keras"}
-_Owner = ast.Module | ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+# It keeps the time linear where one name is bound again and again.
+_MOST_BINDINGS = 16
+# Libraries with a NumPy of their own.
+NUMPY_LOOKALIKES = names("torch jax cupy tensorflow mxnet autograd pennylane dask mindspore keras")
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Binding(NamedTuple):
@@ -24,7 +30,9 @@ class Binding(NamedTuple):
 
 
 class Scope:
-    def __init__(self, node: _Owner, parent: "Scope | None", has_walrus: bool) -> None:
+    def __init__(
+        self, node: ast.Module | Definition, parent: "Scope | None", has_walrus: bool
+    ) -> None:
         self.node = node
         self.parent = parent
         self.has_walrus = has_walrus
@@ -32,6 +40,8 @@ class Scope:
         self._visible = [scope for scope in outer if not isinstance(scope.node, ast.ClassDef)]
         self._bindings: dict[str, list[Binding]] = {}
         self._outer_names: set[str] = set()
+        self._annotations: dict[str, ast.expr | None] = {}
+        self._meanings: dict[str, str | None] = {}
 
     @property
     def chain(self) -> list["Scope"]:
@@ -41,12 +51,13 @@ class Scope:
 
     @cached_property
     def bindings(self) -> dict[str, list[Binding]]:
-        """By name. `*` holds the star imports, and `self.x` the assignments to an attribute."""
+        """By name. `*` holds star imports, `self.x` an attribute, and `x[]` what is put into x."""
         node = self.node
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             for argument in ast.iter_child_nodes(node.args):
                 if isinstance(argument, ast.arg):
                     self._bind(argument.arg, Binding(node, node.body, node))
+                    self._annotations[argument.arg] = argument.annotation
         self._collect(node.body, node)
         for name in self._outer_names & self._bindings.keys():
             self._bindings[name] += self.parent.lookup(name) if self.parent else []
@@ -56,16 +67,11 @@ class Scope:
     def imports(self) -> list[tuple[str, Binding]]:
         return [(name, b) for name, found in self.bindings.items() for b in found if b.imports]
 
-    @cached_property
-    def attributes(self) -> dict[str, list[Binding]]:
-        """For a class: what its methods assign to `self`."""
-        merged: dict[str, list[Binding]] = {}
-        for method in self.node.body:
-            if isinstance(method, ast.FunctionDef):
-                for name, found in Scope(method, self, False).bindings.items():
-                    if name.startswith("self."):
-                        merged.setdefault(name, []).extend(found)
-        return merged
+    @property
+    def enclosing_class(self) -> "Scope | None":
+        if isinstance(self.node, ast.ClassDef):
+            return self
+        return self.parent.enclosing_class if self.parent else None
 
     def owner(self, name: str) -> "Scope | None":
         return next((scope for scope in self.chain if name in scope.bindings), None)
@@ -74,17 +80,37 @@ class Scope:
         owner = self.owner(name)
         return owner.bindings[name] if owner else []
 
+    def reaching(self, name: str, use: ast.expr, certainly: bool = False) -> list[Binding]:
+        """The bindings that may be in force at a use. `certainly` wants one that must have run."""
+        found = self.lookup(name)
+        if name in self.bindings and name not in self._outer_names and hasattr(use, "lineno"):
+            stop = bisect_right(found, (use.lineno, use.col_offset), key=_in_force_from)
+            for index in range(stop - 1, max(stop - _MOST_BINDINGS, 0) - 1, -1):
+                if (block := found[index].block) and use.lineno <= (block[-1].end_lineno or 0):
+                    # A later one in a loop comes round again.
+                    later = found[stop : stop + _MOST_BINDINGS]
+                    return found[index:stop] + [
+                        b
+                        for b in later
+                        if isinstance(b.parent, ast.For | ast.While)
+                        and found[index].statement.lineno < b.parent.lineno <= use.lineno
+                    ]
+        if certainly:
+            return []
+        # One that shows nothing stands for the rest.
+        return found[:_MOST_BINDINGS] + [
+            b._replace(value=None) for b in found[_MOST_BINDINGS : _MOST_BINDINGS + 1]
+        ]
+
     def values(self, node: ast.expr) -> list[ast.expr | None]:
-        """What is assigned to a name or to `self.x`; None for a binding that does not show it."""
-        found: list[Binding] = []
-        if isinstance(node, ast.Name):
-            found = self.lookup(node.id)
-        elif (name := _attribute_of_self(node)) and not (found := self.lookup(name)):
-            scope: Scope | None = self
-            while scope and not isinstance(scope.node, ast.ClassDef):
-                scope = scope.parent
-            found = scope.attributes.get(name, []) if scope else []
-        return [binding.value for binding in found]
+        """What a name or `self.x` is bound to here; None for a binding that does not show it."""
+        name = node.id if isinstance(node, ast.Name) else _attribute_of_self(node)
+        return [binding.value for binding in self.reaching(name, node)] if name else []
+
+    def annotation(self, name: str) -> str | None:
+        """The full name of a parameter's type, if nothing else binds the parameter."""
+        node = self._annotations.get(name) if len(self.bindings.get(name, ())) == 1 else None
+        return self.resolve(node) if node else None
 
     def resolve(self, node: ast.expr) -> str | None:
         """The full name of an imported or built-in thing, such as `numpy.allclose`."""
@@ -93,23 +119,29 @@ class Scope:
             return base and _through_helpers(f"{base}.{node.attr}")
         if not isinstance(node, ast.Name):
             return None
+        owner = self.owner(node.id) or self.chain[-1]
+        if node.id not in owner._meanings:
+            owner._meanings[node.id] = owner._meaning(node.id)
+        return owner._meanings[node.id]
+
+    def _meaning(self, name: str) -> str | None:
         # `np = None` under `except ImportError` does not change what a working `np` is.
-        if found := [b for b in self.lookup(node.id) if not is_constant(b.value, None)]:
+        if found := [b for b in self.lookup(name) if not is_constant(b.value, None)]:
             meanings = {binding.imports for binding in found}
             return meanings.pop() if len(meanings) == 1 else None
-        return self._resolve_unbound(node.id)
-
-    def _resolve_unbound(self, name: str) -> str | None:
+        if self.parent:
+            return None
         stars = [binding.imports or "" for binding in self.lookup("*")]
         if name in ("np", "numpy"):
             # Tests often get it from a helper's star import.
-            is_doubtful = any(star.partition(".")[0] in _NUMPY_LOOKALIKES for star in stars)
+            is_doubtful = any(star.partition(".")[0] in NUMPY_LOOKALIKES for star in stars)
             return None if is_doubtful else "numpy"
-        if name in ("bool", "str", "repr", "len", "float", "int", "abs", "max", "min"):
-            return f"builtins.{name}"
-        if "numpy" in stars:
-            return f"numpy.{name}"
-        return "paddle" if name == "paddle" else f"builtins.{name}"
+        if name in LIBRARIES:
+            return name
+        # The last star import wins.
+        libraries = [star for star in stars if star in LIBRARIES]
+        is_builtin = hasattr(builtins, name) and name not in ("all", "any")
+        return f"{libraries[-1]}.{name}" if libraries and not is_builtin else f"builtins.{name}"
 
     def _bind(self, name: str, binding: Binding) -> None:
         self._bindings.setdefault(name, []).append(binding)
@@ -135,6 +167,8 @@ _Bound = tuple[str, str | None, ast.expr | None]
 
 def _bound_by(statement: ast.stmt) -> Iterator[_Bound]:
     match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend"), [value])):
+            yield f"{name}[]", None, value
         case ast.Expr():
             return
         case ast.Assign(targets, value):
@@ -153,8 +187,8 @@ def _bound_by(statement: ast.stmt) -> Iterator[_Bound]:
             for alias in aliases:
                 full = package if alias.name == "*" else f"{package}.{alias.name}"
                 yield alias.asname or alias.name, _through_helpers(full), None
-        case ast.AugAssign(target):
-            yield from _assigned(target, None)
+        case ast.AugAssign(target, operator, value):
+            yield from _assigned(target, ast.BinOp(target, operator, value))
         case ast.For(target, values) | ast.AsyncFor(target, values):
             # The collection shows the kind of data in the item.
             yield from _assigned(target, ast.Subscript(values, ast.Constant(0)))
@@ -184,16 +218,28 @@ def _assigned(target: ast.expr, value: ast.expr | None) -> Iterator[_Bound]:
     elif isinstance(target, ast.Tuple | ast.List):
         values = value.elts if isinstance(value, ast.Tuple | ast.List) else []
         for index, item in enumerate(target.elts):
-            yield from _assigned(item, values[index] if len(values) == len(target.elts) else None)
+            unpacked = value and ast.Subscript(value, ast.Constant(index))
+            yield from _assigned(
+                item, values[index] if len(values) == len(target.elts) else unpacked
+            )
     elif isinstance(target, ast.Starred):
         yield from _assigned(target.value, None)
+    elif isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
+        yield f"{target.value.id}[]", None, value
     elif name := _attribute_of_self(target):
         yield name, None, value
 
 
+def _in_force_from(binding: Binding) -> tuple[int, int]:
+    statement = binding.statement
+    if hasattr(statement, "body") or isinstance(statement, ast.Match):
+        return statement.lineno, statement.col_offset
+    return statement.end_lineno or 0, statement.end_col_offset or 0
+
+
 def _attribute_of_self(node: ast.expr) -> str | None:
     match node:
-        case ast.Attribute(ast.Name("self"), attribute):
+        case ast.Attribute(ast.Name("self" | "cls"), attribute):
             return f"self.{attribute}"
     return None
 
@@ -201,5 +247,5 @@ def _attribute_of_self(node: ast.expr) -> str | None:
 def _through_helpers(name: str) -> str:
     """`helpers.np` is NumPy, as test helpers pass it on. `jax.numpy` is not."""
     package, _, last = name.rpartition(".")
-    is_helper = package and package.partition(".")[0] not in {*_NUMPY_LOOKALIKES, "builtins"}
+    is_helper = package and package.partition(".")[0] not in {*NUMPY_LOOKALIKES, "builtins"}
     return "numpy" if last == "np" and is_helper else name
