@@ -7,8 +7,14 @@ import subprocess
 import sys
 import time
 
+import pexpect
 import pytest
-from conftest import COMMAND
+from conftest import COMMAND, ROOT, Project
+
+from codemod.core import Evidence, Settings
+from codemod.project.runner import examine_source
+from codemod.python.source import PythonSource
+from codemod.verify.tests.instrument import with_probes, without_probes
 
 PYTHON = shlex.quote(sys.executable)
 PYTEST = f"{PYTHON} -m pytest -q -p no:cacheprovider"
@@ -28,11 +34,13 @@ class TestOps(unittest.TestCase):
 @pytest.mark.parametrize(("mode", "status"), [(["run", "--dry-run"], 0), (["check"], 1)])
 def test_preview_changes_nothing(project, mode, status):
     path = project.write("test_a.py", UNITTEST)
-    before = project.snapshot(), path.stat().st_mtime_ns
+    os.utime(path, (1, 1))
     done = project.run(*mode, "--verify", PYTEST, status=status)
     assert "np.testing.assert_allclose(" in done.stdout
     assert "passed" not in done.stdout
-    assert (project.snapshot(), path.stat().st_mtime_ns) == before
+    assert project.snapshot() == {"test_a.py": UNITTEST.encode()}
+    # So that a build refreshes the copy that it made meanwhile.
+    assert path.stat().st_mtime > 1
 
 
 @pytest.mark.parametrize(
@@ -89,7 +97,7 @@ def test_stopped_run_restores(project, running, stop):
 def test_second_run_does_not_disturb_the_first(project, running):
     probed = project.read("test_a.py")
     assert "another --verify run" in project.run("run", "--verify", "true", status=2).stderr
-    assert "holds the probes" in project.run("run", status=2).stderr
+    assert "under way: let it end" in project.run("run", status=2).stderr
     assert project.read("test_a.py") == probed
 
 
@@ -107,7 +115,7 @@ from codemod.cli import main
 steps, stop = int(sys.argv.pop(1)), int(sys.argv.pop(1))
 def watch(event, arguments):
     global steps
-    if event.partition(".")[2] in ("mkdir", "rename", "utime", "rmdir", "Popen", "rmtree"):
+    if event.partition(".")[2] in ("mkdir", "rename", "rmdir", "Popen", "rmtree"):
         steps -= 1
         if steps == 0:
             os.kill(os.getpid(), stop)
@@ -130,4 +138,164 @@ def test_stopped_at_every_step(project, stop):
         assert project.snapshot() == originals, step
         if done.returncode == 1:
             break
-    assert 10 < step < 99
+    assert 8 < step < 99
+
+
+PLAIN = "import numpy as np\nassert np.allclose(1, 1)\n"
+REWRITTEN = "np.testing.assert_allclose("
+
+
+def probed_files(project):
+    files = project.snapshot().items()
+    return [name for name, data in files if b"_codemod_probe_" in data]
+
+
+@pytest.mark.parametrize("kind", ["plain", "worktree", "submodule"])
+def test_journal_is_out_of_reach_of_git_clean(project, tmp_path, kind):
+    project.write("test_a.py", PLAIN)
+    project.commit()
+    tree = project
+    if kind == "worktree":
+        project.git("worktree", "add", "../linked")
+        tree = Project(tmp_path / "linked")
+    elif kind == "submodule":
+        project.git("-c", "protocol.file.allow=always", "submodule", "add", "./", "inner")
+        tree = Project(project.root / "inner")
+    tree.run("run", "--verify", "git clean -fdx; kill -9 $PPID", status=-signal.SIGKILL)
+    assert "restored 1 file" in tree.run("rules").stderr
+    tree.run("run", "--verify", f"git clean -fdx; {SCRIPT}; git clean -fdx")
+    assert REWRITTEN in tree.read("test_a.py")
+    assert probed_files(project) == probed_files(tree) == []
+
+
+def test_removed_journal_leaves_no_probe(project):
+    project.write("test_a.py", PLAIN)
+    done = project.run("run", "--verify", f"{SCRIPT}; rm -r .codemod-verify", status=2)
+    assert "the command removed" in done.stderr
+    assert project.snapshot() == {"test_a.py": PLAIN.encode()}
+
+
+@pytest.mark.parametrize("ending", ["true", "kill -9 $PPID"])
+def test_moved_and_copied_files_lose_their_probes(project, ending):
+    project.write("test_a.py", PLAIN)
+    project.write(".gitignore", "build/\n")
+    project.commit()
+    moves = "mkdir build; cp -p test_a.py build; git mv test_a.py u.py"
+    project.run("check", "--verify", f"{SCRIPT}; {moves}; {ending}", status=None)
+    project.run("rules")
+    assert project.read("u.py") == project.read("build/test_a.py") == PLAIN
+    assert probed_files(project) == []
+
+
+@pytest.mark.parametrize(
+    ("keep", "fetch"), [("stash", ["stash", "pop"]), ("commit -qam probed", ["checkout", "."])]
+)
+def test_stashed_or_committed_probe_is_inert_then_named_then_taken_out(project, keep, fetch):
+    text = PLAIN + "assert np.allclose(1, 2), 'the old message'\n"
+    project.write("test_a.py", text)
+    project.commit()
+    git = "git -c user.name=test -c user.email=test@example.invalid"
+    project.run("check", "--verify", f"{SCRIPT}; {git} {keep}", status=1)
+    project.git(*fetch)
+    probed = project.read("test_a.py")
+    ran = subprocess.run(SCRIPT, shell=True, cwd=project.root, capture_output=True, text=True)
+    assert ran.stderr.endswith("AssertionError: the old message\n")
+    for command in (["check"], ["run", "--dry-run"], ["run", "-", "--stdin-filename", "test_a.py"]):
+        errors = project.run(*command, input=probed, status=2).stderr
+        assert "test_a.py: holds the probes" in errors
+        assert "`codemod run`" in errors
+    assert project.read("test_a.py") == probed
+    assert "taken out of test_a.py" in project.run("run", "--rule", "array-less").stderr
+    assert project.read("test_a.py") == text
+    project.write("test_a.py", probed)
+    project.run("run", "--verify", SCRIPT)
+    assert project.read("test_a.py").count(REWRITTEN) == 2
+
+
+def test_stray_probe_of_version_1_is_taken_out(project):
+    stored = ROOT / "fixtures/released/killed-verify"
+    project.write("a.py", (stored / "tests/test_shapes.py").read_bytes())
+    project.write("b.py", (stored / "journal/original-0").read_bytes())
+    project.run("run")
+    assert project.read("a.py") == project.read("b.py")
+    assert REWRITTEN in project.read("a.py")
+
+
+def test_probes_of_a_run_in_another_tree_are_left_alone(project, tmp_path):
+    other = Project(tmp_path / "other")
+    other.write("test_a.py", PLAIN)
+    tests = f"cd ../other; {shlex.join(COMMAND)} run; {SCRIPT}"
+    assert "under way: let it end" in project.run("run", "--verify", tests, "../other").stderr
+    assert REWRITTEN in other.read("test_a.py")
+
+
+def test_mention_of_a_probe_is_no_probe(project):
+    project.write("test_a.py", PLAIN + "# Look for _codemod_probe_ in a diff.\n")
+    project.run("run", "--verify", SCRIPT)
+    assert REWRITTEN in project.read("test_a.py")
+
+
+def test_probes_work_in_classes(project):
+    project.write(
+        "test_a.py",
+        "import numpy as np\nclass A:\n    __x = [1.0]\n    assert np.allclose(__x, 1)\n"
+        "    def f(self, eval=None):\n        if self: assert np.allclose(self.__x, 1)\nA().f()\n",
+    )
+    project.run("run", "--verify", SCRIPT)
+    assert project.read("test_a.py").count(REWRITTEN) == 2
+
+
+def test_each_question_of_a_site_has_its_own_call(tmp_path):
+    source = PythonSource("test_a.py", PLAIN.replace("1, 1)", "1, 1) and np.allclose(2, 2)"))
+    single = examine_source(PythonSource("test_a.py", PLAIN), Settings(ask_tests=True), Evidence())
+    (finding,) = single.findings
+    (first,) = finding.questions
+    shift = len("np.allclose(1, 1) and ")
+    second = first._replace(
+        condition=tuple(at + shift for at in first.condition),
+        values={name: (start + shift, end + shift) for name, (start, end) in first.values.items()},
+    )
+    (tmp_path / "runtime_of_two.py").write_text(
+        "import sys\nseen = []\nclass Call:\n"
+        "    def __init__(self, number): self.place = number, sys._getframe(1).f_lineno\n"
+        "    def take(self, name, value, **end): seen.append((*self.place, value)); return value\n"
+        "    def verdict(self, result, **end): return result\n"
+    )
+    numbered = [(7, finding, first), (8, finding, second)]
+    probed = with_probes(source, numbered, str(tmp_path), "runtime_of_two")
+    exec(probed, {})
+    assert sys.modules.pop("runtime_of_two").seen == [(7, 2, 1)] * 2 + [(8, 2, 2)] * 2
+    assert without_probes(probed) == source.text.encode()
+
+
+def is_alive(process):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", process], capture_output=True).stdout
+    return state.strip()[:1] not in (b"", b"Z")
+
+
+@pytest.mark.parametrize("stop", ["TERM", "HUP", "INT"])
+def test_stopped_run_ends_the_processes_of_the_command(project, stop):
+    project.write("test_a.py", PLAIN)
+    sleeper = "sleep 100 >/dev/null 2>&1 & echo $! >> ../ids"
+    orphan = f"({sleeper})" if sys.platform == "linux" else sleeper
+    tests = f"{sleeper}; {orphan}; trap '' TERM; {sleeper}; kill -{stop} $PPID; wait"
+    project.run("run", "--verify", tests, status=130)
+    processes = project.read("../ids").split()
+    assert list(map(is_alive, processes)) == [False] * 3
+    assert project.snapshot() == {"test_a.py": PLAIN.encode()}
+
+
+@pytest.mark.parametrize(("keys", "status"), [("yes\n", 0), ("\x03", 130)])
+def test_command_has_the_terminal(project, keys, status):
+    project.write("test_a.py", PLAIN)
+    tests = f"{SCRIPT}; echo one?; read a; echo two?; read b < /dev/tty; echo got $a $b"
+    arguments = [*COMMAND[1:], "run", "--verify", tests]
+    child = pexpect.spawn(COMMAND[0], arguments, cwd=project.root, encoding="utf-8", timeout=120)
+    for prompt, answer in (("one?", "well\n"), ("two?", keys)):
+        child.expect_exact(prompt)
+        child.send(answer)
+    shown = child.read()
+    child.close()
+    assert child.exitstatus == status
+    assert ("got well yes" in shown) == (REWRITTEN in project.read("test_a.py")) == (not status)
+    assert probed_files(project) == []

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import MIGRATED, SITE
+from conftest import CPP_SITE, MIGRATED, SITE
 
 from codemod.core import Language, Settings
 from codemod.project import style
@@ -87,7 +87,8 @@ IGNORE_LISTS = [
     ("lib/**", ["lib/b.cc", "lib/deep/c.cc"]),
     ("**/[ac].cc", ["a.cc", "lib/deep/c.cc"]),
     ("*/?\\.cc", ["lib/b.cc"]),
-    ("!lib/*", ["a.cc", "lib/deep/c.cc"]),
+    ("**\n!lib/*", ["a.cc", "lib/deep/c.cc"]),
+    ("./a.cc", ["a.cc"]),
     ("/a.cc", []),
 ]
 
@@ -98,3 +99,13 @@ def test_clang_format_ignore(project, patterns, ignored):
     project.write("own/.clang-format-ignore", "")
     names = ["a.cc", "lib/b.cc", "lib/deep/c.cc", "own/a.cc"]
     assert [n for n in names if style.clang_format_ignores(str(project.root / n))] == ignored
+
+
+def test_ignored_file_is_laid_out_as_if_there_were_no_formatter(project):
+    for name in ("plain/a.cc", "styled/a.cc", "styled/ignored.cc"):
+        project.write(name, CPP_SITE)
+    project.write("styled/.clang-format", "BasedOnStyle: LLVM\nColumnLimit: 200\n")
+    project.write("styled/.clang-format-ignore", "ignored.cc\n")
+    project.run("run")
+    assert project.read("styled/ignored.cc") == project.read("plain/a.cc")
+    assert project.read("styled/ignored.cc") != project.read("styled/a.cc")

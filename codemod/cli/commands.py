@@ -56,6 +56,7 @@ def run(**options: Any) -> None:
       codemod run --dry-run tests > migration.patch
       codemod run --verify "pytest tests" tests
       codemod run -p build -i src
+      codemod run --max-files 19 --max-lines 999
       codemod run - --stdin-filename test_ops.py < test_ops.py
     """
     _execute(options)
@@ -141,6 +142,8 @@ def _refuse_misuse(request: Request) -> None:
         and request.paths != ("-",),
         "-i, --verify, -p and --since need files, not standard input": from_stdin
         and (request.interactive or request.verify or request.build or request.since),
+        "--max-files and --max-lines need files, not standard input": from_stdin
+        and (request.max_files or request.max_lines),
         "-i needs the terminal for itself: drop --format": request.interactive
         and request.format != "text",
         "-i needs a terminal; to preview without one, use --dry-run": request.interactive

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import click
 from rich.text import Text
@@ -25,10 +25,10 @@ _KEYS = {
 DECLINED = "declined in review"
 
 
-def review(outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
+def review(outcomes: Sequence[Outcome], offer: Callable[[Outcome], Outcome]) -> Iterator[Outcome]:
     """Yields each file as soon as it is decided, so that it is written before the next question."""
     reviewer = _Reviewer(sum(bool(f.edit) for outcome in outcomes for f in outcome.findings))
-    for outcome in outcomes:
+    for outcome in map(offer, outcomes):
         if source := outcome.source:
             reviewer.start_file()
             decided = (reviewer.decide(source, f) if f.edit else f for f in outcome.findings)

@@ -1,4 +1,4 @@
-"""One `run` or `check`: paths -> outcomes -> [verify] -> [review] -> diff, write or report."""
+"""One `run` or `check`: paths -> outcomes -> [verify] -> batch -> [review] -> write or show."""
 
 import contextlib
 import os
@@ -6,8 +6,10 @@ import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from codemod.cli.batch import Batch
 from codemod.core import FileError, Outcome, RunError, Status
 from codemod.core.engine import rewritten
+from codemod.core.errors import ProbedError
 from codemod.project import runner
 from codemod.project.discover import Job, discover, is_excluded
 from codemod.project.paths import relative
@@ -24,6 +26,8 @@ from codemod.verify.tests.location import existing_journals
 class Request(NamedTuple):
     paths: tuple[str, ...]
     since: str | None
+    max_files: int | None
+    max_lines: int | None
     verify: str | None
     fit_tolerances: bool
     build: str | None
@@ -42,10 +46,10 @@ class Request(NamedTuple):
 
 def recover(paths: Sequence[str]) -> None:
     """Undo what a killed --verify run left behind, before anything else is done."""
-    for folder in existing_journals(paths):
+    for place in existing_journals(paths):
         from codemod.verify.tests.journal import recover
 
-        if restored := recover(folder):
+        if restored := recover(place):
             console.echo_warning(
                 f"restored {restored} file(s) that a killed --verify run had probed"
             )
@@ -63,6 +67,7 @@ class Session:
         self._summary = Summary(request.mode, request.verbose)
         self._progress = Progress()
         self._patch = Patch()
+        self._batch = Batch(request.max_files, request.max_lines)
         self._report = formats.report_for(request.format, request.mode, request.verbose)
 
     def run(self) -> int:
@@ -73,6 +78,7 @@ class Session:
                     self._progress.hide()
                     outcome = self._deliver(outcome)
                     self._report.add(outcome)
+                self._batch.charge(outcome)
                 self._summary.add(outcome)
         self._report.close()
         sys.stdout.buffer.writelines(self._patch)
@@ -97,8 +103,9 @@ class Session:
         if request.interactive:
             from codemod.cli.review import review
 
-            outcomes = review(list(outcomes))
-        yield from outcomes
+            yield from review(list(outcomes), self._batch.offer)
+        else:
+            yield from map(self._batch.offer, outcomes)
 
     def _scanned(self) -> Iterator[Outcome]:
         jobs, problems = discover(self._request.paths, self._projects, self._summary.warn)
@@ -113,7 +120,13 @@ class Session:
         yield from map(changes.narrow, self._scan(touched))
 
     def _scan(self, jobs: list[Job]) -> Iterator[Outcome]:
-        return self._progress.track(runner.scan(jobs, self._request.jobs), len(jobs), "Reading")
+        outcomes = runner.scan(jobs, self._request.jobs)
+        for outcome in self._progress.track(outcomes, len(jobs), "Reading"):
+            if isinstance(outcome.error, ProbedError) and self._request.mode is Mode.WRITE:
+                from codemod.verify.tests.strays import cleaned
+
+                outcome = cleaned(outcome)
+            yield outcome
 
     def _from_stdin(self, name: str) -> Outcome:
         if sys.stdin is None:

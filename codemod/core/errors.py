@@ -14,5 +14,9 @@ class FileError(Exception):
         self.line = line
 
 
+class ProbedError(FileError):
+    """The file holds the probes of a --verify run."""
+
+
 class Leave(Exception):
     """Raised by a rule at a site with no safe rewrite: why, and what a person can do."""

@@ -17,3 +17,5 @@ class Outcome(NamedTuple):
     error: FileError | None = None
     warnings: tuple[Notice, ...] = ()
     generated: bool = False
+    # The edits that did not fit into this batch. They are counted, and not reported.
+    deferred: tuple[Finding, ...] = ()

@@ -56,7 +56,7 @@ class _Finder:
             self._fail(path, f"cannot read: {error.strerror}")
             return
         if os.path.isdir(real):
-            if not (git.root_of(real) and self._take_from_git(real)):
+            if self._settings(real) and not (git.root_of(real) and self._take_from_git(real)):
                 self._walk(real)
         elif any(is_excluded(name, self._projects) for name in (real, os.path.abspath(path))):
             return
@@ -128,16 +128,18 @@ class _Finder:
 
     def _take(self, path: str, language: Language) -> None:
         folder, name = os.path.split(path)
+        if settings := self._settings(folder):
+            shown = f"{self._shown(folder)}/{name}".removeprefix("./")
+            self.jobs[path] = Job(shown, language, settings)
+
+    def _settings(self, folder: str) -> Settings | None:
         try:
-            settings = self._projects.of(folder).settings
+            return self._projects.of(folder).settings
         except SettingsError as error:
             if is_within(os.getcwd(), os.path.dirname(error.path)):
                 raise
             self._fail(error.path, f"{error.cause}; its folder is skipped")
-        else:
-            self.jobs[path] = Job(
-                f"{self._shown(folder)}/{name}".removeprefix("./"), language, settings
-            )
+            return None
 
     def _fail(self, path: str, cause: str) -> None:
         shown = relative(os.path.abspath(path))

@@ -44,6 +44,14 @@ def refuse_binary(data: bytes) -> None:
         raise FileError("binary content or UTF-16 (it holds a NUL byte)", _line(data, at))
 
 
+def holds_probes(data: bytes) -> bool:
+    """Any part of one, but not a mere mention of the name."""
+    prefix = PROBE_PREFIX.encode()
+    return prefix in data and bool(
+        re.search(prefix + rb"(folder\s*:=|end\s*=|call\d*\s*[.=])", data)
+    )
+
+
 def decode(path: str, language: Language, data: bytes) -> Source:
     if b"<<<<<<< " in data and (found := re.search(rb"(?m)^<{7} (?=(?s:.*)\n>{7} )", data)):
         raise FileError("unresolved merge conflict markers", _line(data, found.start()))

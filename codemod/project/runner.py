@@ -9,12 +9,13 @@ from importlib import import_module
 
 from codemod import rules
 from codemod.core import Evidence, FileError, Language, Outcome, RunError, Settings, Source
+from codemod.core.errors import ProbedError
 from codemod.core.ignores import is_generated
 from codemod.project import style
 from codemod.project.discover import Job
 from codemod.project.headers import included_header
 from codemod.project.packages import is_first_party
-from codemod.project.reading import PROBE_PREFIX, SOURCES, decode, read_bytes, refuse_binary
+from codemod.project.reading import SOURCES, decode, holds_probes, read_bytes, refuse_binary
 
 # Below this many files, starting a pool costs more than it saves.
 _POOL_FROM = 48
@@ -39,14 +40,14 @@ def examine(job: Job, data: bytes | None = None) -> Outcome:
     try:
         data = read_bytes(job.path) if data is None else data
         refuse_binary(data)
+        if job.language is Language.PYTHON and holds_probes(data):
+            raise ProbedError(
+                "holds the probes of a --verify run: once that has ended, "
+                "`codemod run` on the file takes them out"
+            )
         triggers = partial(rules.triggers, job.language, job.settings)
         if not SOURCES[job.language].may_hold_sites(data, triggers):
             return nothing
-        if job.language is Language.PYTHON and PROBE_PREFIX.encode() in data:
-            raise FileError(
-                "holds the probes of a --verify run: let that run end, "
-                "or run codemod in the folder where it was started"
-            )
         return examine_source(decode(job.path, job.language, data), job.settings, Evidence())
     except FileError as error:
         return nothing._replace(error=error)
@@ -69,7 +70,8 @@ def examine_source(source: Source, settings: Settings, evidence: Evidence) -> Ou
         outcome = rules.apply(source, settings, width, evidence, included_header, is_first_party)
     finally:
         gc.enable()
-    if any(finding.draft for finding in outcome.findings):
+    has_drafts = any(finding.draft for finding in outcome.findings)
+    if has_drafts and not style.clang_format_ignores(source.path):
         from codemod.project.clang_format import reformat
 
         return reformat(source, outcome)

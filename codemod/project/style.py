@@ -89,12 +89,12 @@ def clang_format_ignores(path: str) -> bool:
     path = os.path.abspath(path)
     if not (listing := _nearest(os.path.dirname(path), ".clang-format-ignore")):
         return False
-    for line in map(str.strip, _text(listing).splitlines()):
+    # The last pattern that matches decides.
+    for line in map(str.strip, reversed(_text(listing).splitlines())):
         if (pattern := line.removeprefix("!").lstrip()) and not line.startswith("#"):
             name = path if pattern.startswith("/") else relative(path, os.path.dirname(listing))
-            # Unlike git's, a negated pattern takes in every file that it does not match.
-            if _matches(pattern.split("/"), name.split("/")) != line.startswith("!"):
-                return True
+            if _matches(pattern.removeprefix("./").split("/"), name.split("/")):
+                return not line.startswith("!")
     return False
 
 

@@ -23,6 +23,7 @@ class Summary:
         self._mode = mode
         self._verbose = verbose
         self._files = self._changed = self._errors = self._generated = 0
+        self._deferred_sites = self._deferred_files = 0
         self._statuses: dict[str, Counter[Status]] = defaultdict(Counter)
         self._reasons: dict[str, Counter[str]] = defaultdict(Counter)
         self._notes: dict[str, Counter[str]] = defaultdict(Counter)
@@ -33,6 +34,8 @@ class Summary:
     def add(self, outcome: Outcome) -> None:
         self._files += 1
         self._generated += outcome.generated
+        self._deferred_sites += len(outcome.deferred)
+        self._deferred_files += bool(outcome.deferred)
         for warning in outcome.warnings:
             self.warn(warning)
         if error := outcome.error:
@@ -75,6 +78,12 @@ class Summary:
             self._list("note", self._notes[rule])
             self._list("left", self._reasons[rule])
         echo(paint(self._headline(), bold=True), err=True)
+        if self._deferred_sites:
+            sites, files = (
+                _plural(self._deferred_sites, "site"),
+                _plural(self._deferred_files, "file"),
+            )
+            echo(f"Remaining after this batch: {sites} in {files}.", err=True)
         if patch_root:
             where = "the repository's root, " * git.is_root(patch_root) + relative(patch_root)
             echo(printable(f"The patch leaves this folder: apply it from {where}"), err=True)
@@ -112,6 +121,9 @@ class Summary:
         steps = {
             "`codemod run` writes the changes; add -i to choose site by site.": (
                 self._mode is not Mode.WRITE and self._total(Status.FIXABLE)
+            ),
+            "commit this batch, then repeat the command for the next.": (
+                self._mode is Mode.WRITE and self._deferred_sites
             ),
             _ADVICE[Language.PYTHON]: Language.PYTHON in languages,
             _ADVICE[Language.CPP]: Language.CPP in languages,

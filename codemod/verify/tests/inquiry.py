@@ -1,11 +1,7 @@
 """--verify: run the user's tests once with every Python site probed, and keep what they confirm."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,16 +10,14 @@ from typing import NamedTuple
 from codemod.core import Evidence, Finding, Outcome, RunError, Source, Status
 from codemod.core.ignores import with_ignore_comment
 from codemod.core.questions import ValuesQuestion
-from codemod.project.reading import PROBE_PREFIX
 from codemod.project.runner import reexamine
-from codemod.verify.tests import journal, verdicts
+from codemod.verify.tests import command, journal, verdicts
 from codemod.verify.tests.instrument import with_probes
 from codemod.verify.tests.location import new_journal
 from codemod.verify.tests.verdicts import Record, Refusal
 
 # The shell's statuses for a command that it cannot run or cannot find.
 _NOT_STARTED = (126, 127)
-_SECONDS_TO_STOP = 3
 
 
 # By the file's path and the start of the question's condition.
@@ -36,27 +30,29 @@ class _Probe(NamedTuple):
     question: ValuesQuestion
 
 
-def ask_tests(scanned: Iterable[Outcome], command: str) -> list[Outcome]:
-    folder = new_journal()
-    with journal.opened(folder):
-        outcomes = list(scanned)
+def ask_tests(scanned: Iterable[Outcome], tests: str) -> list[Outcome]:
+    # Before the journal is opened, since stray probes are taken out only while none is.
+    outcomes = list(scanned)
+    with journal.opened(new_journal()) as log:
         sites = [probe for outcome in outcomes for probe in _probes(outcome)]
         if not sites:
             return outcomes
-        failures = journal.probe(folder, _prepare(folder, sites))
+        failures = log.probe(_prepare(log.folder, log.module, sites))
         outcomes = [
             o._replace(findings=(), error=failures[o.path]) if o.path in failures else o
             for o in outcomes
         ]
         if all(site.source.path in failures for site in sites):
             return outcomes
-        status = _run(command)
+        status = command.run(tests)
+        if not (recorded := Path(log.folder, "records")).exists():
+            raise RunError(f"--verify: the command removed {log.folder}, so nothing is rewritten")
         records: _Records = defaultdict(list)
-        for record in map(json.loads, Path(folder, "records").read_bytes().split(b"\n")[:-1]):
+        for record in map(json.loads, recorded.read_bytes().split(b"\n")[:-1]):
             source, _, question = sites[record["site"]]
             records[source.path, question.condition[0]].append(record)
     if not records and status in _NOT_STARTED:
-        raise RunError(f"--verify: the command could not start (status {status}): {command}")
+        raise RunError(f"--verify: the command could not start (status {status}): {tests}")
     if not records:
         raise RunError(
             f"--verify: the command ended with status {status} and reached no site, so nothing "
@@ -77,9 +73,8 @@ def _probes(outcome: Outcome) -> list[_Probe]:
     ]
 
 
-def _prepare(folder: str, sites: list[_Probe]) -> dict[str, tuple[bytes, bytes]]:
+def _prepare(folder: str, module: str, sites: list[_Probe]) -> dict[str, tuple[bytes, bytes]]:
     """Puts the probe's module into the folder. Returns each file's original and probed bytes."""
-    module = PROBE_PREFIX + uuid.uuid4().hex
     shutil.copyfile(Path(__file__).with_name("probe.py"), Path(folder, f"{module}.py"))
     Path(folder, "records").touch()
     descriptions = [
@@ -93,20 +88,6 @@ def _prepare(folder: str, sites: list[_Probe]) -> dict[str, tuple[bytes, bytes]]
         source.path: (source.encode(source.text), with_probes(source, own, folder, module))
         for source, own in numbered.items()
     }
-
-
-def _run(command: str) -> int:
-    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
-    # Standard output is for the diff or the report.
-    process = subprocess.Popen(command, shell=True, stdout=sys.stderr, env=environment)
-    try:
-        return process.wait()
-    finally:
-        process.terminate()
-        try:
-            process.wait(_SECONDS_TO_STOP)
-        except subprocess.TimeoutExpired:
-            process.kill()
 
 
 def _decided(outcome: Outcome, records: _Records, tests_failed: bool) -> Outcome:

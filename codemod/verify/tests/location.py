@@ -2,24 +2,31 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from codemod.project import git
+from codemod.project.paths import upwards
 from codemod.project.reading import JOURNAL_FOLDER
 
 
-def new_journal() -> str:
-    """At the top of the repository, so that a command anywhere in it finds the journal."""
-    here = os.getcwd()
-    tops = (folder for folder in _upwards(here) if os.path.exists(os.path.join(folder, ".git")))
-    return os.path.join(next(tops, here), JOURNAL_FOLDER)
+class Place(NamedTuple):
+    folder: str
+    # The top of the tree that it speaks of. Its paths are relative to this.
+    root: str
 
 
-def existing_journals(paths: Sequence[str]) -> list[str]:
-    folders = {folder for path in (".", *paths) for folder in _upwards(os.path.realpath(path))}
-    journals = (os.path.join(folder, JOURNAL_FOLDER) for folder in sorted(folders))
-    return list(filter(os.path.isdir, journals))
+def new_journal() -> Place:
+    """Where a command anywhere in the repository finds it, and `git clean` does not."""
+    *in_git, in_tree = _places(git.root_of(".") or os.getcwd())
+    return next((p for p in in_git if os.access(os.path.dirname(p.folder), os.W_OK)), in_tree)
 
 
-def _upwards(folder: str) -> Iterator[str]:
-    yield folder
-    while (parent := os.path.dirname(folder)) != folder:
-        yield (folder := parent)
+def existing_journals(paths: Sequence[str]) -> list[Place]:
+    roots = {folder for path in (".", *paths) for folder in upwards(os.path.realpath(path))}
+    return [p for root in sorted(roots) for p in _places(root) if os.path.isdir(p.folder)]
+
+
+def _places(root: str) -> Iterator[Place]:
+    if git.is_root(root):
+        yield Place(os.path.join(git.own_folder(root), JOURNAL_FOLDER.lstrip(".")), root)
+    yield Place(os.path.join(root, JOURNAL_FOLDER), root)

@@ -1,0 +1,66 @@
+"""--max-files and --max-lines: which of the edits this run makes."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from math import inf
+
+from codemod.core import Finding, Outcome, Source, Status
+from codemod.core.engine import edits_of, rewritten
+from codemod.project import git
+
+TOO_LARGE = "its rewrite alone adds more lines than --max-lines allows; raise that limit"
+
+
+class Batch:
+    """Whole files in order, until one does not fit. Only a file that can never fit is split.
+
+    A file is offered first and charged later, so what is declined or cannot be written is free.
+    """
+
+    def __init__(self, max_files: int | None, max_lines: int | None) -> None:
+        self._max_lines = max_lines
+        self._files_left = max_files or inf
+        self._lines_left = max_lines or inf
+
+    def offer(self, outcome: Outcome) -> Outcome:
+        """With the edits that do not fit moved to `deferred`."""
+        if not (source := outcome.source):
+            return outcome
+        findings = [self._possible(source, finding) for finding in outcome.findings]
+        edited = [finding for finding in findings if finding.edit]
+        if deferred := edited[self._fitting(source, edited) :]:
+            starts = {finding.start for finding in deferred}
+            findings = [finding for finding in findings if finding.start not in starts]
+        return outcome._replace(findings=tuple(findings), deferred=tuple(deferred))
+
+    def charge(self, outcome: Outcome) -> None:
+        if outcome.source and not outcome.error and any(f.edit for f in outcome.findings):
+            self._files_left -= 1
+            self._lines_left -= self._added(outcome.source, outcome.findings)
+        if outcome.deferred and not outcome.error:
+            self._files_left = 0
+
+    def _possible(self, source: Source, finding: Finding) -> Finding:
+        """A site that no batch can hold is left, so that repeating the command comes to an end."""
+        if not (self._max_lines and finding.edit):
+            return finding
+        at_most = sum(edit.text.count("\n") + 1 for edit in edits_of(source, [finding]))
+        if at_most <= self._max_lines or self._added(source, [finding]) <= self._max_lines:
+            return finding
+        is_rewrite = finding.status is Status.FIXABLE
+        return finding.left(TOO_LARGE) if is_rewrite else finding._replace(edit=None)
+
+    def _fitting(self, source: Source, edited: Sequence[Finding]) -> int:
+        if not (edited and self._files_left):
+            return 0
+        if (whole := self._added(source, edited)) <= self._lines_left:
+            return len(edited)
+        if whole <= (self._max_lines or inf):
+            return 0
+        counts = range(1, len(edited))
+        return bisect_right(counts, self._lines_left, key=lambda n: self._added(source, edited[:n]))
+
+    def _added(self, source: Source, findings: Sequence[Finding]) -> int:
+        if not self._max_lines:
+            return 0
+        return git.added_lines(*map(source.encode, (source.text, rewritten(source, findings))))
