@@ -15,7 +15,7 @@ from codemod.core import Edit, FileError, splice
 from codemod.core.engine import edits_of
 from codemod.cpp.source import CppSource
 from codemod.python.syntax import prefilter
-from codemod.report.patch import patch
+from codemod.report.patch import Patch
 
 FIXTURES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
 
@@ -38,8 +38,9 @@ def random_edits(rng, text):
     ]
 
 
-def test_splice_keeps_the_rest_and_the_patch_equals_the_write(project):
-    rng, expected, patches = random.Random(2), {}, []
+def test_splice_keeps_the_rest_and_the_patch_equals_the_write(project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    rng, expected, patch = random.Random(2), {}, Patch()
     for number in range(400):
         text = "".join(
             rng.choices(["a", "b\n", "\n", "c\r\n", "\r", "\udce9", "-- "], k=rng.randint(1, 60))
@@ -51,8 +52,8 @@ def test_splice_keeps_the_rest_and_the_patch_equals_the_write(project):
         assert splice(text, edits) == new
         project.write(source.path, source.encode(text))
         expected[source.path] = source.encode(new)
-        patches.append(patch(source, edits))
-    project.git("apply", input=b"".join(patches))
+        patch.add(source, edits)
+    project.git("apply", input=b"".join(patch))
     assert project.snapshot() == expected
 
 

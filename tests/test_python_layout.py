@@ -73,3 +73,24 @@ def test_tabs_stay_tabs():
 def test_assert_outside_tests_has_a_note(name, noted):
     _, (finding,) = examine(SITE.replace("test_ops", "solve"), name)
     assert any("python -O" in note for note in finding.notes) == noted
+
+
+UNSHOWN = SITE.replace("import numpy as np\n", "import mylib\nimport numpy as np\n")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"exact": False}, {"rtol": "1e-7"}, {"atol": "0"}, {"rules": frozenset({"allclose"})}],
+)
+def test_values_that_the_source_does_not_show_are_relaxed_only_on_request(settings):
+    (default,), (asked,) = (examine(UNSHOWN, "test_a.py", **s)[1] for s in ({}, settings))
+    assert "assert_array_equal" in default.edit.text
+    assert "--no-exact" in default.notes[-1]
+    assert "assert_allclose" in asked.edit.text
+    assert "does not show numbers" in asked.notes[-1]
+
+
+def test_operands_under_fmt_off_keep_their_alignment():
+    old = "assert (a == np.array([[1,   0],\n                       [0, -10]])).all()\n"
+    new = migrate(f"import numpy as np\n# fmt: off\n{old}")
+    assert "    np.array([[1,   0],\n              [0, -10]]),\n" in new

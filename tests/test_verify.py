@@ -2,9 +2,11 @@
 
 import json
 import shlex
+import subprocess
 import sys
 
 import pytest
+from libraries import installed
 
 PYTHON = shlex.quote(sys.executable)
 PYTEST = f"{PYTHON} -m pytest -q -p no:cacheprovider"
@@ -59,8 +61,14 @@ def test_site_left_for_want_of_values_is_converted(project):
         ),
         ("assert (np.array([np.nan]) == np.nan).all()", "NaN against NaN"),
         ("assert np.array_equal(np.ones(3), 1)", "shapes (3,) and () fail now"),
-        ("assert (np.ones(0) == 5).all()", "an empty array against a scalar"),
-        ("assert np.allclose(np.ma.masked_all(2), [1, 2])", "masked arrays"),
+        ("assert np.array_equal(np.ones(0), 5)", "shapes (0,) and () fail now"),
+        ("assert np.array_equal(np.ma.array([7, 1], mask=[1, 0]), [7, 1])", "arrays are masked"),
+        ("import pint; Q = pint.Quantity; assert (Q([1], 'm') == Q([1], 'km')).all()", "units"),
+        (
+            "import paddle; t = paddle.ones([2, 2]).to_sparse_coo(2); assert paddle.allclose(t, t)",
+            "sparse",
+        ),
+        ("assert np.all(np.ma.array([7], mask=True) == [8])", "masked arrays"),
         ("assert np.allclose(np.ones(2), np.ones(3))", "the old comparison raises"),
         ("import pint; m = pint.Quantity([1.0], 'm'); assert (m == m * 1).all()", "units"),
         ("import paddle; t = paddle.ones([1], 'bfloat16'); assert np.allclose(t, t)", "bfloat16"),
@@ -107,6 +115,7 @@ def test_noise_near_zero_gets_an_absolute_tolerance(project):
         "[1e-12], [2e-12]",
         "np.float16([0.05]), 0",
         "np.float32([20001]), [20000]",
+        "np.float32([20001]), np.float32([20000])",
         "[1e9, 0.0], [1e9, 1e-3]",
     ],
 )
@@ -118,14 +127,21 @@ def test_real_difference_is_never_fitted(project, values):
 @pytest.mark.parametrize(
     "tests",
     [
-        "def test_a():\n    with pytest.raises(AssertionError):\n        {}\n"
-        "def test_b():\n    1 / 0\n",
+        "def test_a():\n    with pytest.raises(AssertionError):\n        {}\n",
         "def check():\n    {}\ndef test_a():\n    pytest.raises(AssertionError, check)\n",
+        "def check():\n    {}\ndef test_a():\n    with pytest.raises(AssertionError):\n"
+        "        check()\n",
+        "@pytest.mark.parametrize('n', [pytest.param(1, marks=pytest.mark.xfail)])\n"
+        "def test_a(n):\n    {}\n",
+        "class TestA:\n    pytestmark = pytest.mark.xfail\n    def test_a(self):\n        {}\n",
+        "import unittest\nclass TestA(unittest.TestCase):\n    @unittest.expectedFailure\n"
+        "    def test_a(self):\n        {}\n",
     ],
 )
 def test_failure_that_is_meant_is_never_fitted(project, tests):
     statement = "assert np.allclose(1.0, 1 + 1e-7, rtol=1e-9, atol=0)"
-    project.write("test_a.py", "import numpy as np\nimport pytest\n" + tests.format(statement))
+    head = "import numpy as np\nimport pytest\ndef test_b():\n    1 / 0\n"
+    project.write("test_a.py", head + tests.format(statement))
     project.run("run", "--verify", PYTEST, "--fit-tolerances")
     assert "assert_allclose" in project.read("test_a.py")
     assert "rtol=1e-9" in project.read("test_a.py")
@@ -171,3 +187,99 @@ def test_runners(project, command):
     project.run("run", "--verify", command)
     assert "np.testing.assert_allclose(" in project.read("test_a.py")
     assert [name for name, data in project.snapshot().items() if b"_probe_" in data] == []
+
+
+def test_harmless_values_are_not_refused_for_their_type(project):
+    installed("astropy")
+    text = "import astropy.units as u\n" + script(
+        "assert np.all([1.0] * u.km == [1000.0] * u.m)",
+        "assert np.allclose([1.0] * u.km, [1000.0] * u.m, atol=0)",
+        "assert np.array_equal(np.ma.array([1, 2]), [1, 2])",
+        "assert (np.ones(0) == 5).all()",
+    )
+    assert [finding["status"] for finding in verified(project, text)] == ["fixed"] * 4
+
+
+def test_each_part_of_a_conjunction_is_probed(project):
+    text = script(
+        "assert np.allclose(1, 1) and (np.array(['a']) == 'a').all()",
+        "assert np.allclose(1, 1) and np.allclose(np.ones((1, 2)), np.ones(2))",
+    )
+    split, refused = verified(project, text)
+    assert split["replacement"].endswith("assert_array_equal(np.array(['a']), 'a')")
+    assert "broadcasting" in refused["message"]
+
+
+def test_concise_drops_the_defaults_that_no_call_needed(project):
+    text = "import numpy as np\n" + "".join(
+        f"for a, b in {calls}:\n    assert np.allclose(a, b)\n"
+        for calls in ([(1, 1)], [(1, 1), (1 + 1e-6, 1)], [(1e-9, 0)], [(1e-9, 0), (1 + 1e-6, 1)])
+    )
+    written = [f["replacement"].partition("a, b")[2] for f in verified(project, text, "--concise")]
+    assert written == [")", ", rtol=1e-05)", ", atol=1e-08)", ", rtol=1e-05, atol=1e-08)"]
+
+
+def test_error_bounds(project):
+    text = "import unittest\nself = unittest.TestCase()\n" + script(
+        "self.assertLess(abs(np.ones(2) - 1.01).max(), 0.5)",
+        "self.assertLess(abs(np.ones(2) - 1.5).max(), 0.5)",
+        "assert (abs(np.float32([3]) - np.float32([3.0000005])) <= 1e-9).all()",
+    )
+    kept, at_bound, fitted = verified(project, text, "--rule", "error-bound", "--fit-tolerances")
+    assert kept["replacement"].endswith("1.01, rtol=0, atol=0.5)")
+    assert at_bound["status"] == "left"
+    assert "rtol=1e-06" in fitted["replacement"]
+
+
+TENSORS = """import contextlib
+import types
+
+import numpy as np
+import torch
+
+t = torch.ones(2, requires_grad=True)
+for a, b in zip([t], [t.bfloat16()]):
+    a, b = types.SimpleNamespace(a=a).a, types.SimpleNamespace(b=b).b
+    assert (a == b).all()
+    assert a.equal(a + 0)
+    assert (a == 1).all()
+    assert torch.allclose(t, torch.ones(1))
+    assert (types.SimpleNamespace(x=np.ones(2)).x == 1).all()
+    with contextlib.suppress(Exception):
+        assert torch.equal(t * 3, torch.tensor([3, 3.0000005]))
+raise SystemExit(1)
+"""
+
+
+def test_values_show_torch_tensors(project):
+    installed("torch")
+    findings = verified(project, TENSORS, "--fit-tolerances")
+    assert [(f["rule"], f["status"]) for f in findings] == [
+        ("assert-close", "fixed"),
+        ("assert-close", "fixed"),
+        ("allclose", "left"),
+        ("assert-close", "left"),
+        ("allclose", "fixed"),
+        ("assert-close", "fixed"),
+    ]
+    assert "rtol=1e-06, atol=0" in " ".join(findings[-1]["replacement"].split())
+    again = subprocess.run(SCRIPT, shell=True, cwd=project.root, capture_output=True)
+    assert b"Traceback" not in again.stderr
+
+
+def test_values_show_what_jax_can_convert(project):
+    installed("jax")
+    text = "import jax\nimport jax.numpy as jnp\n" + script(
+        "assert jnp.allclose(jnp.ones(2), 1)",
+        "assert jnp.array_equal(jax.random.key(0), jax.random.key(0))",
+        "assert jnp.array_equal(jnp.float32(0.1), 0.1)",
+    )
+    assert [f["status"] for f in verified(project, text)] == ["fixed", "left", "left"]
+
+
+def test_probe_loads_no_library_that_the_tests_do_not(project):
+    text = script("assert (np.ones(2) == 1).all()").replace("raise SystemExit(1)\n", "")
+    text += "import sys\nprint('loaded', {'torch', 'jax'} & sys.modules.keys())\n"
+    text += "if 0:\n    import torch\n"
+    project.write("test_a.py", text)
+    assert "loaded set()" in project.run("run", "--verify", SCRIPT).stderr

@@ -6,8 +6,9 @@ from codemod.core import Finding, Kind, Leave, Rule, names
 from codemod.core.questions import FLOATS
 from codemod.python.emit.conversion import NAN_NOTE, Target, convert, faithful
 from codemod.python.facts.hazards import convertible, with_library
-from codemod.python.facts.values import Data, Form, value_of
+from codemod.python.facts.values import Data, Form
 from codemod.python.facts.vocabulary import NUMERIC_LIBRARIES, TEST_FRAMEWORKS
+from codemod.python.facts.walk import value_of
 from codemod.python.libraries import NUMPY_LIKE
 from codemod.python.syntax import bounds
 from codemod.python.syntax.comparisons import Comparison, triggers

@@ -5,7 +5,7 @@ import re
 
 from codemod.core import Finding, Kind, Rule, Settings, Status, Trigger, names
 from codemod.python.facts import places
-from codemod.python.facts.values import value_of
+from codemod.python.facts.walk import value_of
 from codemod.python.libraries import LIBRARIES, owner
 from codemod.python.syntax.assertions import Assertion
 from codemod.python.syntax.comparisons import REDUCTIONS, Comparison, read_claim, triggers

@@ -11,7 +11,7 @@ from codemod.python.emit.layout import Value, new_statement
 from codemod.python.emit.messages import message_for
 from codemod.python.emit.unused_imports import uses_changed_by
 from codemod.python.facts.literals import literal_numbers
-from codemod.python.facts.values import value_of
+from codemod.python.facts.walk import value_of
 from codemod.python.libraries import LIBRARIES, NUMPY_LIKE, TOLERANCES, Library, Twin
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.sites import Site

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from codemod.core import Edit, Leave
-from codemod.python.emit.import_places import NewImport, import_edit
+from codemod.python.emit.import_order import NewImport
+from codemod.python.emit.import_places import import_edit
 from codemod.python.libraries import Twin
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Scope
 from codemod.python.syntax.sites import File, Site

@@ -7,7 +7,8 @@ from codemod.core import Leave
 from codemod.python.emit.layout import Value
 from codemod.python.facts.effects import is_effect, may_have_effects
 from codemod.python.facts.messages import is_harmless, is_text, only_prints
-from codemod.python.facts.values import Data, value_of
+from codemod.python.facts.values import Data
+from codemod.python.facts.walk import value_of
 from codemod.python.libraries import Twin
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.lexical import STRING

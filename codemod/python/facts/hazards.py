@@ -11,8 +11,9 @@ from codemod.core import Kind, Leave, names
 from codemod.python.facts import places
 from codemod.python.facts.effects import interfere
 from codemod.python.facts.literals import is_ragged, is_sequence, literal_numbers, may_be_array
-from codemod.python.facts.values import UNSHOWN, Form, Value, value_of
+from codemod.python.facts.values import UNSHOWN, Form, Value
 from codemod.python.facts.vocabulary import FOREIGN_LIBRARIES, obstacle_of
+from codemod.python.facts.walk import value_of
 from codemod.python.libraries import JAX, LIBRARIES, NUMPY, NUMPY_LIKE, Library
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.nodes import last_name, same

@@ -62,6 +62,7 @@ OPAQUE_CALLS = names(
     "load loadtxt genfromtxt fromfile frombuffer fromfunction loadmat memmap vectorize "
     "apply_along_axis"
 )
+CONSTANTS = names("pi e inf nan")
 COUNTS = names("len shape size ndim numel dim nbytes itemsize nnz")
 DTYPE_POSITIONS = {"astype": 0, "view": 0, "to": 0, "type": 0} | dict.fromkeys(
     names("array asarray zeros ones empty"), 1
@@ -73,11 +74,13 @@ KEEP_DTYPE = names(
     "clone copy detach cpu contiguous reshape view flatten squeeze unsqueeze transpose t T "
     "zeros_like ones_like rand_like randn_like"
 )
+# A test may change it, so it is not taken for float32.
+DEFAULT_FLOAT = "default"
 LITERAL_DTYPES: dict[frozenset[type], str] = {
     frozenset({bool}): "bool",
     frozenset({int}): "int64",
-    frozenset({float}): "float32",
-    frozenset({int, float}): "float32",
+    frozenset({float}): DEFAULT_FLOAT,
+    frozenset({int, float}): DEFAULT_FLOAT,
 }
 MAKE_FLOATS = names("zeros ones empty eye linspace rand randn")
 
