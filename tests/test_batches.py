@@ -29,6 +29,7 @@ def test_repeating_the_command_gives_the_result_of_a_single_run(project):
     files = {"a.py": python_sites(2), "b.cc": cpp_sites(7), "c.py": python_sites(24)}
     for name, text in {**files, "d.py": SITE, "e.py": SITE, "f.cc": CPP_SITE}.items():
         project.write(name, text)
+    project.write(".clang-format", "BasedOnStyle: LLVM\nColumnLimit: 100\n")
     project.commit()
     project.run("run")
     single = project.git("diff").stdout

@@ -11,8 +11,9 @@ import pexpect
 import pytest
 from conftest import COMMAND, ROOT, Project
 
-from codemod.core import Evidence, Settings
-from codemod.project.runner import examine_source
+from codemod.core import Language, Settings
+from codemod.project.discover import Job
+from codemod.project.runner import examine
 from codemod.python.source import PythonSource
 from codemod.verify.tests.instrument import with_probes, without_probes
 
@@ -247,7 +248,7 @@ def test_probes_work_in_classes(project):
 
 def test_each_question_of_a_site_has_its_own_call(tmp_path):
     source = PythonSource("test_a.py", PLAIN.replace("1, 1)", "1, 1) and np.allclose(2, 2)"))
-    single = examine_source(PythonSource("test_a.py", PLAIN), Settings(ask_tests=True), Evidence())
+    single = examine(Job("test_a.py", Language.PYTHON, Settings(ask_tests=True)), PLAIN.encode())
     (finding,) = single.findings
     (first,) = finding.questions
     shift = len("np.allclose(1, 1) and ")

@@ -22,6 +22,10 @@ class Batch:
         self._files_left = max_files or inf
         self._lines_left = max_lines or inf
 
+    @property
+    def is_open(self) -> bool:
+        return self._files_left > 0
+
     def offer(self, outcome: Outcome) -> Outcome:
         """With the edits that do not fit moved to `deferred`."""
         if not (source := outcome.source):
@@ -42,7 +46,7 @@ class Batch:
 
     def _possible(self, source: Source, finding: Finding) -> Finding:
         """A site that no batch can hold is left, so that repeating the command comes to an end."""
-        if not (self._max_lines and finding.edit):
+        if not (self._max_lines and finding.edit and self.is_open):
             return finding
         at_most = sum(edit.text.count("\n") + 1 for edit in edits_of(source, [finding]))
         if at_most <= self._max_lines or self._added(source, [finding]) <= self._max_lines:
@@ -51,7 +55,7 @@ class Batch:
         return finding.left(TOO_LARGE) if is_rewrite else finding._replace(edit=None)
 
     def _fitting(self, source: Source, edited: Sequence[Finding]) -> int:
-        if not (edited and self._files_left):
+        if not (edited and self.is_open):
             return 0
         if (whole := self._added(source, edited)) <= self._lines_left:
             return len(edited)

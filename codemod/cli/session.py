@@ -68,6 +68,8 @@ class Session:
         self._progress = Progress()
         self._patch = Patch()
         self._batch = Batch(request.max_files, request.max_lines)
+        # clang-format takes most of the time, and most files lie beyond a batch.
+        self._formats_later = bool(request.max_files or request.max_lines) and request.build is None
         self._report = formats.report_for(request.format, request.mode, request.verbose)
 
     def run(self) -> int:
@@ -103,9 +105,13 @@ class Session:
         if request.interactive:
             from codemod.cli.review import review
 
-            yield from review(list(outcomes), self._batch.offer)
+            yield from review(list(outcomes), self._offer)
         else:
-            yield from map(self._batch.offer, outcomes)
+            yield from map(self._offer, outcomes)
+
+    def _offer(self, outcome: Outcome) -> Outcome:
+        is_due = self._formats_later and self._batch.is_open
+        return self._batch.offer(runner.formatted(outcome) if is_due else outcome)
 
     def _scanned(self) -> Iterator[Outcome]:
         jobs, problems = discover(self._request.paths, self._projects, self._summary.warn)
@@ -120,6 +126,8 @@ class Session:
         yield from map(changes.narrow, self._scan(touched))
 
     def _scan(self, jobs: list[Job]) -> Iterator[Outcome]:
+        if self._formats_later:
+            jobs = [job._replace(formats_later=True) for job in jobs]
         outcomes = runner.scan(jobs, self._request.jobs)
         for outcome in self._progress.track(outcomes, len(jobs), "Reading"):
             if isinstance(outcome.error, ProbedError) and self._request.mode is Mode.WRITE:

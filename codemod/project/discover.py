@@ -24,6 +24,8 @@ class Job(NamedTuple):
     path: str
     language: Language
     settings: Settings
+    # clang-format is left out, for the caller to run on the files that it keeps.
+    formats_later: bool = False
 
 
 def discover(

@@ -48,7 +48,8 @@ def examine(job: Job, data: bytes | None = None) -> Outcome:
         triggers = partial(rules.triggers, job.language, job.settings)
         if not SOURCES[job.language].may_hold_sites(data, triggers):
             return nothing
-        return examine_source(decode(job.path, job.language, data), job.settings, Evidence())
+        outcome = _judged(decode(job.path, job.language, data), job.settings, Evidence())
+        return outcome if job.formats_later else formatted(outcome)
     except FileError as error:
         return nothing._replace(error=error)
     except MemoryError:
@@ -60,21 +61,24 @@ def examine(job: Job, data: bytes | None = None) -> Outcome:
         return nothing._replace(error=FileError(f"a bug in codemod, please report it: {error!r}"))
 
 
-def examine_source(source: Source, settings: Settings, evidence: Evidence) -> Outcome:
+def _judged(source: Source, settings: Settings, evidence: Evidence) -> Outcome:
     if is_generated(source):
         return Outcome(source.path, settings, generated=True)
     width = style.line_width(source.path, source.language, settings)
     # A syntax tree is many small objects and no garbage; collecting meanwhile doubles the time.
     gc.disable()
     try:
-        outcome = rules.apply(source, settings, width, evidence, included_header, is_first_party)
+        return rules.apply(source, settings, width, evidence, included_header, is_first_party)
     finally:
         gc.enable()
+
+
+def formatted(outcome: Outcome) -> Outcome:
     has_drafts = any(finding.draft for finding in outcome.findings)
-    if has_drafts and not style.clang_format_ignores(source.path):
+    if outcome.source and has_drafts and not style.clang_format_ignores(outcome.path):
         from codemod.project.clang_format import reformat
 
-        return reformat(source, outcome)
+        return reformat(outcome.source, outcome)
     return outcome
 
 
@@ -82,7 +86,7 @@ def reexamine(outcome: Outcome, evidence: Evidence) -> Outcome:
     """The same sites, judged with what the tests or the compiler showed."""
     assert outcome.source
     starts = {finding.start for finding in outcome.findings}
-    findings = examine_source(outcome.source, outcome.settings, evidence).findings
+    findings = formatted(_judged(outcome.source, outcome.settings, evidence)).findings
     return outcome._replace(findings=tuple(f for f in findings if f.start in starts))
 
 
