@@ -104,6 +104,7 @@ def test_with_verify_comments_take_room_and_unreached_sites_do_not(project):
     project.write("b.py", "import numpy as np\nassert np.allclose(np.ones((1, 3)), np.ones(3))\n")
     project.write("c.py", "import b, numpy as np\nassert np.allclose(1, 1)\n")
     command = ["run", "--max-files", "1", "--verify", f"{shlex.quote(sys.executable)} c.py"]
+    project.run("check", *command[1:], status=1)
     for expected in ([("a.py", "left"), ("b.py", "left")], [("a.py", "left"), ("c.py", "fixed")]):
         report = json.loads(project.run(*command, "--format", "json").stdout)
         assert [(finding["path"], finding["status"]) for finding in report["findings"]] == expected

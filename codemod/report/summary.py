@@ -61,7 +61,9 @@ class Summary:
     def exit_status(self) -> int:
         if self._errors:
             return 2
-        is_pending = self._mode is Mode.CHECK and self._total(Status.FIXABLE)
+        is_pending = self._mode is Mode.CHECK and (
+            self._total(Status.FIXABLE) or self._deferred_sites
+        )
         return 1 if is_pending or self._total(Status.DEFECT) else 0
 
     def show(self, patch_root: str | None) -> None:
