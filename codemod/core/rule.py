@@ -27,6 +27,8 @@ class Trigger(NamedTuple):
     pattern: str = ""
     # The statement is no assertion, and the pattern must match right after the word.
     is_bare: bool = False
+    # What the file must mention somewhere.
+    mention: str = ""
 
 
 Triggers = frozenset[Trigger]

@@ -10,7 +10,7 @@ from codemod.python.libraries import LIBRARIES, owner
 from codemod.python.syntax.assertions import Assertion
 from codemod.python.syntax.comparisons import REDUCTIONS, Comparison, read_claim, triggers
 from codemod.python.syntax.nodes import last_name
-from codemod.python.syntax.prefilter import NESTED
+from codemod.python.syntax.prefilter import SKIP
 from codemod.python.syntax.sites import Site
 
 NEVER_ASSERTED = "the result of this comparison is thrown away; assert it"
@@ -46,21 +46,21 @@ def _triggers(_: Settings) -> list[Trigger]:
     # (a == b).all(), also with .values; np.all(...); f(a.all(), b.all()).
     reduced = (
         r"(?<=\.all)(?:(?:(?<!\w\.all)|(?<=\.values\.all))\(\)(?![:.])"
-        r"|\s*\((?!\))|\(\)\s*,[^;]{0,300}?\.all\(\))"
+        r"|\s*\((?![\w.]*\)|\[?[\w.]+(?:\([^()]*\))? for )|\(\)\s*,[^;]{0,300}?\.all\(\))"
     )
-    literal = r"""^assertTrue[( ]+(?:[-+.\d]|\w{0,2}["']).*;|; ?(?:[-+.\d(\[]|[\w.]*array ?\()"""
+    literal = r"[( ]*(?:[-+.\d]|\w{0,2}[\"'])"
+    tuple_ = rf"[( ]*{SKIP},{SKIP}\)[) ]*"
+    numbers = r"(?:[-+.\d(\[]|[\w.]*array ?\()"
     return [
         *compared,
         Trigger(REDUCTIONS, names("assertEqual assertEquals assertLess assertLessEqual")),
-        Trigger(
-            names("for"), pattern=rf"(?:^assert\w*|\ball) ?\([( ]*(?:[^()\[\]]|{NESTED})*? for "
-        ),
-        Trigger(names(""), names(";"), r"assert[\s\\]*\("),
-        Trigger(names("assertTrue assert_"), pattern=rf"^\w+ ?\( ?\([( ]*(?:[^()]|{NESTED})*?,"),
+        Trigger(names("for"), pattern=rf"(?:^assert\w*|\ball) ?\([( ]*{SKIP} for "),
+        Trigger(names("assert"), names(","), rf"^assert ?\({tuple_}(?:[,;]|$)"),
+        Trigger(names("assertTrue assert_"), names(","), rf"^\w+ ?\( ?\({tuple_}(?:[,;]|$)"),
+        Trigger(names("assertTrue"), names(","), rf"^\w+ ?\((?:{literal}|{SKIP}, ?{numbers})"),
         Trigger(names("and"), pattern=r"\) and [\w.]*assert"),
-        Trigger(names("and"), pattern=r"[\s\\]+[\w.]*assert", is_bare=True),
-        Trigger(frozenset({"assertTrue"}), pattern=literal),
-        Trigger(compared[0].words, pattern=r"[\s\\)]*+[(#]", is_bare=True),
+        Trigger(names("and"), pattern=r"[\s\\]+(?:[\w.]+\.)?assert\w+\(", is_bare=True),
+        *(t._replace(pattern=r"[\s\\)]*+[(#]", is_bare=True) for t in compared if not t.partners),
         Trigger(frozenset({"all"}), pattern=reduced, is_bare=True),
     ]
 
@@ -131,6 +131,7 @@ def _may_watch(guard: ast.stmt) -> bool:
 
 
 def _fault_of(site: Site, assertion: Assertion) -> str | None:
+    is_whole = assertion.tests_truth and not site.siblings
     match assertion.condition:
         case ast.Compare(left, [ast.Eq()], [right]) if _compares_reductions(site, left, right):
             return BOTH_REDUCED
@@ -140,9 +141,9 @@ def _fault_of(site: Site, assertion: Assertion) -> str | None:
             return NEVER_CALLED
         case ast.Compare(left, [ast.Lt() | ast.LtE()], [right]) if _reduces_difference(site, left):
             return None if _reduced(site, right) else BOUND_ON_BOOLEAN
-        case ast.GeneratorExp() if assertion.tests_truth:
+        case ast.GeneratorExp() if is_whole:
             return ALWAYS_TRUE
-        case ast.Tuple(items) if assertion.tests_truth and not all(
+        case ast.Tuple(items) if is_whole and not all(
             isinstance(item, ast.Starred) for item in items
         ):
             return ALWAYS_TRUE

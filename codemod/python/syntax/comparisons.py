@@ -77,11 +77,21 @@ BUILTIN_ALL = (
 
 def triggers(libraries: Sequence[Library], *kinds: Kind) -> list[Trigger]:
     """What is in every comparison of these kinds."""
-    functions = {n for row in libraries for n, f in row.functions.items() if f.kind in kinds}
     symbols = {symbol for operator, symbol in _SYMBOLS.items() if _kind(operator) in kinds}
-    spelled = {n for row in libraries for n, op in row.operators.items() if _kind(op) in kinds}
-    reduced = Trigger(REDUCTIONS, frozenset(symbols | spelled))
-    return [Trigger(frozenset(functions))] * bool(functions) + [reduced] * bool(symbols)
+    found = []
+    for row in libraries:
+        # NumPy may come through a helper module, and other libraries share its names.
+        mention = "" if row is NUMPY else row.package
+        spelled = {name for name, operator in row.operators.items() if _kind(operator) in kinds}
+        found += [Trigger(REDUCTIONS, frozenset(symbols | spelled), mention=mention)] * bool(
+            symbols
+        )
+        found += (
+            Trigger(frozenset({name}), pattern=rf"\b{name}[ )]*[(`]", mention=mention)
+            for name, function in row.functions.items()
+            if function.kind in kinds
+        )
+    return found
 
 
 def unwrapped(assertion: Assertion, scope: Scope) -> Assertion:

@@ -5,21 +5,40 @@ than a choice of words. All are compiled on first use, to keep a hook call quick
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from itertools import islice
+from collections.abc import Callable, Iterator
+from functools import cache, reduce
 from typing import NamedTuple
 
-from codemod.core import Triggers
+from codemod.core import Trigger, Triggers
 from codemod.python.syntax.lexical import COMMENT, STRING
 
-_WRAPPER = r"assert(?:True|False|Equals?|NotEquals?|Is|IsNot|(?:Less|Greater)(?:Equal)?|_)?\b"
+# An assertion that is deeper or longer than this is a candidate in any case.
+_DEPTH, _LONGEST = 6, 20_000
+
+
+def _brackets(plain: str) -> str:
+    return reduce(
+        lambda inner, _: rf"[(\[{{](?>(?:{plain}|{inner})*)[)\]}}]", range(_DEPTH), "(?!)"
+    )
+
+
+_WRAPPER = (
+    r"assert(?<!\wassert)(?:True|False|Equals?|NotEquals?|Is|IsNot|(?:Less|Greater)(?:Equal)?|_)?"
+    r"""\b(?!["'`])"""
+)
 _IMPORT = rf"import[ \t\\]*+(?:\((?>(?:[^()#]++|{COMMENT})*)|(?>(?:\\\r?\n|[^\r\n])*))"
-_MARK = rf"{STRING}|{COMMENT}|\\\r?\n?|[()\[\]{{}},\r\n]"
-_MAX_MARKS = 2000
+# Shorter than STRING, since each level of brackets compiles it anew.
+_STRING = "|".join(
+    [r'"{3}(?s:\\.|[^\\])*?"{3}', *(rf"{q}(?!{q}{q})(?>(?s:[^{q}\\\n]++|\\.)*){q}" for q in "\"'")]
+)
+_IN_BRACKETS = _brackets(rf"""[^()\[\]{{}}"'#]++|{_STRING}|{COMMENT}""")
+_REST = (
+    rf"""(?>(?:[^(\[{{"'#\\\r\n]++|{_IN_BRACKETS}|{STRING}|{COMMENT}|["']|\\\r?\n?)*)(?![^\r\n])"""
+)
+# For a trigger's pattern: as little as it takes of what one pair of brackets holds.
+SKIP = rf"(?:[^()\[\]{{}}]|{_brackets(r'[^][(){}]++')})*?"
 # The builtin all() over a generator is common, and no site.
-NESTED = r"[(\[](?>(?:[^()\[\]]|[(\[][^()\[\]]*+[)\]])*)[)\]]"
-_OVER_GENERATOR = rf"(?<![.\w])(?<!\. )(?:all|any)(?=\((?:[^()\[\]]|{NESTED})*? for )"
+_OVER_GENERATOR = rf"(?<![.\w])(?<!\. )(?:all|any)(?=\({SKIP} for )"
 
 # A statement that asserts nothing counts only in a function that tests.
 _TEST_FUNCTION = r"def[\s\\]+_*(?:test|check|assert|verify)"
@@ -28,36 +47,33 @@ _PROSE = r"""\s*(?:#|>>>)[^"']*"""
 _USED = r"\s*(?:(?:return|assert|if|elif|while|def)\b|self\.assert|#|>>>|[\w.]+ = )[^;:]*|[^;:]*`"
 
 _compiled = cache(re.compile)
+_words = re.compile(r"[^\W\d]\w*+").findall
 
 
-class _Patterns(NamedTuple):
-    # Found in every assertion that is a site.
-    hint: re.Pattern[str]
-    # For each trigger, what must all be found in an assertion's code.
-    asserted: list[list[re.Pattern[str]]]
+class _Index(NamedTuple):
+    by_word: dict[str, list[Trigger]]
     bare: list[str]
     renamed: str
 
 
 @cache
-def _patterns(triggers: Triggers) -> _Patterns:
-    asserted = [trigger for trigger in triggers if not trigger.is_bare]
-    words = {word for trigger in asserted for word in trigger.words}
-    stems = (word for word in words if not any(other in word for other in words - {word}))
-    # A trigger with no words is looked for in the text as it is.
-    hints = [*stems, *(trigger.pattern for trigger in asserted if not trigger.words)]
-    parts = ((_any_of(t.words), _any_of(t.partners), t.pattern) for t in asserted)
+def _mentions(triggers: Triggers) -> set[str]:
+    return {trigger.mention for trigger in triggers}
+
+
+@cache
+def _index(wanted: Triggers, mentioned: frozenset[str]) -> _Index:
+    triggers = [trigger for trigger in wanted if trigger.mention in mentioned]
+    by_word: dict[str, list[Trigger]] = {}
+    for trigger in triggers:
+        for word in () if trigger.is_bare else trigger.words:
+            by_word.setdefault(word, []).append(trigger)
     names = filter(str.isidentifier, {word for t in triggers for word in t.words | t.partners})
-    return _Patterns(
-        re.compile("|".join(hints) or "(?!)"),
-        [[re.compile(part) for part in group if part] for group in parts],
+    return _Index(
+        by_word,
         [rf"{w}(?<=\b{w})(?:{t.pattern})" for t in triggers if t.is_bare for w in t.words],
-        rf"\b(?:{'|'.join(names)})[\s\\]+as[\s\\]+(\w+)",
+        rf"\b(?:{'|'.join(names) or '(?!)'})[\s\\]+as[\s\\]+(\w+)",
     )
-
-
-def _any_of(words: Iterable[str]) -> str:
-    return "|".join(rf"\b{word}\b" if word.isidentifier() else re.escape(word) for word in words)
 
 
 def candidates(text: str, triggers: Callable[[], Triggers]) -> Iterator[int]:
@@ -65,22 +81,29 @@ def candidates(text: str, triggers: Callable[[], Triggers]) -> Iterator[int]:
     has_tests = _compiled(_TEST_FUNCTION).search(text)
     if not ((has_tests or "assert" in text) and (wanted := triggers())):
         return
-    patterns = _patterns(wanted)
+    mentioned = frozenset(word for word in _mentions(wanted) if word in text)
+    index = _index(wanted, mentioned)
     imports = "\n".join(_compiled(_IMPORT).findall(text))
     # `from numpy import allclose as near` makes every assertion of the file a candidate.
-    aliases = _compiled(patterns.renamed).findall(imports) if "as" in imports else []
-    all_is_builtin = not _compiled(r"\*|\ball\b|\bany\b").search(imports)
+    renaming = " ".join(line for line in imports.split("import") if "as" in line.split())
+    aliases = _compiled(index.renamed).findall(renaming)
+    all_is_builtin = "*" not in imports and {"all", "any"}.isdisjoint(_words(imports))
+    rest = _compiled(_REST).match
     for wrapper in _compiled(_WRAPPER).finditer(text):
-        if aliases or _is_triggered(text, wrapper, patterns, all_is_builtin):
-            yield wrapper.start()
-    for pattern in (*patterns.bare, *aliases) if has_tests and patterns.bare else ():
+        start = wrapper.start()
+        whole = None if aliases else rest(text, start, start + _LONGEST)
+        if (
+            whole
+            and len(whole[0]) < _LONGEST
+            and not _is_triggered(whole[0], index, all_is_builtin)
+        ):
+            continue
+        if not _compiled(_PROSE).fullmatch(_line_before(text, start)):
+            yield start
+    for pattern in (*index.bare, *aliases) if has_tests and index.bare else ():
         for name in _compiled(pattern).finditer(text):
             if not _compiled(_USED).fullmatch(_line_before(text, name.start())):
                 yield name.start()
-
-
-def _is_prose(text: str, at: int) -> bool:
-    return _compiled(_PROSE).fullmatch(_line_before(text, at)) is not None
 
 
 def _line_before(text: str, at: int) -> str:
@@ -88,39 +111,30 @@ def _line_before(text: str, at: int) -> str:
     return near.rpartition("\n")[2] if "\n" in near else ""
 
 
-def _is_triggered(
-    text: str, wrapper: re.Match[str], patterns: _Patterns, all_is_builtin: bool
-) -> bool:
-    """A trigger sees the code on one line, with empty strings, and `;` between the arguments."""
-    start, (end, commas) = wrapper.start(), _extent(text, wrapper.end())
-    if end is None:
-        return not _is_prose(text, start)
-    if not patterns.hint.search(text, start, end) or _is_prose(text, start):
+def _is_triggered(code: str, index: _Index, all_is_builtin: bool) -> bool:
+    """A trigger sees the code on one line, with empty strings and no comments."""
+    if not _woken(code, index):
         return False
-
-    def simplified(mark: re.Match[str]) -> str:
-        # A string with braces may be an f-string, which holds code.
-        if mark[0][0] in "\"'" and "{" not in mark[0]:
-            return '""'
-        return " " if mark[0][0] in "#\\" else ";" if start + mark.end() in commas else mark[0]
-
-    code = " ".join(_compiled(_MARK).sub(simplified, text[start:end]).split())
-    if all_is_builtin:
+    code = " ".join(_compiled(rf"{STRING}|{COMMENT}|\\").sub(_without_text, code).split())
+    if all_is_builtin and " for " in code:
         code = _compiled(_OVER_GENERATOR).sub("f", code)
-    return any(all(part.search(code) for part in group) for group in patterns.asserted)
+    return any(_compiled(trigger.pattern).search(code) for trigger in _woken(code, index))
 
 
-def _extent(text: str, start: int) -> tuple[int | None, list[int]]:
-    """Where the statement ends, if that is near, and the commas between its call's arguments."""
-    depth, commas = 0, []
-    for mark in islice(_compiled(_MARK).finditer(text, start), _MAX_MARKS):
-        char = mark.group()
-        if char in "([{":
-            depth += 1
-        elif char in ")]}":
-            depth -= 1
-        elif char == "," and depth == 1:
-            commas.append(mark.end())
-        elif depth <= 0 and char in "\r\n":
-            return mark.start(), commas
-    return None, commas
+def _woken(code: str, index: _Index) -> list[Trigger]:
+    words = set(_words(code))
+    return [
+        trigger
+        for word in index.by_word.keys() & words
+        for trigger in index.by_word[word]
+        if not trigger.partners
+        or any(p in (words if p.isidentifier() else code) for p in trigger.partners)
+    ]
+
+
+def _without_text(mark: re.Match[str]) -> str:
+    if mark[0][0] in "#\\":
+        return " "
+    # A string with braces may be an f-string, which holds code.
+    fields = " ".join(re.findall(r"\{([^}]*)", mark[0]))
+    return '"' + re.sub(r"[][(){,]", "`", fields) + '"'
