@@ -13,9 +13,40 @@ def test_clang_format_agrees_with_the_result(project):
     project.write(".clang-format", STYLE)
     project.write("a.cc", MESSAGES)
     project.run("run")
-    again = subprocess.run([program("clang-format"), "a.cc"], cwd=project.root, capture_output=True)
-    assert project.read("a.cc") == again.stdout.decode()
+    assert project.read("a.cc") == formatted(project, "a.cc")
     assert project.read("a.cc") != migrate(MESSAGES, "a.cc", width=80)
+
+
+CROWDED = """\
+#include "paddle/common/enforce.h"
+#define NEED(n) do { CHECK_GT(n, 0); Use(n); } while (0)
+struct Row {
+  explicit Row(int* cells) : cells_(cells) { CHECK(cells); }  // \u6570
+  int Front() const { CHECK(cells_); return cells_[0]; }
+};
+void Crowded(int n, int* p) {
+  if (n) CHECK(p);
+  int a = 1;  // first
+  CHECK(a);  // second
+  Each(n, [](int* item) { CHECK(item); });
+  auto both = [&] { CHECK(p); CHECK(n); };
+}
+"""
+
+
+def formatted(project, name):
+    done = subprocess.run([program("clang-format"), name], cwd=project.root, capture_output=True)
+    return done.stdout.decode()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_clean_file_stays_clean_where_checks_share_their_lines(project, newline):
+    project.write(".clang-format", STYLE)
+    project.write("a.cc", CROWDED.replace("\n", newline))
+    project.write("a.cc", formatted(project, "a.cc"))
+    project.run("run")
+    assert "CHECK" not in project.read("a.cc")
+    assert project.read("a.cc") == formatted(project, "a.cc")
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

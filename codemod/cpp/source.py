@@ -18,8 +18,11 @@ class CppSource(Source):
         return any(pattern.search(data) for pattern in _patterns(triggers()))
 
     def sites(self, context: Context) -> Iterator[Site]:
+        from codemod.cpp.facts.death_tests import DEATH_TESTS, notice
         from codemod.cpp.syntax.sites import find_sites
 
+        if DEATH_TESTS in context.triggers and (warning := notice(self)):
+            context.warnings.append(warning)
         return find_sites(self, context)
 
     def comment_spans(self) -> Iterator[tuple[int, int]]:

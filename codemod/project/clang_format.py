@@ -1,31 +1,52 @@
-"""Lay the new C++ statements out with the project's own clang-format, and touch nothing else."""
+"""Lay the new C++ statements out with the project's own clang-format.
+
+Code around them moves only where it was clean before, and would no longer be.
+"""
 
 import os
 import re
 import shutil
 import subprocess
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from codemod.core import NEWLINE, Finding, Notice, Outcome, RunError, Settings, Source
+from codemod.core import (
+    NEWLINE,
+    Edit,
+    Finding,
+    Notice,
+    Outcome,
+    RunError,
+    Settings,
+    Source,
+    display_width,
+)
 from codemod.cpp.wording.text import opens_well
-from codemod.project.style import clang_format_file
+from codemod.project.style import clang_format_file, line_width
 
-# Offset, length and new text, in bytes.
-_Replacement = tuple[int, int, bytes]
 _TIMEOUT = 60
 # For a pinned formatter in a project that has no style of its own.
 _PADDLE_STYLE = "{BasedOnStyle: Google, BinPackArguments: false, ColumnLimit: %d}"
 
 
+class _Replacement(NamedTuple):
+    """In bytes."""
+
+    start: int
+    end: int
+    text: bytes
+
+
 def reformat(source: Source, outcome: Outcome) -> Outcome:
     findings, settings = outcome.findings, outcome.settings
-    drafts = [finding for finding in findings if finding.draft]
     if not (command := _command(source, settings)):
         return outcome
-    data, spans = _with_drafts(source, drafts)
     try:
-        replacements = _run(command, data, spans)
+        width = line_width(source.path, source.language, settings)
+        laid_out = dict(_laid_out(command, source, [f for f in findings if f.draft], width))
     except (OSError, subprocess.SubprocessError) as error:
         stderr = os.fsdecode(getattr(error, "stderr", None) or b"").strip().partition("\n")[0]
         cause = stderr or getattr(error, "strerror", None) or "no output"
@@ -34,19 +55,74 @@ def reformat(source: Source, outcome: Outcome) -> Outcome:
             raise RunError(f"clang-format: {problem}") from error
         warning = Notice(source.path, f"the built-in layout is used, as {problem}")
         return outcome._replace(warnings=(*outcome.warnings, warning))
-    ends = [offset + length for offset, length, _ in replacements]
-    laid_out = {}
-    for finding, (start, end) in zip(drafts, spans, strict=True):
-        own = replacements[bisect_right(ends, start - 1) : bisect_right(ends, end - 1)]
-        # Its columns are of no use if it also wants to move the start of the statement.
-        # With no replacement, it is switched off here, or agrees with the built-in layout.
-        if finding.edit and own and all(offset > start for offset, _, _ in own):
-            text = _applied(data, start, end, own).decode(source.encoding, "surrogateescape")
-            opening = re.findall(r'errors::\w+\(\s*"(.*)', text)
-            if opening and opens_well(opening[-1]):
-                text = text if 'R"' in text else NEWLINE.sub(source.newline(finding.start), text)
-                laid_out[finding.start] = finding._replace(edit=finding.edit._replace(text=text))
     return outcome._replace(findings=tuple(laid_out.get(f.start, f) for f in findings))
+
+
+def _laid_out(
+    command: list[str], source: Source, findings: list[Finding], width: int
+) -> Iterator[tuple[int, Finding]]:
+    untidy = _untidy_places(command, source)
+    data, spans = _with_drafts(source, findings)
+    inside: list[list[_Replacement]] = [[] for _ in findings]
+    around: list[list[Edit]] = [[] for _ in findings]
+    # In a clean file, whatever it changes follows from the new statements.
+    for replacement in _run(command, data, spans if untidy else []):
+        number, edit = _placed(source, findings, data, spans, replacement)
+        if edit:
+            around[number].append(edit)
+        else:
+            inside[number].append(replacement)
+    for finding, span, own, moved in zip(findings, spans, inside, around, strict=True):
+        text = _applied(data, *span, own).decode(source.encoding, "surrogateescape")
+        text = text if 'R"' in text else NEWLINE.sub(source.newline(finding.start), text)
+        opening = re.findall(r'errors::\w+\([\s\\]*"(.*)', text)
+        # Its columns are of no use if it disagreed already on where the statement starts.
+        is_displaced = finding.start in untidy and any(edit.end == finding.start for edit in moved)
+        # A line that it leaves too long shows that it is switched off here.
+        line = source.before(finding.start) + text
+        is_off = not own and not moved and display_width(line) > width
+        if opening and opens_well(opening[-1]) and not is_displaced and not is_off:
+            includes = (edit for edit in finding.new_imports if edit.text.strip())
+            tidied = (edit for edit in moved if edit.end not in untidy)
+            edit = Edit(finding.start, finding.end, text)
+            yield finding.start, finding._replace(edit=edit, new_imports=(*includes, *tidied))
+
+
+def _placed(
+    source: Source,
+    findings: list[Finding],
+    data: bytes,
+    spans: list[tuple[int, int]],
+    replacement: _Replacement,
+) -> tuple[int, Edit | None]:
+    """The nearest statement; and the edit of the source, if it lies outside that statement."""
+    start, end, new = replacement
+
+    def length(first: int, stop: int) -> int:
+        return len(data[first:stop].decode(source.encoding, "surrogateescape"))
+
+    following = bisect_right(spans, start, key=lambda span: span[1])
+    if following < len(spans) and start > spans[following][0]:
+        return following, None
+    nearby = [number for number in (following - 1, following) if 0 <= number < len(spans)]
+    number = min(nearby, key=lambda n: max(spans[n][0] - end, start - spans[n][1]))
+    if number == following:
+        at = findings[number].start - length(start, spans[number][0])
+    else:
+        at = findings[number].end + length(spans[number][1], start)
+    text = NEWLINE.sub(source.newline(at), new.decode(source.encoding, "surrogateescape"))
+    return number, Edit(at, at + length(start, end), text)
+
+
+def _untidy_places(command: list[str], source: Source) -> set[int]:
+    """The ends of the gaps that it would have changed before the rewrite too."""
+    data = source.encode(source.text)
+    ends = [0, *(each.end for each in _run(command, data, []))]
+    pieces = (
+        data[first:stop].decode(source.encoding, "surrogateescape")
+        for first, stop in pairwise(ends)
+    )
+    return set(accumulate(map(len, pieces)))
 
 
 def _command(source: Source, settings: Settings) -> list[str] | None:
@@ -58,7 +134,14 @@ def _command(source: Source, settings: Settings) -> list[str] | None:
     if not program:
         return None
     style = "file" if has_style else _PADDLE_STYLE % (settings.line_length or 80)
-    return [program, f"--style={style}", f"--assume-filename={path}", "--output-replacements-xml"]
+    # Sorting the includes would change more than blanks.
+    return [
+        program,
+        f"--style={style}",
+        f"--assume-filename={path}",
+        "--sort-includes=false",
+        "--output-replacements-xml",
+    ]
 
 
 @cache
@@ -66,9 +149,9 @@ def _installed() -> str | None:
     return shutil.which("clang-format")
 
 
-def _with_drafts(source: Source, drafts: list[Finding]) -> tuple[bytes, list[tuple[int, int]]]:
+def _with_drafts(source: Source, findings: list[Finding]) -> tuple[bytes, list[tuple[int, int]]]:
     data, spans, position = bytearray(), [], 0
-    for finding in drafts:
+    for finding in findings:
         data += source.encode(source.text[position : finding.start])
         start = len(data)
         data += source.encode(finding.draft or "")
@@ -91,14 +174,16 @@ def _run(command: list[str], data: bytes, spans: list[tuple[int, int]]) -> list[
     # An XML parser would refuse the bytes of a GBK comment.
     found = re.findall(rb"<replacement offset='(\d+)' length='(\d+)'>([^<]*)<", done.stdout)
     return [
-        (int(at), int(length), unescape(new.decode("latin-1")).encode("latin-1"))
+        _Replacement(
+            int(at), int(at) + int(length), unescape(new.decode("latin-1")).encode("latin-1")
+        )
         for at, length, new in found
     ]
 
 
 def _applied(data: bytes, start: int, end: int, replacements: list[_Replacement]) -> bytes:
     pieces = []
-    for offset, length, new in replacements:
+    for offset, stop, new in replacements:
         pieces += [data[start:offset], new]
-        start = offset + length
+        start = stop
     return b"".join([*pieces, data[start:end]])

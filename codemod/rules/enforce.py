@@ -2,13 +2,19 @@
 
 from codemod.core import Finding, Leave, Rule, Trigger
 from codemod.cpp.emit import conversion, forms
+from codemod.cpp.facts.death_tests import DEATH_TESTS
 from codemod.cpp.families import CHECKS, GLOG
 from codemod.cpp.syntax.expressions import AND, Expr
 from codemod.cpp.syntax.sites import CALLED, Site
-from codemod.cpp.wording import diagnosis, messages
+from codemod.cpp.wording import messages
+from codemod.cpp.wording.diagnosis import Diagnoser
+from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.streams import streamed_values
 
-DEBUG_ONLY = "DCHECK vanishes from release builds and the new macro would not; make it a CHECK"
+DEBUG_ONLY = (
+    "DCHECK vanishes from release builds, and the new macro would not; "
+    "keep it, unless release builds should run this check too"
+)
 NO_TWIN = (
     "Paddle has no macro that treats NaN, null, errno and tolerances as this one does; "
     "write its condition out in a CHECK"
@@ -25,13 +31,13 @@ def judge(site: Site) -> Finding | None:
     streamed = streamed_values(site)
     if site.name == GLOG.check:
         return _truth_test(site, operands[0].bare, streamed)
+    diagnoser = Diagnoser(site, Printer(site, [*operands, *streamed], operands))
     if operator is None:
-        form, found = forms.for_not_null(site, operands[0]), diagnosis.of_null(site, operands[0])
+        form, found = forms.for_not_null(site, operands[0]), diagnoser.of_null(operands[0])
     else:
         left, right = operands
-        show = messages.value_printer(site, operands, streamed, macro_prints_sides=True)
         form = forms.for_comparison(site, left, operator, right)
-        found = diagnosis.of_comparison(site, left, operator, right, show)
+        found = diagnoser.of_comparison(left, operator, right)
     return conversion.convert(site, form, messages.for_check(site, found, streamed))
 
 
@@ -44,15 +50,14 @@ def _truth_test(site: Site, condition: Expr, streamed: list[Expr]) -> Finding:
         return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed or [why]))
     if condition.is_one_of("false", "0"):
         return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed))
-    show = messages.value_printer(site, [condition], streamed, macro_prints_sides=False)
     form = forms.for_truth(site, condition)
-    found = diagnosis.of_truth(site, condition, True, show)
+    found = Diagnoser(site, Printer(site, [condition, *streamed])).of_truth(condition)
     return conversion.convert(site, form, messages.for_check(site, found, streamed))
 
 
 RULE = Rule(
     "enforce",
     "The CHECK family -> PADDLE_ENFORCE_*",
-    lambda _: [Trigger(CHECKS, pattern=CALLED)],
+    lambda _: [Trigger(CHECKS, pattern=CALLED), DEATH_TESTS],
     judge,
 )

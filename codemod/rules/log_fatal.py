@@ -4,7 +4,9 @@ from codemod.core import Finding, Leave, Rule, Trigger
 from codemod.cpp.emit import conversion, forms
 from codemod.cpp.families import LOGS
 from codemod.cpp.syntax.sites import Site
-from codemod.cpp.wording import diagnosis, messages
+from codemod.cpp.wording import messages
+from codemod.cpp.wording.diagnosis import Diagnoser
+from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.streams import streamed_values
 
 NO_TWIN = (
@@ -22,9 +24,8 @@ def judge(site: Site) -> Finding | None:
     streamed = streamed_values(site)
     if not conditions:
         return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed))
-    show = messages.value_printer(site, conditions, streamed, macro_prints_sides=False)
     form = forms.for_truth(site, conditions[0], expected=False)
-    found = diagnosis.of_truth(site, conditions[0], False, show)
+    found = Diagnoser(site, Printer(site, [*conditions, *streamed])).of_truth(conditions[0], False)
     return conversion.convert(site, form, messages.for_check(site, found, streamed))
 
 

@@ -3,6 +3,7 @@
 from codemod.core import Edit, Finding, Leave, Status, display_width
 from codemod.core.questions import TypeQuestion
 from codemod.cpp.emit import layout, namespaces
+from codemod.cpp.emit.crowding import spread
 from codemod.cpp.emit.forms import Form
 from codemod.cpp.emit.includes import include_for
 from codemod.cpp.emit.layout import Argument, Call, Layout, Literal
@@ -14,7 +15,7 @@ from codemod.cpp.wording.messages import Message
 from codemod.cpp.wording.text import format_and_arguments
 
 ARGUMENT_COUNT = "it does not have the arguments of glog's macro; convert it by hand"
-UNPARSABLE = "the new statement did not parse, which is a bug in codemod; convert it by hand"
+UNPARSABLE = "its brackets or quotes do not match; convert it by hand"
 _NARROWEST_MACRO = 60
 
 
@@ -37,8 +38,11 @@ def convert(site: Site, form: Form, message: Message) -> Finding:
         [Argument(Literal(template)), *map(Argument, values)],
     )
     call = Call(form.macro, _with_comments(site, form, error))
-    edit = _laid_out(site, call)
-    if statement_error(edit.text, in_macro=bool(site.place.macro)):
+    edit, breaks = _laid_out_in_macro(site, call) if site.place.macro else _laid_out(site, call)
+    is_doubtful = (
+        site.place.macro or not site.file.declarations.is_balanced or "'" in site.tokens.uses
+    )
+    if is_doubtful and statement_error(edit.text, in_macro=bool(site.place.macro)):
         raise Leave(UNPARSABLE)
     draft = edit.text if layout.has_comments(call) else layout.one_line(call) + ";"
     return Finding(
@@ -48,9 +52,8 @@ def convert(site: Site, form: Form, message: Message) -> Finding:
         f"use {form.macro}, which throws a typed error with a message",
         notes=hazards.notes(site) + namespaces.notes(site),
         edit=edit,
-        new_imports=include_for(site),
-        # clang-format would move the backslashes of the macro's other lines too.
-        draft=None if site.place.macro else draft,
+        new_imports=include_for(site) + breaks,
+        draft=draft,
         questions=tuple(map(TypeQuestion, site.asked)),
     )
 
@@ -79,13 +82,20 @@ def _with_comments(site: Site, form: Form, error: Call) -> list[Argument]:
     return found
 
 
-def _laid_out(site: Site, call: Call) -> Edit:
+def _laid_out(site: Site, call: Call) -> tuple[Edit, tuple[Edit, ...]]:
+    """With the line breaks that the code around it needs."""
+    source, layout = site.file.source, Layout(site.file.context.width)
+    breaks, indents = spread(site)
+    before = indents.get(site.place.at, source.before(site.start))
+    lines = layout.lines(call, before, indents.get(site.place.at, source.indent(site.start)), ";")
+    text = source.newline(site.start).join(lines)[len(before) :]
+    return Edit(site.start, site.end, text), breaks
+
+
+def _laid_out_in_macro(site: Site, call: Call) -> tuple[Edit, tuple[Edit, ...]]:
     source, width = site.file.source, site.file.context.width
     before, indent = source.before(site.start), source.indent(site.start)
     newline = source.newline(site.start)
-    if not site.place.macro:
-        lines = Layout(width).lines(call, before, indent, ";")
-        return Edit(site.start, site.end, newline.join(lines)[len(before) :])
     # The backslashes line up with the one that ends this line, or else the one above it.
     line = source.line_start(site.start)
     ends = (source.after(line), source.after(source.line_start(max(line - 1, 0))))
@@ -97,4 +107,4 @@ def _laid_out(site: Site, call: Call) -> Edit:
     end, last = site.end, lines[-1]
     if rest.strip() == rest[-1:] == "\\":
         end, last = site.end + len(rest) - 1, padded[-1]
-    return Edit(site.start, end, f"\\{newline}".join([*padded[:-1], last])[len(before) :])
+    return Edit(site.start, end, f"\\{newline}".join([*padded[:-1], last])[len(before) :]), ()

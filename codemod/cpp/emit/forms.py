@@ -2,18 +2,28 @@
 
 from typing import NamedTuple
 
+from codemod.core import Leave
 from codemod.core.questions import Traits
+from codemod.cpp.facts.effects import may_change
+from codemod.cpp.facts.inference import SCALAR
 from codemod.cpp.facts.values import (
     ANY_POINTER,
-    NULLS,
-    is_bool,
+    has_class_iterators,
+    has_trait,
     is_opaque,
     is_zero,
-    mentions_atomic,
+    may_be_atomic,
+    origin,
+    traits,
 )
 from codemod.cpp.families import PADDLE
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
+
+OPERAND_ORDER = (
+    "one operand may change the other, and the macros compute them in different orders; "
+    "assign it to a name first"
+)
 
 
 class Operand(NamedTuple):
@@ -32,17 +42,19 @@ THROW = Form(PADDLE.throw)
 
 def for_comparison(site: Site, left: Expr, operator: str, right: Expr) -> Form:
     """For CHECK_EQ and its siblings."""
+    if _interfere(site, left, right):
+        raise Leave(OPERAND_ORDER)
     for pointer, other in ((left, right), (right, left)):
-        if other.is_one_of(*NULLS) and operator == "!=":
+        if other.is_null and operator == "!=":
             return for_not_null(site, pointer)
-    is_null_test = any(side.is_one_of(*NULLS) for side in (left, right))
     copies = [_survives_copying(site, side) for side in (left, right)]
-    is_text = all(Traits.TEXT_POINTER in (site.traits(s.flat) or Traits(0)) for s in (left, right))
-    if all(copies) and not is_null_test and not is_text:
+    is_text = all(has_trait(site, side, Traits.TEXT_POINTER) for side in (left, right))
+    if all(copies) and not (
+        left.is_null or right.is_null or is_text or _may_print_past_end(site, left, right)
+    ):
         return _split(left, operator, right)
     sides = [
-        f"({s.code})" if is_opaque(site, s) and not s.is_one_of(*NULLS) else s.as_side
-        for s in (left, right)
+        f"({s.code})" if is_opaque(site, s) and not s.is_null else s.as_side for s in (left, right)
     ]
     return _equal_to(Operand(f" {operator} ".join(sides), (left, right)), True)
 
@@ -61,7 +73,7 @@ def for_truth(site: Site, condition: Expr, expected: bool = True) -> Form:
     """For CHECK, and for LOG_IF, whose condition must be false."""
     condition = condition.bare
     # Asked now, since the types of its sides may turn out to forbid a split.
-    site.traits(condition.flat)
+    traits(site, condition)
     if not is_opaque(site, condition):
         sides, inner = condition.comparison, condition.negated
         if expected and sides and (form := _as_two_operands(site, *sides)):
@@ -75,52 +87,73 @@ def for_truth(site: Site, condition: Expr, expected: bool = True) -> Form:
 
 
 def _without_cast(site: Site, expr: Expr, expected: bool) -> Form | None:
-    if is_bool(site, expr):
+    found = traits(site, expr) or Traits(0)
+    if Traits.BOOL in found:
         return _equal_to(_operand(expr), expected)
-    traits = site.traits(expr.flat)
-    if traits is None:
-        call = expr.call
-        counts = call and call.receiver and call.name == "count" and len(call.arguments) == 1
-        traits = Traits.NUMBER if counts and not is_opaque(site, expr) else Traits(0)
-    if Traits.NUMBER in traits:
+    if Traits.NUMBER in found:
         return Form(PADDLE.comparisons["!=" if expected else "=="], (_operand(expr), Operand("0")))
-    if traits & ANY_POINTER and expected:
-        return for_not_null(site, expr)
-    return None
+    return for_not_null(site, expr) if found & ANY_POINTER and expected else None
 
 
 def _as_two_operands(site: Site, left: Expr, operator: str, right: Expr) -> Form | None:
-    kinds = [site.traits(side.flat) for side in (left, right)]
-    for pointer, other, traits in ((left, right, kinds[0]), (right, left, kinds[1])):
-        is_pointer = traits and traits & ANY_POINTER
-        if other.is_one_of(*NULLS) or (is_pointer and is_zero(other)):
-            is_integer = traits is not None and Traits.NUMBER in traits
-            return for_not_null(site, pointer) if operator == "!=" and not is_integer else None
+    kinds = [traits(site, side) or Traits(0) for side in (left, right)]
+    for pointer, other, kind in ((left, right, kinds[0]), (right, left, kinds[1])):
+        if other.is_null or (kind & ANY_POINTER and is_zero(other)):
+            is_wanted = operator == "!=" and Traits.NUMBER not in kind
+            return for_not_null(site, pointer) if is_wanted else None
     if not all(_survives_copying(site, side) for side in (left, right)):
         return None
-    if kinds[0] is not None and kinds[1] is not None:
-        scalar = Traits.BOOL | Traits.NUMBER | Traits.ENUM
-        if (kinds[0] | kinds[1]) & (Traits.TEXT_POINTER | Traits.BYTE):
-            return None
-        if (kinds[0] & scalar and kinds[1] & scalar) or Traits.POINTER in kinds[0] & kinds[1]:
-            return _split(left, operator, right)
-        if not any(side.is_method("end") for side in (left, right)):
-            return None
-    return _split(left, operator, right) if any(map(_is_plainly_scalar, (left, right))) else None
+    if _interfere(site, left, right) or _may_print_past_end(site, left, right):
+        return None
+    is_text = [
+        Traits.STRING in kind or side.is_text
+        for kind, side in zip(kinds, (left, right), strict=True)
+    ]
+    if all(is_text) and Traits.STRING in kinds[0] | kinds[1]:
+        return _split(left, operator, right)
+    if (kinds[0] | kinds[1]) & (Traits.TEXT_POINTER | Traits.BYTE):
+        return None
+    is_alike = (kinds[0] & SCALAR and kinds[1] & SCALAR) or Traits.POINTER in kinds[0] & kinds[1]
+    is_unsettled = any(traits(site, side) is None for side in (left, right))
+    if (
+        is_alike
+        or left.is_method("end")
+        or right.is_method("end")
+        or (is_unsettled and any(map(_is_plainly_scalar, (left, right))))
+    ):
+        return _split(left, operator, right)
+    return None
+
+
+def _interfere(site: Site, left: Expr, right: Expr) -> bool:
+    return may_change(site, left, right) or may_change(site, right, left)
+
+
+def _may_print_past_end(site: Site, left: Expr, right: Expr) -> bool:
+    """The hint prints the iterators of a `string_view` or an `array<char>` as C strings."""
+    for position, end in ((left, right), (right, left)):
+        if end.call and end.call.receiver and end.is_method("end", "cend"):
+            if (kind := site.compiled_traits(end)) is not None:
+                return Traits.TEXT_POINTER in kind
+            # Only a table has a `find` that returns an iterator.
+            search = origin(site, position).call
+            is_table = search and search.receiver and search.name == "find"
+            return not (is_table or has_class_iterators(site, end.call.receiver))
+    return False
 
 
 def _is_plainly_scalar(side: Expr) -> bool:
     # A zero may be a null pointer, which it no longer is once the macro has copied it.
     is_number = side.is_number and not is_zero(side)
-    return is_number or side.is_one_of("true", "false") or side.is_method("size", "end")
+    return is_number or side.is_one_of("true", "false") or side.is_method("size")
 
 
 def _survives_copying(site: Site, side: Expr) -> bool:
     """Paddle's macros copy each operand with `auto`, in a statement of its own."""
-    traits = site.traits(side.flat)
+    found = traits(site, side)
     if _may_point_into_temporary(side.bare):
         return False
-    return Traits.COPYABLE in traits if traits is not None else not mentions_atomic(site, side.bare)
+    return not may_be_atomic(site, side.bare) if found is None else Traits.COPYABLE in found
 
 
 def _may_point_into_temporary(side: Expr) -> bool:

@@ -76,6 +76,8 @@ class Layout:
         return self._code(Expr(tokens, 0, len(tokens.words) - 1), indent, tail)
 
     def _literal(self, text: str, indent: str, tail: str) -> list[str]:
+        if self._fits(whole := f'{indent}"{text}"{tail}'):
+            return [whole]
         words = re.findall(r"[^ ]+ *| +", text)
         pieces = [""]
         for number, word in enumerate(words, 1):

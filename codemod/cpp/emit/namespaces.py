@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from codemod.cpp.syntax.scopes import Place
+from codemod.cpp.syntax.scopes import Scope
 from codemod.cpp.syntax.sites import File, Site, per_file
 from codemod.cpp.syntax.tokens import is_name
 
@@ -20,7 +20,7 @@ def errors_namespace(site: Site) -> str:
     file = site.file
     if chosen := file.context.settings.errors_namespace:
         return chosen.removesuffix("::errors") + "::errors"
-    around = None if site.place.macro else _namespace(site.place)
+    around = None if site.place.macro else _namespace(file, site.place.scope)
     return _spelling(file, around, site.start > _first_doubt(file))
 
 
@@ -39,7 +39,11 @@ def _spelling(file: File, around: _Namespace | None, is_doubtful: bool) -> str:
 
 
 def notes(site: Site) -> tuple[str, ...]:
-    return (CLASH_NOTE,) if _may_clash(site.file) and not _namespace(site.place) else ()
+    return (
+        (CLASH_NOTE,)
+        if _may_clash(site.file) and not _namespace(site.file, site.place.scope)
+        else ()
+    )
 
 
 @per_file
@@ -49,16 +53,16 @@ def _may_clash(file: File) -> bool:
     return bool(using and re.search(r"(?<![:\w])common::(?!errors)", text[using.end() :]))
 
 
-def _namespace(place: Place) -> _Namespace:
-    """The named namespaces around a place, and those that qualify the name of its function."""
-    names: list[str] = []
-    for scope in place.scope.outwards() if place.scope else ():
-        header = scope.header
-        if "namespace" in header:
-            names[:0] = filter(is_name, header[header.index("namespace") + 1 :])
-        elif "::" in header and (not scope.parent or "namespace" in scope.parent.header):
-            names[:0] = _qualifiers(header)
-    return tuple(names)
+@per_file
+def _namespace(file: File, scope: Scope | None) -> _Namespace:
+    """The named namespaces around a scope, and those that qualify the name of its function."""
+    if not scope:
+        return ()
+    header, outer = scope.header, _namespace(file, scope.parent)
+    if "namespace" in header:
+        return (*outer, *filter(is_name, header[header.index("namespace") + 1 :]))
+    is_function = "::" in header and (not scope.parent or "namespace" in scope.parent.header)
+    return (*outer, *_qualifiers(header)) if is_function else outer
 
 
 def _qualifiers(header: list[str]) -> list[str]:
@@ -72,8 +76,9 @@ def _qualifiers(header: list[str]) -> list[str]:
 @per_file
 def _first_doubt(file: File) -> int:
     """From here on, `common` may mean another namespace."""
-    found = re.search(r"using\s+namespace\b|namespace\s+common\b", file.source.text)
-    return found.start() if found else len(file.source.text)
+    text = file.source.text
+    found = (re.search(each, text) for each in (r"using\s+namespace\b", r"namespace\s+common\b"))
+    return min((each.start() for each in found if each), default=len(text))
 
 
 @per_file
@@ -81,6 +86,8 @@ def _spellings(file: File) -> dict[str, set[_Namespace]]:
     """The file's own, the most frequent first, each with the namespaces in which it works."""
     counts: Counter[str] = Counter()
     places: dict[str, set[_Namespace]] = defaultdict(set)
+    if "errors" not in file.source.text:
+        return {}
     # What a function declares for itself holds nowhere else.
     may_be_local = re.search(
         r"(?m)(?:^[ \t]+|\{ *)(?:using\s+namespace|namespace\s+\w+\s*=)", file.source.text
@@ -99,5 +106,5 @@ def _spellings(file: File) -> dict[str, set[_Namespace]]:
                     start -= 1
                 counts[spelling := "".join(inside[start : index + 1])] += 1
                 if not place.macro and not may_be_local:
-                    places[spelling].add(_namespace(place))
+                    places[spelling].add(_namespace(file, place.scope))
     return {spelling: places[spelling] for spelling, _ in counts.most_common()}

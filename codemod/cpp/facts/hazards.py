@@ -1,14 +1,14 @@
 """Reasons to leave a check that lie in its place, and notes on what a throw changes there."""
 
 import re
-from functools import partial
 from itertools import pairwise, takewhile
 
 from codemod.core import Leave
+from codemod.cpp.facts.callers import guarded_bodies
 from codemod.cpp.families import ENFORCES, GLOG, LOGS
 from codemod.cpp.syntax.scopes import Scope, header_before
-from codemod.cpp.syntax.sites import Site
-from codemod.cpp.syntax.tokens import Tokens, is_name
+from codemod.cpp.syntax.sites import File, Site, per_file
+from codemod.cpp.syntax.tokens import is_name
 
 OWN_MACROS = "the file defines this macro, or Paddle's, itself; convert it by hand if it is glog's"
 TEST_FRAMEWORK = "CHECK is doctest's or Catch2's here, and does not abort; keep it"
@@ -33,7 +33,6 @@ _DEVICE_MARK = re.compile(
     r"__(?:device|global|aicore|mlu_\w+)__|(?:\w+_)?HOST_?DEVICE|DEVICE|\w+_DEVICE_FUNC"
 )
 _OLD_NOEXCEPT = ("throw()", "__attribute__((nothrow))")
-_TELLTALES = ("catch", "omp", "_DEATH")
 _CONTROL = ("if", "else", "for", "while", "do", "switch", "case", "return")
 
 
@@ -61,31 +60,60 @@ def refuse_obstacles(site: Site) -> None:
         raise Leave(AS_EXPRESSION)
     if place.branch.is_device:
         raise Leave(DEVICE)
-    for scope in site.scopes:
-        if reason := file.once(("restriction", scope), partial(_reason_not_to_throw, scope.header)):
-            raise Leave(reason)
+    if reason := _restriction_in(file, place.scope):
+        raise Leave(reason)
     if place.macro and {"errors", "common", "phi", "paddle"} & place.macro.parameters:
         raise Leave(PARAMETER_NAME)
-    declared_c = file.once("extern", partial(_declared_extern_c, file.tokens))
+    declared_c = _declared_extern_c(file)
     if declared_c and any(_function_name(scope.header) in declared_c for scope in site.scopes):
         raise Leave(EXTERN_C)
     if not place.macro and (not place.scope or "namespace" in place.scope.header):
         raise Leave(OUTSIDE_FUNCTION)
+    guarded = {} if place.macro else _guarded_bodies(file)
+    for scope in site.scopes if guarded else ():
+        if scope.opening in guarded:
+            raise Leave(guarded[scope.opening])
+
+
+@per_file
+def _guarded_bodies(file: File) -> dict[int, str]:
+    def cannot_throw(opening: int) -> bool:
+        return _reason_not_to_throw(header_before(file.tokens, opening)) in (DESTRUCTOR, NOEXCEPT)
+
+    return guarded_bodies(file, cannot_throw)
+
+
+@per_file
+def _restriction_in(file: File, scope: Scope | None) -> str | None:
+    if not scope:
+        return None
+    return _reason_not_to_throw(scope.header) or _restriction_in(file, scope.parent)
 
 
 def notes(site: Site) -> tuple[str, ...]:
-    file = site.file
-    mentions = file.once("mentions", lambda: {w for w in _TELLTALES if w in file.source.text})
-    found = []
-    if "catch" in mentions and any(
-        file.once(("catch", s), partial(_catches_everything, s)) for s in site.scopes
-    ):
+    file, found = site.file, []
+    if _is_caught(file, site.place.scope):
         found.append(CAUGHT_NOTE)
-    if "omp" in mentions and file.once("omp", lambda: _is_openmp(file.source.text)):
+    if _uses_openmp(file):
         headers = [header_before(site.tokens, site.place.at), *(s.header for s in site.scopes)]
         if any(_is_openmp(" ".join(header)) for header in headers):
             found.append(OPENMP_NOTE)
-    return (*found, *[DEATH_NOTE] * ("_DEATH" in mentions))
+    return (*found, *[DEATH_NOTE] * _has_death_tests(file))
+
+
+@per_file
+def _is_caught(file: File, scope: Scope | None) -> bool:
+    return scope is not None and (_catches_everything(scope) or _is_caught(file, scope.parent))
+
+
+@per_file
+def _has_death_tests(file: File) -> bool:
+    return "_DEATH" in file.source.text
+
+
+@per_file
+def _uses_openmp(file: File) -> bool:
+    return "omp " in file.source.text and _is_openmp(file.source.text)
 
 
 def _is_openmp(text: str) -> bool:
@@ -140,11 +168,12 @@ def _reason_not_to_throw(header: list[str]) -> str | None:
     return None
 
 
-def _declared_extern_c(tokens: Tokens) -> set[str]:
+@per_file
+def _declared_extern_c(file: File) -> set[str]:
     """The functions that a declaration in this file gives C linkage."""
-    words, names = tokens.words, set()
-    for index, word in enumerate(words if '"C"' in words else ()):
-        if word == '"C"' and words[index - 1] == "extern":
+    tokens, words, names = file.tokens, file.tokens.words, set()
+    for index in tokens.indices(['"C"']):
+        if words[index - 1] == "extern":
             is_block = words[index + 1] == "{"
             position, stop = index + 1 + is_block, tokens.partner(index + 1) if is_block else None
             while position < (stop or len(words) - 1) and (is_block or words[position] not in ";{"):

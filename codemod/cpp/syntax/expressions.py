@@ -1,12 +1,12 @@
 """Just enough of C++'s grammar to see the outermost structure of an expression."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from codemod.core import names
 from codemod.cpp.families import SUFFIXES
+from codemod.cpp.syntax.lazy import lazy
 from codemod.cpp.syntax.tokens import CLOSING, Tokens, is_name, is_number, is_string
 
 ASSIGNMENTS = names("= += -= *= /= %= &= |= ^= <<= >>=")
@@ -36,6 +36,8 @@ class Call(NamedTuple):
     name: str
     template: "Expr | None"
     arguments: list["Expr"]
+    # All that stands before the template's arguments or the parenthesis.
+    callee: "Expr"
 
 
 class Expr:
@@ -54,7 +56,7 @@ class Expr:
     def span(self) -> tuple[int, int]:
         return self.tokens.start(self.first), self.tokens.ends[self.first + len(self.words) - 1]
 
-    @cached_property
+    @lazy
     def code(self) -> str:
         """With its comments, and on one line unless a comment or a lambda's body needs more."""
         text = self.tokens.text[slice(*self.span)]
@@ -63,10 +65,12 @@ class Expr:
         gaps = self.tokens.gaps[self.first + 1 : self.first + len(self.words)]
         return text if ";" in self.words or any("/" in gap for gap in gaps) else self.flat
 
-    @cached_property
+    @lazy
     def flat(self) -> str:
         """On one line, without comments."""
         pieces = self.words[:1]
+        if not any(self.tokens.gaps[self.first + 1 : self.first + len(self.words)]):
+            return "".join(self.words)
         for index, (previous, word) in enumerate(pairwise(self.words), self.first + 1):
             if (gap := self.tokens.gaps[index]) not in ("", " "):
                 is_tight = previous in ("(", "[", ".", "->", "::") or word in (".", "->", ",", ")")
@@ -74,7 +78,7 @@ class Expr:
             pieces += [gap, word]
         return "".join(pieces)
 
-    @cached_property
+    @lazy
     def groups(self) -> list[tuple[int, int]]:
         """First and last index of each outermost token, bracket pair or template argument list."""
         found = []
@@ -90,10 +94,12 @@ class Expr:
             index = last + 1
         return found
 
-    @cached_property
+    @lazy
     def operators(self) -> list[int]:
         """The indices of the outermost binary operators."""
         words = self.words
+        if _LEVEL_OF.keys().isdisjoint(words):
+            return []
         return [
             index
             for (before, end), (index, last) in pairwise(self.groups)
@@ -101,13 +107,15 @@ class Expr:
             if end > before or words[before] in ("++", "--") or _is_operand(words[before])
         ]
 
-    @cached_property
+    @lazy
     def level(self) -> int:
         """How tightly the loosest of the outermost operators binds."""
-        return min((_LEVEL_OF[self.words[index]] for index in self.operators), default=TIGHTEST)
+        return min([_LEVEL_OF[self.words[index]] for index in self.operators] or [TIGHTEST])
 
     def split(self, level: int) -> list["Expr"]:
         cuts = [index for index in self.operators if _LEVEL_OF[self.words[index]] == level]
+        if not cuts:
+            return [self]
         return [self[start + 1 : stop] for start, stop in pairwise([-1, *cuts, len(self.words)])]
 
     @property
@@ -118,7 +126,7 @@ class Expr:
             inner = inner[1:-1]
         return inner
 
-    @cached_property
+    @lazy
     def comparison(self) -> "tuple[Expr, str, Expr] | None":
         if self.level != COMPARISON or len(sides := self.split(COMPARISON)) != 2:
             return None
@@ -132,12 +140,11 @@ class Expr:
         is_negation = self.words[0] in ("!", "not") and len(self.words) > 1 and not self.operators
         return self[1:].bare if is_negation else None
 
-    @cached_property
+    @lazy
     def call(self) -> Call | None:
         """Set if the last thing that the expression does is to call a function."""
         words = self.words
-        is_postfix = _is_operand(words[0]) or words[0] in ("(", "::")
-        if words[-1] != ")" or self.operators or not is_postfix:
+        if words[-1] != ")" or not self._is_postfix:
             return None
         *before, (opening, _) = self.groups
         template = None
@@ -145,9 +152,62 @@ class Expr:
             template = self[before.pop()[0] + 1 : opening - 1]
         if not before or not is_name(words[at := before[-1][0]]) or words[0] in _NO_VALUE:
             return None
-        dot = at - 2 if at > 2 and words[at - 1] == "template" else at - 1
-        receiver = self[:dot] if dot > 0 and words[dot] in (".", "->") else None
-        return Call(receiver, words[at], template, self[opening + 1 : -1].items)
+        callee = self[: at + 1]
+        return Call(callee.receiver, words[at], template, self[opening + 1 : -1].items, callee)
+
+    @lazy
+    def receiver(self) -> "Expr | None":
+        """The `r` of `r.x` and `r->x`."""
+        words = self.words
+        dot = len(words) - (3 if words[-2:-1] == ["template"] else 2)
+        return self[:dot] if dot > 0 and words[dot] in (".", "->") and self._is_postfix else None
+
+    @property
+    def _is_postfix(self) -> bool:
+        return not self.operators and (_is_operand(self.words[0]) or self.words[0] in ("(", "::"))
+
+    @property
+    def c_cast(self) -> "tuple[Expr, Expr] | None":
+        """The type and the operand of `(T)x`."""
+        if self.words[0] != "(" or self.operators or len(self.groups) < 2:
+            return None
+        operand = self.groups[1][0]
+        is_cast = _is_operand(self.words[operand]) and operand > 2
+        return (self[1 : operand - 1], self[operand:]) if is_cast else None
+
+    @lazy
+    def calls(self) -> list["Expr"]:
+        """Every call in it, each with its receiver."""
+        spans = (
+            (first, (self.tokens.partner(self.first + index) or 0) - self.first + 1)
+            for index, word in enumerate(self.words if "(" in self.words else ())
+            if word == "(" and (first := self._chain_start(index)) < index
+        )
+        return [self[first:stop] for first, stop in spans if stop > first]
+
+    def _chain_start(self, index: int) -> int:
+        """Where the `a.b[i]->f<T>` starts that stands before a bracket."""
+        words = self.words
+        while index:
+            word, following = words[index - 1], words[index]
+            if word in (")", "]") and following in ("(", "[", ".", "->"):
+                index = max((self.tokens.partner(self.first + index - 1) or 0) - self.first, 0)
+            elif word in (">", ">>") and following in ("(", "::"):
+                starts = range(index - 2, max(index - _LONGEST_TEMPLATE, 0), -1)
+                ends = (
+                    at for at in starts if words[at] == "<" and self._template_end(at) == index - 1
+                )
+                if not (opening := next(ends, None)):
+                    break
+                index = opening
+            elif word in (".", "->", "::") or (
+                (_is_operand(word) or word == "sizeof")
+                and (word == "template" or not is_name(following))
+            ):
+                index -= 1
+            else:
+                break
+        return index
 
     @property
     def items(self) -> list["Expr"]:
@@ -173,6 +233,10 @@ class Expr:
     @property
     def is_number(self) -> bool:
         return is_number(self.words[-1]) and self.words[:-1] in ([], ["-"], ["+"])
+
+    @property
+    def is_null(self) -> bool:
+        return self.is_one_of("nullptr", "NULL")
 
     @property
     def is_text(self) -> bool:
@@ -213,4 +277,5 @@ class Expr:
 
 
 def _is_operand(word: str) -> bool:
-    return word not in _NO_VALUE and (is_name(word) or is_number(word) or word.endswith(("'", '"')))
+    is_literal = is_number(word) or word.endswith(("'", '"'))
+    return word not in _NO_VALUE and (is_name(word) or is_literal or not word.isascii())

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
+from codemod.cpp.syntax.lazy import lazy
 from codemod.cpp.syntax.tokens import Tokens
 
 _DIRECTIVE = re.compile(r"#(?>(?:\s|\\|/\*.*?\*/)*)(\w*)\s*((?s:.*))")
@@ -24,7 +24,7 @@ class Scope:
         self.parent = parent
         self.closing: int | None = None
 
-    @cached_property
+    @lazy
     def header(self) -> list[str]:
         return header_before(self.tokens, self.opening)
 
@@ -110,7 +110,9 @@ class Outline:
 
     def _walk(self) -> None:
         tokens, wanted = self._tokens, self._wanted
-        for index, word in enumerate(tokens.words):
+        notable = [word for word in tokens.uses if word in wanted or word[:1] in ("#", "{", "}")]
+        for index in tokens.indices([*notable, '"']):
+            word = tokens.words[index]
             if word == "{":
                 self._scope = Scope(tokens, index, self._scope)
             elif word == "}":
@@ -217,7 +219,13 @@ def header_before(tokens: Tokens, index: int) -> list[str]:
     """The words that lead up to a brace or a statement, each pair of parentheses as one word."""
     words, found = tokens.words, []
     position = index - 1
+    # An item of a list starts after the comma, and a table may hold thousands.
+    closing = tokens.partner(index) if words[index] == "{" else None
+    is_item, angles = closing is not None and words[closing + 1] == ",", 0
     while position >= 0 and (word := words[position]) not in (";", "{", "("):
+        angles += {">": 1, ">>": 2, "<": -1}.get(word, 0)
+        if word == "," and is_item and angles <= 0:
+            break
         # Braces in a header belong to a constructor's initialisers or to a function's try block.
         goes_on = words[position + 1] in (",", "catch")
         if word == "}" and not goes_on and not _initialises(tokens, position):

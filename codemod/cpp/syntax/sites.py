@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from codemod.core import Context, FileError, Memo, Notice, Source
+from codemod.core import Context, FileError, Notice, Source
 from codemod.core.questions import Traits
 from codemod.cpp.families import CHECKS, ENFORCES, GLOG, LOGS
+from codemod.cpp.syntax.declarations import Declarations
 from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.lazy import lazy
 from codemod.cpp.syntax.scopes import Outline, Place, Scope
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens
 
@@ -30,12 +31,13 @@ class File:
         self.source = source
         self.context = context
         self.tokens = Tokens(source.text)
+        self.declarations = Declarations(self.tokens)
         others = re.findall(r"PADDLE_ENFORCE_\w+", source.text)
         self.outline = Outline(self.tokens, CHECKS | LOGS | ENFORCES | set(others))
         self.calls = [place for place in self.outline.places if _is_call(place)]
-        self.once = Memo()
+        self.facts: dict[object, Any] = {}
 
-    @cached_property
+    @lazy
     def definitions(self) -> dict[str, str]:
         """The macros that the file defines, each with the text after its name."""
         defines = (d.rest for d in self.outline.directives if d.keyword == "define")
@@ -43,17 +45,17 @@ class File:
             found[1]: found[2] for rest in defines if (found := re.match(r"(?s)(\w+)(.*)", rest))
         }
 
-    @cached_property
+    @lazy
     def opaque_macros(self) -> frozenset[str]:
         """Those of them that stand for more than a constant."""
         constant = re.compile(r"""\s+\(?(?:-?[\w.]+|"[^"]*")\)?\s*(?:/[/*].*)?""")
         return frozenset(n for n, body in self.definitions.items() if not constant.fullmatch(body))
 
-    @cached_property
+    @lazy
     def own_check(self) -> str | None:
         return min(GLOG.checks & self.definitions.keys(), default=None)
 
-    @cached_property
+    @lazy
     def uses_test_framework(self) -> bool:
         includes = (d.rest for d in self.outline.directives if d.keyword == "include")
         return any(map(_TEST_FRAMEWORK.match, includes))
@@ -65,7 +67,10 @@ def per_file(
     """Works a fact out once for each file and arguments."""
 
     def remembered(file: File, /, *key: Key.args, **options: Key.kwargs) -> Fact:
-        return file.once((compute, *key), lambda: compute(file, *key, **options))
+        if (compute, key) not in file.facts:
+            file.facts[compute, key] = compute(file, *key, **options)
+        fact: Fact = file.facts[compute, key]
+        return fact
 
     return remembered
 
@@ -85,18 +90,19 @@ class Site:
         self.is_nested = outer is not None and self.start < outer.end
         # The code whose type a rule wanted to know.
         self.asked: dict[str, None] = {}
+        self.known_traits: dict[Expr, Traits | None] = {}
 
-    @cached_property
+    @lazy
     def scopes(self) -> list[Scope]:
         """Innermost first."""
         return list(self.place.scope.outwards()) if self.place.scope else []
 
-    def traits(self, code: str) -> Traits | None:
+    def compiled_traits(self, expr: Expr) -> Traits | None:
         """What the user's compiler says of an expression's type here, if it was asked."""
         if not self.file.context.settings.ask_compiler or self.place.macro:
             return None
-        self.asked[code] = None
-        return self.file.context.evidence.types.get(self.start, {}).get(code)
+        self.asked[expr.flat] = None
+        return self.file.context.evidence.types.get(self.start, {}).get(expr.flat)
 
 
 def find_sites(source: Source, context: Context) -> Iterator[Site]:
@@ -108,7 +114,7 @@ def find_sites(source: Source, context: Context) -> Iterator[Site]:
         closing = place.tokens.partner(place.at + 1)
         if closing is None and (place.macro or place.branch.is_dead):
             continue
-        if closing is None or _runs_on(place, closing):
+        if closing is None or (not file.declarations.is_balanced and _runs_on(place, closing)):
             line = source.line(place.tokens.start(place.at))
             raise FileError(
                 "cannot parse: unbalanced C++: the brackets of this call do not match", line
@@ -120,6 +126,9 @@ def find_sites(source: Source, context: Context) -> Iterator[Site]:
             raise FileError(f"cannot parse: unbalanced C++: {cause}", source.line(offset))
         outer = outer if site.is_nested else site
         yield site
+    # Without these cycles the tokens are freed at once, and the collector need not walk them.
+    file.facts.clear()
+    file.declarations.forget()
 
 
 def _is_call(place: Place) -> bool:

@@ -1,10 +1,13 @@
 """C++ text -> tokens. Comments and blanks are the gaps between them; a directive is one token."""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
+from operator import add
 
 from codemod.core.source import BOM
+from codemod.cpp.syntax.lazy import lazy
 
 SPLICE = r"\\[ \t]*+(?:\r\n|\r|\n)"
 # In GBK, the second byte of a character may look like a backslash.
@@ -18,16 +21,17 @@ _LITERAL = rf"{_RAW}|(?:u8|[uUL])?(?:{_QUOTED})"
 _NUMBER = r"\.?\d(?>(?:[eEpP][-+]|[\w.]|'\w)*)"
 _NAME = r"[\w$\udc80-\udcff]++"
 _OPERATOR = r"->\*?|::|<=>|<<=?|>>=?|\+\+|--|&&|\|\||##|\.\.\.|\.\*|[-+*/%&|^<>=!]=|\S"
-_GAP = rf"(?>(?:[\s{BOM}]++|{_COMMENT}|{SPLICE})*)"
-_PLAIN = r"[a-tv-zA-KM-QS-TV-Z_][\w$]*+|[(),;{}]"
-_CODE = rf"{_PLAIN}|(?:{_LITERAL})\w*+|{_NUMBER}|{_NAME}|{_OPERATOR}|\Z"
+_GAP = rf"\s*+(?:(?=[/\\{BOM}])(?>{_COMMENT}|{SPLICE}|{BOM})\s*+)*+"
+# The commonest tokens, which no other alternative could make longer.
+_PLAIN = r"[a-tv-zA-KM-QS-TV-Z_][\w$]*+|[(),;{}[\]]|::|\.(?![\d.*])"
+_CODE = rf"(?:{_LITERAL})\w*+|{_NUMBER}|{_NAME}|{_OPERATOR}|\Z"
 _DIRECTIVE = (
     r"#(?:[ \t]*+include[ \t]*+<[^>\r\n]*+>)?"
     rf"(?>(?:[ \t]++|{SPLICE}|{_COMMENT}|{_LITERAL.replace('delimiter', 'inner')}|{_NUMBER}|{_NAME}"
     r"|[^\r\n])*)"
 )
-_IN_FILE = re.compile(rf"({_GAP})({_DIRECTIVE}|{_CODE})")
-_IN_DIRECTIVE = re.compile(rf"({_GAP})({_CODE})")
+_IN_FILE = re.compile(rf"({_GAP})({_PLAIN}|{_DIRECTIVE}|{_CODE})")
+_IN_DIRECTIVE = re.compile(rf"({_GAP})({_PLAIN}|{_CODE})")
 
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 OPENING = {closing: opening for opening, closing in CLOSING.items()}
@@ -41,14 +45,32 @@ class Tokens:
 
     def __init__(self, text: str, span: tuple[int, int] | None = None) -> None:
         self.text = text
-        found = _IN_DIRECTIVE.findall(text, *span) if span else _IN_FILE.findall(text)
+        pattern = _IN_DIRECTIVE if span else _IN_FILE
+        found = pattern.split(text[slice(*span)] if span else text)
+        self.gaps: list[str] = found[1 :: pattern.groups + 1]
+        self.words: list[str] = found[2 :: pattern.groups + 1]
         # After a final gap, the pattern matches once more at the very end.
-        if len(found) > 1 and not found[-2][1]:
-            del found[-1]
-        self.gaps: list[str] = [match[0] for match in found]
-        self.words: list[str] = [match[1] for match in found]
-        lengths = (len(match[0]) + len(match[1]) for match in found)
-        self.ends = list(accumulate(lengths, initial=span[0] if span else 0))[1:]
+        if self.words[-2:] == ["", ""]:
+            del self.gaps[-1], self.words[-1]
+        self._offset = span[0] if span else 0
+        # The brackets that have been matched so far.
+        self.partners: dict[int, int] = {}
+
+    @lazy
+    def ends(self) -> list[int]:
+        lengths = map(add, map(len, self.gaps), map(len, self.words))
+        return list(accumulate(lengths, initial=self._offset))[1:]
+
+    @lazy
+    def uses(self) -> dict[str, list[int]]:
+        """The indices of each word."""
+        uses = defaultdict(list)
+        for index, word in enumerate(self.words):
+            uses[word].append(index)
+        return uses
+
+    def indices(self, words: Iterable[str]) -> list[int]:
+        return sorted(chain.from_iterable(self.uses.get(word, ()) for word in words))
 
     def start(self, index: int) -> int:
         return self.ends[index] - len(self.words[index])
@@ -59,6 +81,8 @@ class Tokens:
 
     def partner(self, index: int) -> int | None:
         """The bracket that matches the one at the index."""
+        if index in self.partners:
+            return self.partners[index]
         words = self.words
         own = words[index]
         other, step, stop = (
@@ -69,6 +93,7 @@ class Tokens:
             if words[position] == own:
                 depth += 1
             elif words[position] == other and not (depth := depth - 1):
+                self.partners[index] = position
                 return position
         return None
 
@@ -79,8 +104,7 @@ class Tokens:
                 yield offset + found.start(), offset + found.end()
 
 
-def is_name(word: str) -> bool:
-    return word.isidentifier()
+is_name = str.isidentifier
 
 
 def is_string(word: str) -> bool:

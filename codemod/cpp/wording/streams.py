@@ -3,7 +3,7 @@
 import re
 
 from codemod.core import Leave, names
-from codemod.cpp.facts.values import is_pure, mutates
+from codemod.cpp.facts.effects import is_pure, mutates
 from codemod.cpp.syntax.expressions import SHIFT, Expr
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.syntax.tokens import SPLICE
@@ -27,6 +27,7 @@ _MANIPULATORS = names(
 _ONLY_IF_QUALIFIED = frozenset({"left", "right", "internal", "ends"})
 # A numeric escape could swallow a digit that comes to follow it, or hide a %.
 _PLAIN_STRING = re.compile(r'''"((?>(?:[^\\"]|\\[ntr"'\\?])*))"''')
+_LINE_END = re.compile(r"(?:(?:::)?std::)?(?:endl|flush)")
 _PLAIN_CHARACTER = re.compile(r"'([^\\]|\\[ntr\"'\\])'")
 
 
@@ -45,31 +46,40 @@ def streamed_values(site: Site) -> list[Expr]:
     if any(_may_hold_shifts(site, value) for value in values):
         raise Leave(STREAMED_PARAMETER)
     impure = sum(not is_pure(site, value) for value in values)
-    if impure > 1 or (len(values) > 1 and any(map(mutates, values))):
+    if impure > 1 or (len(values) > 1 and any(mutates(site, value) for value in values)):
         raise Leave(ORDER)
     return pieces
 
 
 def authors_text(site: Site, pieces: list[Expr]) -> str:
     """Their words as a sentence, without the separators that joined them to glog's own."""
+    if not pieces:
+        return ""
     words = "".join(
         literal if (literal := _as_text(piece)) is not None else text.printed(site, piece)
         for piece in pieces
     )
-    # Escapes are read in pairs, so that the n of `\\n` is not taken for a line break.
-    units = re.findall(r"(?s)\0[^\0]*\0|\\.|.", words)
-    while units and units[-1] in (" ", "\\n", "\\t", ":", ",", ";"):
-        del units[-1]
-    words = re.sub(r"^(?:[ :,;]|\\[nt])+", "", "".join(units))
+    while (shorter := words.rstrip(" :,;")) != words or _ends_with_blank_escape(words):
+        words = shorter if shorter != words else words[:-2]
+    words = re.sub(r"^(?:[ :,;]|\\[nt])+", "", words)
+    words = re.sub(r"(?<![.\0])\.\.$", ".", words)
     is_ended = not words or words.endswith((".", "!", "?", "\u3002", "\uff01"))
     return words if is_ended else words + "."
 
 
+def _ends_with_blank_escape(words: str) -> bool:
+    """The n of `\\\\n` is no line break."""
+    backslashes = len(words) - 1 - len(words[:-1].rstrip("\\"))
+    return words.endswith(("\\n", "\\t")) and backslashes % 2 == 1
+
+
 def _as_text(piece: Expr) -> str | None:
-    if re.fullmatch(r"(?:(?:::)?std::)?(?:endl|flush)", "".join(piece.words)):
+    if _LINE_END.fullmatch("".join(piece.words)):
         return "\\n" if piece.words[-1] == "endl" else ""
     if len(piece.words) == 1 and (found := _PLAIN_CHARACTER.fullmatch(piece.words[0])):
         return '\\"' if found[1] == '"' else found[1]
+    if not piece.is_text:
+        return None
     parts = [_PLAIN_STRING.fullmatch(re.sub(SPLICE, "", word)) for word in piece.words]
     return "".join(part[1] for part in parts if part) if all(parts) else None
 

@@ -21,6 +21,10 @@ def rewrites(outcome: Outcome) -> list[Finding]:
     return [finding for finding in outcome.findings if finding.status is Status.FIXABLE]
 
 
+def _adds_include(finding: Finding) -> bool:
+    return any("#include" in edit.text for edit in finding.new_imports)
+
+
 class Trial:
     """Changes the outcomes in `files` as rewrites prove to fail."""
 
@@ -68,10 +72,14 @@ class Trial:
         """The one rewrite that covers this line of the new text."""
         source, findings = self._files[path].source, rewrites(self._files[path])
         assert source
-        shift, covering = 0, []
+        shift, covering, sites = 0, [], {finding.start for finding in findings}
         for start, end, text in edits_of(source, findings):
             first, breaks = source.line(start) + shift, len(NEWLINE.findall(text))
-            covering += [start] if end > start and first <= line <= first + breaks else []
+            covering += (
+                [start]
+                if start in sites and end > start and first <= line <= first + breaks
+                else []
+            )
             shift += breaks - (source.line(end) - source.line(start))
         return (path, covering[0]) if len(covering) == 1 else None
 
@@ -93,9 +101,7 @@ class Trial:
             self._refuse(sites[count - 1], results[count].first_error)
 
     def _refuse_includes(self, paths: list[str], result: Result) -> None:
-        including = [
-            path for path in paths if any(f.new_imports for f in rewrites(self._files[path]))
-        ]
+        including = [path for path in paths if any(map(_adds_include, rewrites(self._files[path])))]
         error = FileError(
             f"does not compile with the new include ({result.first_error}): "
             "mend that in the build, or set --enforce-header"

@@ -21,6 +21,10 @@ template <class T> auto codemod_smart(int) -> typename std::enable_if<
         && std::is_constructible<bool, T&>::value && sizeof(nullptr == std::declval<T&>()),
     std::true_type>::type;
 template <class T> std::false_type codemod_smart(...);
+template <class T> auto codemod_string(int) -> decltype(
+    void(std::declval<T&>().c_str()), void(T::npos),
+    std::is_same<typename T::value_type, char>());
+template <class T> std::false_type codemod_string(...);
 template <class E, class T = typename std::decay<E>::type,
           class Whole = typename std::conditional<std::is_integral<T>::value, T, int>::type,
           class P = typename std::remove_cv<typename std::remove_pointer<T>::type>::type>
@@ -28,6 +32,8 @@ constexpr int codemod_traits() {{
   return (std::is_same<T, bool>::value ? {Traits.BOOL.value}
           : std::is_arithmetic<T>::value ? {Traits.NUMBER.value} : 0)
       + (sizeof(Whole) == 1 && !std::is_same<T, bool>::value) * {Traits.BYTE.value}
+      + std::is_same<T, char>::value * {Traits.CHARACTER.value}
+      + decltype(codemod_string<T>(0))::value * {Traits.STRING.value}
       + std::is_enum<T>::value * {Traits.ENUM.value}
       + std::is_pointer<T>::value * {Traits.POINTER.value}
       + (std::is_pointer<T>::value && (std::is_same<P, char>::value

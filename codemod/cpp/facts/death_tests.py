@@ -1,0 +1,16 @@
+"""Tests that expect an abort, which an exception no longer gives them."""
+
+import re
+
+from codemod.core import Notice, Source, Trigger
+
+DEATH_TESTS = Trigger(frozenset({"_DEATH"}), pattern=r"\s*\(")
+_EXPECTED_ABORT = re.compile(r"(?m)^[ \t]*(?:EXPECT|ASSERT)_DEATH(?:_IF_SUPPORTED)?\s*\(")
+
+
+def notice(source: Source) -> Notice | None:
+    if "_DEATH" not in source.text or not _EXPECTED_ABORT.search(source.text):
+        return None
+    # The path is part of the cause, so that each file is named.
+    advice = "use EXPECT_THROW where they expect a rewritten check to abort"
+    return Notice("death tests", f"{source.path} has some; {advice}")

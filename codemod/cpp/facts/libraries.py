@@ -1,0 +1,107 @@
+"""What is known of the libraries whose headers a project does not hold."""
+
+import re
+from functools import cache
+
+from codemod.core import names
+from codemod.cpp.syntax.types import UNKNOWN, Type
+
+BOOL, NUMBER, STRING = Type("bool"), Type("int"), Type("string")
+TEXT = Type("char", pointers=1)
+
+NUMBERS = names(
+    "int float double size_t ssize_t ptrdiff_t intptr_t uintptr_t size_type "
+    "int16_t int32_t int64_t uint16_t uint32_t uint64_t"
+)
+BYTES = names("char int8_t uint8_t")
+STRINGS = names("string string_view")
+SMART_POINTERS = names("shared_ptr unique_ptr")
+SEQUENCES = names("vector deque list array span initializer_list queue stack InlinedVector []")
+SETS = names("set multiset unordered_set flat_hash_set")
+MAPS = names("map multimap unordered_map unordered_multimap flat_hash_map")
+CONTAINERS = SEQUENCES | SETS | MAPS
+# Their iterators are never pointers, which a stream would take for C strings.
+CLASS_ITERATORS = SETS | MAPS | names("vector deque list string")
+WRAPPERS = SMART_POINTERS | names("optional iterator pair")
+NOT_COPYABLE = re.compile(
+    r"unique_ptr|atomic\w*|\w*mutex|thread|future|\w*stream|condition_variable"
+)
+CASTS = names("static_cast dynamic_cast reinterpret_cast const_cast")
+
+# Methods of the standard library, Paddle and protobuf, that return the same wherever they are met.
+_METHODS = {
+    BOOL: r"empty|has_value|contains|is_open|good|fail|bad|eof|starts_with|ends_with|joinable|ok"
+    r"|initialized|is_[cgx]pu|is_gpu_pinned|is_custom_device|is_dense_tensor|is_contiguous"
+    r"|Has(?:Attr|Inputs?|Outputs?|Var)|has_\w+|IsInitialized"
+    r"|(?:Parse|Serialize)(?:Partial)?(?:From|To)\w+",
+    NUMBER: r"size|length|count|capacity|use_count|numel",
+    STRING: r"substr|DebugString",
+    TEXT: r"c_str|what",
+}
+_FUNCTIONS = {
+    BOOL: r"is_\w+_place|all_of|any_of|none_of|is_sorted|equal|holds_alternative"
+    r"|isnan|isinf|isfinite|ParseFrom\w+",
+    NUMBER: r"sizeof|strlen|strn?cmp|memcmp",
+    STRING: r"to_string",
+    Type("void", pointers=1): r"malloc|calloc|realloc|dlopen|dlsym|fopen",
+    TEXT: r"getenv|strerror",
+}
+# They only read. The first kind returns what is safe to copy.
+VALUE_METHODS = names("str dims dtype layout place rank type name Type Name rows cols")
+READING_METHODS = VALUE_METHODS | names(
+    "at front back top begin end cbegin cend find data value get shape strides "
+    "Input Output Inputs Outputs"
+)
+READING_FUNCTIONS = names("static_cast sizeof typeid strlen min max abs fabs") | NUMBERS
+# On an object of unknown type, these say nothing of a project's members of the same name.
+STANDARD_MEMBERS = names(
+    "at front back top begin end find data value get str first second count size length empty "
+    "contains insert emplace erase load lock index test any all none valid compare release"
+)
+
+
+@cache
+def method_result(name: str) -> Type:
+    return next((kind for kind, known in _METHODS.items() if re.fullmatch(known, name)), UNKNOWN)
+
+
+def function_result(name: str) -> Type:
+    return next((kind for kind, known in _FUNCTIONS.items() if re.fullmatch(known, name)), UNKNOWN)
+
+
+def element(container: Type) -> Type:
+    """What iterating over it, or `*`, gives."""
+    if container.pointers:
+        return container._replace(pointers=container.pointers - 1, is_reference=True)
+    if container.name in MAPS:
+        return Type("pair", container.arguments[:2])
+    if container.name in STRINGS:
+        return Type("char")
+    holds = container.name in CONTAINERS | WRAPPERS and container.arguments
+    return container.arguments[0]._replace(is_reference=True) if holds else UNKNOWN
+
+
+def subscripted(container: Type) -> Type:
+    if container.name in MAPS and not container.pointers:
+        return member(element(container), "second")
+    # The elements of a `vector<bool>` are proxies, which compare as bools do.
+    return (
+        element(container)
+        if container.name not in SMART_POINTERS or container.pointers
+        else UNKNOWN
+    )
+
+
+def member(owner: Type, name: str) -> Type:
+    """Of one of the standard library's types."""
+    if owner.name == "pair" and name in ("first", "second") and len(owner.arguments) == 2:
+        return owner.arguments[name == "second"]._replace(is_reference=True)
+    if name in ("at", "front", "back", "top", "value"):
+        return subscripted(owner)
+    if name == "get" and owner.name in SMART_POINTERS:
+        return Type(pointers=1).standing_for(element(owner).value)
+    if name in ("find", "begin", "end") and owner.name in CONTAINERS:
+        return Type("iterator", (element(owner),))
+    if name in ("insert", "emplace") and owner.name in SETS | MAPS and "multi" not in owner.name:
+        return Type("pair", (UNKNOWN, BOOL))
+    return NUMBER if name.endswith("find") and owner.name in STRINGS else method_result(name)

@@ -1,0 +1,66 @@
+"""Which values a message may compute once more, in order to show them."""
+
+from collections.abc import Sequence
+
+from codemod.core.questions import Traits
+from codemod.cpp.facts.effects import is_pure, may_change, mutates
+from codemod.cpp.facts.values import ANY_POINTER, is_copyable, traits
+from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.sites import Site
+from codemod.cpp.wording import phrases, text
+
+
+class Printer:
+    def __init__(self, site: Site, computed: Sequence[Expr], printed: Sequence[Expr] = ()) -> None:
+        """`computed` is all that the statement holds, and `printed` what glog showed of it."""
+        self._site = site
+        self._computed = computed
+        self._printed = printed
+        self._shown: dict[Expr, str] = {}
+
+    def __call__(self, expr: Expr, is_reached: bool = True) -> str:
+        """The text that shows it, if any. What `&&` or `||` may have skipped is not reached."""
+        if expr not in self._shown:
+            self._shown[expr] = self._text(expr)
+        return self._shown[expr] if is_reached or _cannot_fail(expr) else ""
+
+    def _text(self, expr: Expr) -> str:
+        site = self._site
+        if site.place.macro or phrases.is_spelled_out(text.uncast(expr)):
+            return ""
+        if not is_pure(site, expr):
+            return ""
+        if any(
+            mutates(site, other) or (other is not expr and may_change(site, other, expr))
+            for other in self._computed
+        ):
+            return ""
+        found = traits(site, expr) or Traits(0)
+        if found & (Traits.BOOL | ANY_POINTER):
+            return ""
+        if Traits.STRING in found:
+            return f"'{text.value(expr.flat)}'"
+        if Traits.BYTE in found:
+            return text.as_number(expr)
+        is_printable = Traits.NUMBER in found or (
+            expr in self._printed and is_copyable(site, expr.bare)
+        )
+        return text.value(expr.flat) if is_printable else ""
+
+    def key(self, expr: Expr) -> str:
+        """Only if the check itself computes it: a name may have changed since an earlier search."""
+        is_in_check = expr.first > self._site.place.at
+        return self(expr) if is_in_check or self._is_untouched_since(expr) else ""
+
+    def _is_untouched_since(self, expr: Expr) -> bool:
+        """Whether the statement that holds it stands right before the check."""
+        between = self._site.tokens.words[expr.first : self._site.place.at]
+        is_adjacent = between.count(";") == 1 and between[-1] == ";" and "{" not in between
+        return is_adjacent and not expr.calls
+
+
+def _cannot_fail(expr: Expr) -> bool:
+    """`v[0]` and `p->n` may, where an earlier test guarded them."""
+    expr = text.uncast(expr)
+    words = expr.words[:-2] if expr.is_method(*phrases.SIZES) else expr.words
+    return {"(", "[", "->", "*", "/", "%"}.isdisjoint(words)
