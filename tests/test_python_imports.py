@@ -25,7 +25,8 @@ NEW = "import numpy as np\n"
     ],
 )
 def test_import_never_runs_earlier_than_numpy_was_loaded(head):
-    assert migrate(head.replace("+", "") + TEST).startswith(head.replace("+", NEW) + "\n\ndef")
+    old = head.removesuffix("\n+").replace("+", "").rstrip("\n") + "\n"
+    assert migrate(old + TEST).startswith(head.replace("+", NEW) + "\n\ndef")
 
 
 def test_barrier_below_the_function():

@@ -39,7 +39,7 @@ def test_formatted_file_stays_formatted(project, width):
 
 def test_pyflakes_finds_nothing_new(project):
     for case in (ROOT / "fixtures").glob("a*/*.before.py"):
-        project.write(f"{case.parent.name}/{case.name}", case.read_bytes())
+        project.write(f"{case.parent.name}/test_{case.name}", case.read_bytes())
 
     def complaints():
         report = ruff(project, "check", "--select", "F", "-q", "--output-format", "concise").stdout

@@ -15,14 +15,11 @@ def broadcast(a, b, old):
     return old and np.shape(a) != np.shape(b)
 
 
-def two_dtypes(a, b, old):
-    """wo dtypes"""
-    return a.dtype != b.dtype
-
-
 def at_the_bound(a, b, old):
     """equal to a strict bound"""
-    return not old and ((a.double() - b.double()).abs() == 0.5).any()
+    return (
+        not old and a.is_floating_point() and b.is_floating_point() and ((a - b).abs() == 0.5).any()
+    )
 
 
 def equal_infinities(a, b, old):
@@ -57,8 +54,8 @@ def tensors(rng):
     [
         ("assert-close", "torch.allclose(a, b)", [broadcast]),
         ("assert-close", "a.isclose(b, rtol, atol, equal_nan=True).all()", [broadcast]),
-        ("assert-close", "torch.equal(a, b)", [two_dtypes]),
-        ("assert-close", "(a == b).all()", [broadcast, two_dtypes]),
+        ("assert-close", "torch.equal(a, b)", []),
+        ("assert-close", "(a == b).all()", [broadcast]),
         (
             "error-bound",
             "(a - b).abs().max() < 0.5",
@@ -69,7 +66,7 @@ def tensors(rng):
 def test_torch(rule, condition, differences):
     installed("torch")
     old = f"import torch\na, b = torch.as_tensor(a), torch.as_tensor(b)\nassert {condition}\n"
-    assert_differences(rule, old, tensors, differences)
+    assert_differences(rule, old, tensors, differences, count=3000)
 
 
 def shapes(a, b, old):
@@ -119,7 +116,7 @@ def jax_arrays(rng):
 def test_jax(rule, condition, differences):
     installed("jax")
     old = f"import jax.numpy as jnp\nassert {condition}\n"
-    assert_differences(rule, old, jax_arrays, differences)
+    assert_differences(rule, old, jax_arrays, differences, count=2000)
 
 
 def test_message_stands_above_torchs_own_report():

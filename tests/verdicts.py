@@ -45,14 +45,14 @@ def passes(code, names):
     return True
 
 
-def assert_differences(rule, old, values, differences, **settings):
+def assert_differences(rule, old, values, differences, count=6000, **settings):
     """Each difference is a predicate, whose docstring is the words by which the page lists it."""
     new = migrate(old, extend_rules=frozenset({rule}), **settings)
     assert ".testing." in new
     old, new = compile(old, "old", "exec"), compile(new, "new", "exec")
     rng, seen = random.Random(7), Counter()
     with warnings.catch_warnings(action="ignore"):
-        for _ in range(6000):
+        for _ in range(count):
             a, b = values(rng)
             names = {"a": a, "b": b, "rtol": rng.choice([0, 1e-3]), "atol": rng.choice([0, 1e-5])}
             verdict = passes(old, names)
@@ -63,6 +63,6 @@ def assert_differences(rule, old, values, differences, **settings):
             assert cause, f"{a!r} against {b!r}: the old one gives {verdict}"
             seen[cause] += 1
     # Both verdicts were met often, and no listed difference is imaginary.
-    assert min(seen[True], seen[False]) > 300
+    assert min(seen[True], seen[False]) > count / 20
     assert [cause for cause in differences if not seen[cause]] == []
     assert [cause for cause in differences if cause.__doc__ not in page(rule)] == []
