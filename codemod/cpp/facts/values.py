@@ -136,11 +136,11 @@ def is_internal(site: Site, expr: Expr, depth: int = 3) -> bool:
     if not function:
         return False
     for variable in variables(expr):
-        if variable.tokens.words[variable.first - 1] == "[":
+        name = variable.words[0]
+        if variable.tokens.words[variable.first - 1] == "[" or name in _KEYWORDS:
             continue
-        name, found = variable.words[0], declarations(site, variable)
-        if not found:
-            is_own = name.endswith("_") or CONSTANT_NAME.fullmatch(name) or name in _KEYWORDS
+        if not (found := declarations(site, variable)):
+            is_own = name.endswith("_") or bool(CONSTANT_NAME.fullmatch(name))
         elif found[0].role is Role.PARAMETER:
             is_own = False
         elif found[0].visible_until and function.has_parameters:
