@@ -40,6 +40,7 @@ _NUMERALS = {
     "single": "1",
 } | {word: str(number) for number, word in enumerate(("two", "three", "four", "five", "six"), 2)}
 _RELATION = re.compile(r"\b(?:less than|greater than|at most|at least|or|and)\b")
+_REPORTS_VALUE = re.compile(r"(?i)\bbut (?:received|got|get|here|now|\w+ ?=).*%s")
 # It stays last.
 _PLEA = re.compile(r"(?<=[.!]) +Please [\w ]+[.!]$")
 _ENDS_WITH_DEMAND = re.compile(r"\b(?:should|must)\b(?:(?!\bbut\b)[^.!?%])*[.!]$")
@@ -108,6 +109,8 @@ def _located(site: Site, fault: str) -> str:
 def _with_values(own: str, values: Values | None) -> str:
     """The author's words, and what they leave out."""
     if not values or not values.shown or any(text.prints(own, each[0]) for each in values.shown):
+        return own
+    if _REPORTS_VALUE.search(text.outline(own)):
         return own
     plea = _PLEA.search(own)
     statement, ending = (own[: plea.start()], plea[0]) if plea else (own, "")
