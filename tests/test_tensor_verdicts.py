@@ -86,7 +86,12 @@ def scalar_against_array(a, b, old):
 
 def jax_types(a, b, old):
     """JAX arrays of two dtypes"""
-    return a.dtype != b.dtype or a.dtype.itemsize == 2
+    return a.dtype != b.dtype
+
+
+def within_tolerance(a, b, old):
+    """within `rtol=1e-07`"""
+    return not old and np.allclose(a, b, rtol=1e-7, atol=0)
 
 
 def jax_arrays(rng):
@@ -96,6 +101,7 @@ def jax_arrays(rng):
     first = rng.choice(["float32", "float32", "bfloat16", "int32"])
     second = first if rng.random() < 0.7 else "float32"
     a, b = pair(rng, shapes=[(), (0,), (3,), (3,), (1, 3)])
+    a, b = [np.full(3, 2**24 + 1)] * 2 if rng.random() < 0.1 else (a, b)
     return (
         jnp.asarray(np.asarray(x).real.astype(jnp.dtype(t))) for x, t in ((a, first), (b, second))
     )
@@ -104,8 +110,8 @@ def jax_arrays(rng):
 @pytest.mark.parametrize(
     ("rule", "condition", "differences"),
     [
-        ("allclose", "jnp.allclose(a, b)", [shapes, jax_types]),
-        ("allclose", "jnp.all(a == b)", [shapes, nan_against_nan, jax_types]),
+        ("allclose", "jnp.allclose(a, b)", [shapes]),
+        ("allclose", "jnp.all(a == b)", [shapes, nan_against_nan, within_tolerance]),
         (
             "array-equal",
             "jnp.array_equal(a, b)",

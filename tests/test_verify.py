@@ -1,6 +1,7 @@
 """--verify, with real test runners."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -78,7 +79,9 @@ def test_refused_with_evidence_and_for_good(project, statement, evidence):
     (finding,) = verified(project, script(statement))
     assert finding["status"] == "left"
     assert evidence in finding["message"]
-    assert evidence in project.read("test_a.py").partition(f"{statement}  # codemod: ignore[")[2]
+    comments = re.findall(r".*# .*", project.read("test_a.py"))
+    assert evidence in " ".join(line.partition("#")[2].strip() for line in comments)
+    assert max(map(len, comments)) <= 88
     assert project.findings() == []
 
 
@@ -99,7 +102,7 @@ def test_rounding_noise_is_reported_and_then_fitted(project):
     assert "np.testing" not in project.read("test_a.py")
     (finding,) = verified(project, project.read("test_a.py"), "--fit-tolerances")
     assert "rtol=1e-06" in finding["replacement"]
-    assert "codemod:" not in project.read("test_a.py")
+    assert "#" not in project.read("test_a.py")
     exec(finding["replacement"].replace("\n", ""), {"np": __import__("numpy")})
 
 

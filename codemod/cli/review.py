@@ -30,7 +30,7 @@ def review(outcomes: Sequence[Outcome], offer: Callable[[Outcome], Outcome]) -> 
     reviewer = _Reviewer(sum(bool(f.edit) for outcome in outcomes for f in outcome.findings))
     for outcome in map(offer, outcomes):
         if source := outcome.source:
-            reviewer.start_file()
+            reviewer.start_file(outcome.width)
             decided = (reviewer.decide(source, f) if f.edit else f for f in outcome.findings)
             outcome = outcome._replace(findings=tuple(decided))
         yield outcome
@@ -40,11 +40,12 @@ class _Reviewer:
     def __init__(self, total: int) -> None:
         self._out = terminal.console(stderr=True)
         self._total = total
-        self._number = 0
+        self._number = self._width = 0
         # The key that answers the coming questions too.
         self._standing: str | None = None
 
-    def start_file(self) -> None:
+    def start_file(self, width: int) -> None:
+        self._width = width
         if self._standing == "f":
             self._standing = None
 
@@ -61,7 +62,11 @@ class _Reviewer:
             return finding._replace(edit=None)
         if key == "v" and finding.status is Status.FIXABLE:
             left = finding.left(DECLINED)
-            return left if finding.comment_removal else with_ignore_comment(source, left, DECLINED)
+            return (
+                left
+                if finding.comment_removal
+                else with_ignore_comment(source, left, DECLINED, self._width)
+            )
         return finding
 
     def _show(self, source: Source, finding: Finding) -> None:
@@ -74,7 +79,11 @@ class _Reviewer:
         assert finding.edit
         terminal.show_hunks(self._out, source, [finding.edit])
         remarks = [f"note: {note}" for note in finding.notes]
-        remarks += [f"needs: {edit.text.strip()}" for edit in finding.new_imports]
+        remarks += [
+            f"needs: {edit.text.strip()}"
+            for edit in finding.new_imports
+            if edit.text.strip("\\ \t\r\n")
+        ]
         if finding.status is Status.LEFT:
             remarks.append(f"left: {finding.full_message}")
         for remark in remarks:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from codemod.core.edit import Edit
 from codemod.core.finding import Finding
-from codemod.core.source import Language, Source
+from codemod.core.source import Language, Source, display_width
 
 # --fit-tolerances looks past the comments whose reason starts so, since it is their cure.
 ROUNDING_NOISE = "fails by rounding noise"
+# After the mark of a comment's further lines.
+_CONTINUATION = "   "
 
 _DIRECTIVE = re.compile(
     r"(?:#|//|/\*)\s*codemod:\s*ignore(?P<file>-file)?(?![\w-])"
@@ -68,7 +70,13 @@ class Ignores:
         return next((ignore for ignore in near if ignore.covers(finding.rule)), None)
 
     def removal(self, ignore: Ignore) -> Edit:
-        before = self._source.before(ignore.start)
+        source = self._source
+        before = source.before(ignore.start)
+        if not before.strip() and not source.after(ignore.end):
+            end = source.next_line_start(ignore.end)
+            while source.text.startswith(before + source.line_comment + _CONTINUATION, end):
+                end = source.next_line_start(end)
+            return Edit(ignore.start - len(before), end, "")
         return Edit(ignore.start - len(before) + len(before.rstrip()), ignore.end, "")
 
 
@@ -83,23 +91,40 @@ def is_generated(source: Source) -> bool:
     return "generated" in text.lower() and _GENERATED.search(text) is not None
 
 
-def with_ignore_comment(source: Source, finding: Finding, reason: str) -> Finding:
-    """Attach the edit that keeps later runs away from a site."""
+def with_ignore_comment(source: Source, finding: Finding, reason: str, width: int) -> Finding:
+    """Attach the edit that keeps later runs away from a site: beside it, or else above it."""
     # Any encoding can hold ASCII, and nothing in the reason may end the comment early or late.
     words = re.sub(r"[^ -~]|\\", "?", " ".join(reason.split())).replace("*/", "* /")
     directive = f"codemod: ignore[{finding.rule}] {words.replace('/*', '/ *')}".rstrip("? ")
-    rest = source.after(finding.end).strip()
-    at = source.line_end(finding.end)
-    if source.language is Language.CPP:
-        in_macro = source.text.endswith(("\\\n", "\\\r\n"), 0, source.line_start(finding.end))
-        if rest or in_macro:
-            at, text = finding.end, f" /* {directive} */"
-        else:
-            text = f"  // {directive}"
-    elif not rest or rest.startswith("#"):
-        text = f"  # {directive}"
-    else:
-        # The next statement on the line may open a string.
+    mark, rest = source.line_comment, source.after(finding.end).strip()
+    last_line = source.line_start(finding.end)
+    is_continued = source.text.endswith(("\\\n", "\\\r\n"), 0, last_line)
+    at, text = source.line_end(finding.end), f"  {mark} {directive}"
+    fits = display_width(source.after(last_line) + text) <= width
+    starts_line = not source.before(finding.start).strip()
+    if source.language is Language.CPP and (
+        is_continued or (rest and not starts_line) or rest.endswith("\\")
+    ):
+        at, text = finding.end, f" /* {directive} */"
+    elif (rest and not rest.startswith(mark)) or (starts_line and not fits):
+        # What follows on the line may open a string.
         at = source.line_start(finding.start)
-        text = f"{source.indent(finding.start)}# {directive}{source.newline(at)}"
+        text = _wrapped(source, finding.start, directive, width)
     return finding._replace(edit=Edit(at, at, text))
+
+
+def _wrapped(source: Source, offset: int, directive: str, width: int) -> str:
+    import textwrap
+
+    head = source.indent(offset) + source.line_comment
+    # The words by which a later run knows the comment must stay on its first line.
+    known = directive.replace(f"] {ROUNDING_NOISE}", f"] {ROUNDING_NOISE}".replace(" ", "\0"))
+    lines = textwrap.wrap(
+        known.replace("codemod: ", "codemod:\0", 1),
+        width - display_width(head) + len(head),
+        initial_indent=f"{head} ",
+        subsequent_indent=head + _CONTINUATION,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return "".join(line.replace("\0", " ") + source.newline(offset) for line in lines)

@@ -16,6 +16,8 @@ class Outcome(NamedTuple):
     findings: tuple[Finding, ...] = ()
     error: FileError | None = None
     warnings: tuple[Notice, ...] = ()
+    # The longest line that the project allows in it.
+    width: int = 0
     generated: bool = False
     # The edits that did not fit into this batch. They are counted, and not reported.
     deferred: tuple[Finding, ...] = ()

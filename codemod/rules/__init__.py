@@ -63,4 +63,5 @@ def apply(
     context = Context(settings, width, wanted, evidence, [], read_header, is_first_party)
     findings = analyse(source, active(source.language, settings), context, RULES)
     kept = source if findings else None
-    return Outcome(source.path, settings, kept, tuple(findings), warnings=tuple(context.warnings))
+    warnings = tuple(context.warnings)
+    return Outcome(source.path, settings, kept, tuple(findings), warnings=warnings, width=width)

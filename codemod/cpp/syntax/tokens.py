@@ -21,7 +21,7 @@ _LITERAL = rf"{_RAW}|(?:u8|[uUL])?(?:{_QUOTED})"
 _NUMBER = r"\.?\d(?>(?:[eEpP][-+]|[\w.]|'\w)*)"
 _NAME = r"[\w$\udc80-\udcff]++"
 _OPERATOR = r"->\*?|::|<=>|<<=?|>>=?|\+\+|--|&&|\|\||##|\.\.\.|\.\*|[-+*/%&|^<>=!]=|\S"
-_GAP = rf"\s*+(?:(?=[/\\{BOM}])(?>{_COMMENT}|{SPLICE}|{BOM})\s*+)*+"
+_GAP = rf"\s*+(?>(?:(?=[/\\{BOM}])(?>{_COMMENT}|{SPLICE}|{BOM})\s*+)*)"
 # The commonest tokens, which no other alternative could make longer.
 _PLAIN = r"[a-tv-zA-KM-QS-TV-Z_][\w$]*+|[(),;{}[\]]|::|\.(?![\d.*])"
 _CODE = rf"(?:{_LITERAL})\w*+|{_NUMBER}|{_NAME}|{_OPERATOR}|\Z"

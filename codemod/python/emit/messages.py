@@ -104,7 +104,7 @@ def _before_report(site: Site, keyword: str, message: ast.expr) -> Value:
             joined = f"{code[: last.start()]}f{quote}{inside}{field}{quote}"
             around = (f"{head}(", ")") if "\n" in code[: last.start()] else (head, "")
             return Value(keyword, message, around, joined)
-    if re.fullmatch(r"""[\w.\[\](), -]+""", code) and not isinstance(message, ast.IfExp):
-        return Value(keyword, message, (head, ""), f'f"{{{code}}}{field}"')
+    if re.fullmatch(r"[\w.\[\](), -]+", flat := ast.unparse(message)) and "#" not in code:
+        return Value(keyword, message, (head, ""), f'f"{{{flat}}}{field}"')
     before, after = _as_text(site, message)
     return Value(keyword, message, (head + before, f'{after} + f"{field}"'))

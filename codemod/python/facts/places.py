@@ -7,7 +7,7 @@ from functools import partial
 from codemod.core import Leave, names
 from codemod.python.facts.origins import ancestors
 from codemod.python.facts.vocabulary import TEST_FRAMEWORKS
-from codemod.python.syntax.nodes import last_name
+from codemod.python.syntax.nodes import last_name, own_nodes
 from codemod.python.syntax.scopes import DEFINITIONS, Scope
 from codemod.python.syntax.sites import File, Site
 
@@ -24,6 +24,9 @@ MODEL_CODE = (
 _COMPILERS = names(
     "jit njit pjit to_static declarative script script_method trace compile function"
 )
+# The ends of the full names of functions that compile or trace the function that they are given.
+_COMPILING = ("to_static", "jit", "jit.script", "jit.trace", "torch.compile")
+_TRACING = ("grad", "vmap", "pmap", "jacfwd", "jacrev", "hessian", "scan", "jvp", "vjp")
 _MODEL_PACKAGES = ("paddle.nn.", "torch.nn.", "flax.", "equinox.", "haiku.", "keras.")
 _FAILURES = frozenset({"AssertionError", "Exception", "BaseException"})
 _EXPECTERS = names(
@@ -87,8 +90,7 @@ def refuse_model_code(site: Site) -> None:
     file, scope = site.file, site.scope
     decorators = (node for decorator in site.decorators for node in _callables(decorator))
     is_compiled = any(_is_compiler(node, scope) for node in decorators)
-    compiled = file.once("compiled", partial(_compiled_by_call, file))
-    if is_compiled or any(function.name in compiled for function in site.functions):
+    if is_compiled or _is_handed_to(site, _COMPILING):
         raise Leave(MODEL_CODE)
     if (owner := scope.enclosing_class) and file.once(
         ("model", owner), partial(_is_model, file, owner)
@@ -106,16 +108,6 @@ def _is_compiler(node: ast.expr, scope: Scope) -> bool:
     return (scope.resolve(node) or last_name(node)).rpartition(".")[2] in _COMPILERS
 
 
-def _compiled_by_call(file: File) -> set[str]:
-    """The functions that are handed to a compiler, as in `to_static(f)`."""
-    patterns = (r"to_static", r"jit", r"jit\.(?:script|trace)", r"torch\.compile")
-    return {
-        name
-        for head in patterns
-        for name in re.findall(rf"{head}\(\s*(\w+)\s*[,)]", file.source.text)
-    }
-
-
 def _is_model(file: File, owner: Scope) -> bool:
     outer = owner.parent or owner
     bases = (base for scope in ancestors(file, owner) for base in getattr(scope.node, "bases", ()))
@@ -127,19 +119,30 @@ def _is_model(file: File, owner: Scope) -> bool:
     return False
 
 
+def _is_handed_to(site: Site, callees: tuple[str, ...]) -> bool:
+    """Whether a function around the site is the first argument of one, as in `to_static(f)`."""
+    file = site.file
+
+    def handed() -> set[str]:
+        words = {callee.rpartition(".")[2] + "(" for callee in callees}
+        lines = sorted(
+            n for w in words if w in file.source.text for n in file.lines_with(re.escape(w))
+        )
+        return {
+            last_name(node.args[0])
+            for statement, scope, _ in file.statements_on(lines)
+            for node in own_nodes(statement)
+            if isinstance(node, ast.Call)
+            and node.args
+            and (scope.resolve(node.func) or "").endswith(callees)
+        }
+
+    return any(function.name in file.once(callees, handed) for function in site.functions)
+
+
 def may_be_traced(site: Site) -> bool:
     """JAX traces nested functions, and any that is decorated by other than a test framework."""
-    functions = site.functions
-    decorators = (node for f in functions for d in f.decorator_list for node in _callables(d))
+    decorators = (node for f in site.functions for d in f.decorator_list for node in _callables(d))
     packages = {(site.scope.resolve(node) or "").partition(".")[0] for node in decorators}
-    handed_on = site.file.once(
-        "traced",
-        lambda: set(
-            re.findall(
-                r"(?:grad|[vp]map|jac\w+|hessian|scan|jvp|vjp)\(\s*(\w+)\s*[,)]",
-                site.file.source.text,
-            )
-        ),
-    )
-    is_handed_on = any(function.name in handed_on for function in functions)
-    return len(functions) > 1 or is_handed_on or not packages <= TEST_FRAMEWORKS | {"builtins"}
+    is_decorated = not packages <= TEST_FRAMEWORKS | {"builtins"}
+    return len(site.functions) > 1 or is_decorated or _is_handed_to(site, _TRACING)

@@ -8,7 +8,7 @@ from itertools import islice
 from codemod.python.facts import calls, origins, values
 from codemod.python.facts import vocabulary as known
 from codemod.python.facts.origins import Origin
-from codemod.python.facts.values import EXACT, UNKNOWN, Data, Form, Value, either
+from codemod.python.facts.values import EXACT, UNKNOWN, UNSHOWN, Data, Form, Value, either
 from codemod.python.syntax.nodes import is_constant, last_name
 from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site
@@ -113,6 +113,10 @@ class _Walk:
             value = self._made_at(origins.of_name(self._file, node, scope))
         if declared := known.type_made_by(owner.annotation(node.id) or ""):
             value = value.of_type(declared)
+        for claim in scope.reaching(f"{node.id}:", node, certainly=True)[-1:]:
+            line, types = claim.statement.lineno, self.value(claim.value, scope).types
+            is_current = all(b.statement.lineno < line for b in scope.reaching(node.id, node))
+            value = value._replace(types=types) if is_current and UNSHOWN not in types else value
         if stored := owner.bindings.get(f"{node.id}[]"):
             later = self._once(
                 (owner, node.id), lambda: self._made_at((b.value, owner) for b in stored)

@@ -51,7 +51,10 @@ class Scope:
 
     @cached_property
     def bindings(self) -> dict[str, list[Binding]]:
-        """By name. `*` holds star imports, `self.x` an attribute, and `x[]` what is put into x."""
+        """By name, and under `*` the star imports.
+
+        `self.x` holds an attribute, `x[]` what is put into x, and `x:` the types asserted of x.
+        """
         node = self.node
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             for argument in ast.iter_child_nodes(node.args):
@@ -82,6 +85,8 @@ class Scope:
 
     def reaching(self, name: str, use: ast.expr, certainly: bool = False) -> list[Binding]:
         """The bindings that may be in force at a use. `certainly` wants one that must have run."""
+        if certainly and name not in self.bindings:
+            return []
         found = self.lookup(name)
         if name in self.bindings and name not in self._outer_names and hasattr(use, "lineno"):
             stop = bisect_right(found, (use.lineno, use.col_offset), key=_in_force_from)
@@ -169,6 +174,10 @@ def _bound_by(statement: ast.stmt) -> Iterator[_Bound]:
     match statement:
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend"), [value])):
             yield f"{name}[]", None, value
+        case ast.Assert(ast.Call(ast.Name("isinstance"), [ast.Name(name), kind])) | ast.Expr(
+            ast.Call(ast.Attribute(_, "assertIsInstance"), [ast.Name(name), kind, *_])
+        ):
+            yield f"{name}:", None, kind
         case ast.Expr():
             return
         case ast.Assign(targets, value):

@@ -117,7 +117,10 @@ class Trial:
         short = message if len(message) <= _LONGEST_COMMENT else message[:_LONGEST_COMMENT] + "..."
         findings = (
             with_ignore_comment(
-                source, f.left(DOES_NOT_COMPILE, message), f"does not compile: {short}"
+                source,
+                f.left(DOES_NOT_COMPILE, message),
+                f"does not compile: {short}",
+                outcome.width,
             )
             if f.start == start
             else f

@@ -74,8 +74,10 @@ def _probes(outcome: Outcome) -> list[_Probe]:
 
 
 def _prepare(folder: str, module: str, sites: list[_Probe]) -> dict[str, tuple[bytes, bytes]]:
-    """Puts the probe's module into the folder. Returns each file's original and probed bytes."""
-    shutil.copyfile(Path(__file__).with_name("probe.py"), Path(folder, f"{module}.py"))
+    """Puts the probe's package into the folder. Returns each file's original and probed bytes."""
+    Path(folder, module).mkdir()
+    for part in Path(__file__).with_name("probe").glob("*.py"):
+        shutil.copyfile(part, Path(folder, module, part.name))
     Path(folder, "records").touch()
     descriptions = [
         {**q._asdict(), "kind": q.kind.name, "values": len(q.values)} for _, _, q in sites
@@ -110,6 +112,8 @@ def _decided(outcome: Outcome, records: _Records, tests_failed: bool) -> Outcome
                 is_unreached=is_unreached
             )
             if refusal.comment and not has_comment:
-                finding = with_ignore_comment(outcome.source, finding, refusal.comment)
+                finding = with_ignore_comment(
+                    outcome.source, finding, refusal.comment, outcome.width
+                )
         findings.append(finding)
     return outcome._replace(findings=tuple(findings))
