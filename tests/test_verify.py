@@ -64,6 +64,11 @@ def test_site_left_for_want_of_values_is_converted(project):
         ("assert np.array_equal(np.ones(3), 1)", "shapes (3,) and () fail now"),
         ("assert np.array_equal(np.ones(0), 5)", "shapes (0,) and () fail now"),
         ("assert np.array_equal(np.ma.array([7, 1], mask=[1, 0]), [7, 1])", "arrays are masked"),
+        ("assert np.array_equal(np.ma.array(['a', 'b'], mask=[1, 0]), ['a', 'b'])", "are masked"),
+        (
+            "r = np.ones(3, 'i,i'); assert np.array_equal(np.ma.array(r, mask=[0, 1, 0]), r)",
+            "arrays are masked",
+        ),
         ("import pint; Q = pint.Quantity; assert (Q([1], 'm') == Q([1], 'km')).all()", "units"),
         (
             "import paddle; t = paddle.ones([2, 2]).to_sparse_coo(2); assert paddle.allclose(t, t)",
@@ -76,7 +81,7 @@ def test_site_left_for_want_of_values_is_converted(project):
     ],
 )
 def test_refused_with_evidence_and_for_good(project, statement, evidence):
-    (finding,) = verified(project, script(statement))
+    (finding,) = verified(project, script(statement.replace("; ", "\n    ")))
     assert finding["status"] == "left"
     assert evidence in finding["message"]
     comments = re.findall(r".*# .*", project.read("test_a.py"))
@@ -199,8 +204,18 @@ def test_harmless_values_are_not_refused_for_their_type(project):
         "assert np.allclose([1.0] * u.km, [1000.0] * u.m, atol=0)",
         "assert np.array_equal(np.ma.array([1, 2]), [1, 2])",
         "assert (np.ones(0) == 5).all()",
+        "assert np.all(np.ma.array(np.ones(2, 'i,i'), mask=False) == np.ones(2, 'i,i'))",
     )
-    assert [finding["status"] for finding in verified(project, text)] == ["fixed"] * 4
+    assert [finding["status"] for finding in verified(project, text)] == ["fixed"] * 5
+
+
+def test_floats_that_assert_allclose_cannot_judge_stay_exact(project):
+    installed("astropy")
+    text = "import astropy.units as u\n" + script(
+        "assert np.all(u.Magnitude([1.0] * u.Jy) == u.Magnitude([1.0] * u.Jy))",
+        "assert (np.float64([1e9]) == float(1e9 + 1)).all()",
+    )
+    assert ["assert_array_equal" in f["replacement"] for f in verified(project, text)] == [True] * 2
 
 
 def test_each_part_of_a_conjunction_is_probed(project):

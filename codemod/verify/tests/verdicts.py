@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from codemod.core import Settings
 from codemod.core.ignores import ROUNDING_NOISE
-from codemod.core.questions import ValuesAnswer, ValuesQuestion
+from codemod.core.questions import ANYTHING, FLOATS, ValuesAnswer, ValuesQuestion
 
 NOT_REACHED = "not reached by the tests; verify with more of them, or run without --verify"
 DISAGREES = "the new assertion gives another verdict on the values in your tests"
@@ -33,6 +33,16 @@ def decide(
     shown = next((n for n in needs if all(n in record["trials"] for record in records)), None)
     if shown is None:
         return Refusal(OTHER_TYPES)
+    decision = _judged(shown, records, settings, tests_failed)
+    if shown == FLOATS and isinstance(decision, Refusal) and decision.message != NOISY:
+        # Some floats compare but do not subtract, as logarithmic units do.
+        return _judged(ANYTHING, records, settings, tests_failed)
+    return decision
+
+
+def _judged(
+    shown: str, records: list[Record], settings: Settings, tests_failed: bool
+) -> ValuesAnswer | Refusal:
     trials = [record["trials"][shown] for record in records]
     if blind := _least(trials, "blind"):
         return Refusal(BLIND, blind, blind)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import sys
 from importlib import import_module
 from itertools import combinations
+from textwrap import shorten
 from typing import Any
 
 from .expectation import is_meant
 from .noise import measure_noise
-from .values import as_array, disturbed_copies, is_tensor, misreading, unit_of
+from .values import as_array, disturbed_copies, first_masked, is_tensor, misreading, unit_of
 
 _disturbed: set[object] = set()
 
@@ -89,7 +90,7 @@ class Trial:
         np, operands = self._np, self._operands
         plain = (np.ndarray, list, tuple, bool, int, float, complex, str, bytes)
         inner = [v[0] if isinstance(v, (list, tuple)) and v else v for v in operands]
-        masked = [int(np.ma.getmaskarray(v).argmax()) for v in inner if np.ma.is_masked(v)]
+        masked = [position for value in inner for position in first_masked(np, value)]
         key = (id(self._site), function, *map(type, inner), bool(masked))
         is_plain = all(type(v) in plain or isinstance(v, np.generic) or is_tensor(v) for v in inner)
         if is_plain or key in _disturbed:
@@ -113,7 +114,7 @@ class Trial:
             new = "fails in another way" if failure else "passes"
             return f"the old comparison raises on {shapes}, and {target} {new}"
         if failure is None:
-            if any(map(np.ma.is_masked, self._operands)):
+            if any(first_masked(np, value) for value in self._operands):
                 return f"masked arrays that fail now would pass {target}"
             if any(unit_of(value) is not None for value in self._operands):
                 return f"values with units that fail now would pass {target}"
@@ -148,4 +149,4 @@ def _failure(function: str, operands: list[Any], options: dict[str, Any]) -> Exc
 
 def described(error: Exception) -> str:
     first_line = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}: {first_line[:100]}"
+    return f"{type(error).__name__}: {shorten(first_line, 100, placeholder=' ...')}"

@@ -48,6 +48,12 @@ def unit_of(value: Any) -> Any:
     return getattr(value, "units", None) if unit is None else unit
 
 
+def first_masked(np: Any, value: Any) -> list[int]:
+    """Unlike `np.ma.is_masked`, this takes records, whose mask has fields."""
+    mask = np.asarray(np.ma.getmask(value))
+    return [int(position) for position in np.flatnonzero(mask != np.zeros_like(mask))[:1]]
+
+
 def disturbed_copies(np: Any, value: Any, masked: list[int]) -> Iterator[tuple[str, bool, Any]]:
     """Disturbed copies: what changed, whether raising counts as catching it, and the copy."""
     if isinstance(value, (list, tuple)) and value:
@@ -58,9 +64,15 @@ def disturbed_copies(np: Any, value: Any, masked: list[int]) -> Iterator[tuple[s
     def changed(position: int, step: Any) -> Any:
         at = np.zeros(getattr(value, "shape", ()))
         at.flat[position] = 1
-        if isinstance(value, np.ma.MaskedArray):
-            return np.ma.array(step(np.asarray(value.data), at), mask=value.mask)
         return step(value, at)
+
+    def overwritten(position: int) -> Any:
+        """Arithmetic reaches neither under a mask nor into text and records."""
+        copy = value.copy()
+        data = np.ndarray.view(copy, np.ndarray)
+        zero, one = np.zeros((), data.dtype)[()], np.ones((), data.dtype)[()]
+        data.flat[position] = one if data.flat[position] == zero else zero
+        return copy
 
     attempts: list[tuple[str, bool, Any]] = [
         ("a value in other units", True, lambda: value * unit_of(value))
@@ -69,6 +81,8 @@ def disturbed_copies(np: Any, value: Any, masked: list[int]) -> Iterator[tuple[s
         change = "a change where arrays are masked" if position in masked else "a changed element"
         for step in (lambda v, at: v + at, lambda v, at: v * (1 + at)):
             attempts.append((change, False, partial(changed, position, step)))
+        if isinstance(value, np.ndarray):
+            attempts.append((change, False, partial(overwritten, position)))
     for change, may_raise, attempt in attempts:
         try:
             yield change, may_raise, attempt()
