@@ -1,7 +1,7 @@
 """Pure functions: a source and rules -> findings; findings -> edits."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from codemod.core.edit import Edit, splice
 from codemod.core.errors import FileError, Leave
@@ -40,7 +40,16 @@ def analyse(
                     findings.append(finding._replace(comment_removal=ignores.removal(ignore)))
     except RecursionError as error:
         raise FileError("nested too deeply to analyse") from error
-    return sorted(findings, key=lambda finding: finding.start)
+    return list(_outermost(sorted(findings, key=lambda finding: (finding.start, -finding.end))))
+
+
+def _outermost(findings: list[Finding]) -> Iterator[Finding]:
+    """What lies inside a rewrite goes with it."""
+    rewritten_until = 0
+    for finding in findings:
+        if not finding.edit or finding.start >= rewritten_until:
+            rewritten_until = finding.end if finding.edit else rewritten_until
+            yield finding
 
 
 def _findings_of(site: Site, rules: Sequence[Rule[Site]]) -> list[Finding]:

@@ -52,6 +52,8 @@ class Notice(NamedTuple):
 
     subject: str
     cause: str
+    # If any are named, it is shown only where one of these rules rewrites something.
+    rules: tuple[str, ...] = ()
 
 
 class Header(Protocol):

@@ -12,6 +12,15 @@ class Helper(NamedTuple):
     message: str | None = None
 
 
+class Target(NamedTuple):
+    """A project's own macros that throw."""
+
+    header: str
+    check: str
+    throw: str
+    message: str
+
+
 class Settings(NamedTuple):
     # None stands for those that are on by default.
     rules: frozenset[str] | None = None
@@ -23,7 +32,10 @@ class Settings(NamedTuple):
     atol: str | None = None
     helper: tuple[Helper, ...] = ()
     errors_namespace: str | None = None
-    enforce_header: str = "paddle/common/enforce.h"
+    glog_prefix: tuple[str, ...] = ()
+    target: str | Target = "paddle"
+    # None leaves it to the target.
+    enforce_header: str | None = None
     clang_format: str | None = None
     line_length: int | None = None
     ask_tests: bool = False

@@ -1,27 +1,56 @@
 """Families of macros as data: those to read, and those to write."""
 
 from collections.abc import Mapping
+from enum import StrEnum
+from functools import cache
 from itertools import product
 from typing import NamedTuple
+
+from codemod.core import Settings
 
 SUFFIXES = {"==": "EQ", "!=": "NE", "<": "LT", "<=": "LE", ">": "GT", ">=": "GE"}
 
 
+class Style(StrEnum):
+    """How a macro takes its message."""
+
+    # M(c, errors::Type("n is %s", n))
+    TYPED = "typed"
+    # M(c, "n is ", n)
+    ARGUMENTS = "arguments"
+    # M(c) << "n is " << n
+    STREAM = "stream"
+
+
 class MacroFamily(NamedTuple):
+    style: Style
     # Takes a condition.
     check: str
-    not_null: str
-    # By the operator that each applies.
-    comparisons: Mapping[str, str]
-    # Always fails.
-    throw: str
+    # Always fails. Without it, the check is given `false`.
+    throw: str = ""
+    not_null: str = ""
+    # By the operator that each applies. Without them, the check takes the whole comparison.
+    comparisons: Mapping[str, str] = {}
+    # What replaces the check, by the type of the error.
+    by_error: Mapping[str, str] = {}
+    # The one to include, which may be empty, and others that bring the macros too.
+    headers: tuple[str, ...] = ("",)
+    # The characters that a message needs before its first quote or semicolon.
+    shortest_opening: int = 0
+    # Known to be one statement, so that an `else` may follow without braces.
+    is_statement: bool = False
     # Relatives that are known, and have no twin in another family.
     other_checks: frozenset[str] = frozenset()
     other_throws: frozenset[str] = frozenset()
 
     @property
     def checks(self) -> frozenset[str]:
-        return frozenset({self.check, self.not_null, *self.comparisons.values()})
+        named = {self.check, self.not_null, *self.comparisons.values(), *self.by_error.values()}
+        return frozenset(named - {""})
+
+    @property
+    def macros(self) -> frozenset[str]:
+        return self.checks | {self.throw.partition("(")[0]} - {""}
 
     def operator(self, macro: str) -> str | None:
         return next((op for op, name in self.comparisons.items() if name == macro), None)
@@ -32,23 +61,63 @@ def _spellings(*parts: str) -> frozenset[str]:
 
 
 GLOG = MacroFamily(
-    "CHECK",
-    "CHECK_NOTNULL",
-    {operator: f"CHECK_{suffix}" for operator, suffix in SUFFIXES.items()},
-    "LOG",
-    _spellings("D|P|Q", "CHECK", "|_NOTNULL|_EQ|_NE|_LT|_LE|_GT|_GE")
+    Style.STREAM,
+    check="CHECK",
+    throw="LOG",
+    not_null="CHECK_NOTNULL",
+    comparisons={operator: f"CHECK_{suffix}" for operator, suffix in SUFFIXES.items()},
+    other_checks=_spellings("D|P|Q", "CHECK", "|_NOTNULL|_EQ|_NE|_LT|_LE|_GT|_GE")
     | _spellings(
         "|D|P|Q", "CHECK_", "NEAR|DOUBLE_EQ|STREQ|STRNE|STRCASEEQ|STRCASENE|INDEX|BOUND|ERR"
     )
     | {"RAW_CHECK", "LOG_ASSERT"},
-    _spellings("|D|P|SYS|RAW_", "LOG", "|_IF|_EVERY_N|_IF_EVERY_N|_FIRST_N"),
+    other_throws=_spellings("|D|P|SYS|RAW_", "LOG", "|_IF|_EVERY_N|_IF_EVERY_N|_FIRST_N"),
 )
 PADDLE = MacroFamily(
-    "PADDLE_ENFORCE",
-    "PADDLE_ENFORCE_NOT_NULL",
-    {operator: f"PADDLE_ENFORCE_{suffix}" for operator, suffix in SUFFIXES.items()},
-    "PADDLE_THROW",
+    Style.TYPED,
+    check="PADDLE_ENFORCE",
+    throw="PADDLE_THROW",
+    not_null="PADDLE_ENFORCE_NOT_NULL",
+    comparisons={operator: f"PADDLE_ENFORCE_{suffix}" for operator, suffix in SUFFIXES.items()},
+    headers=tuple(f"paddle/{part}/enforce.h" for part in ("common", "phi/core", "fluid/platform")),
+    # Paddle's CI asks for it.
+    shortest_opening=21,
+    is_statement=True,
 )
+# Not TORCH_CHECK_EQ and its kin: they need another header, and compute their operands twice.
+TORCH = MacroFamily(
+    Style.ARGUMENTS,
+    check="TORCH_CHECK",
+    by_error={
+        "InvalidArgument": "TORCH_CHECK_VALUE",
+        "OutOfRange": "TORCH_CHECK_INDEX",
+        "Unimplemented": "TORCH_CHECK_NOT_IMPLEMENTED",
+    },
+    headers=("<c10/util/Exception.h>",),
+)
+TARGETS = {"paddle": PADDLE, "torch": TORCH}
+
 CHECKS = GLOG.checks | GLOG.other_checks
 LOGS = GLOG.other_throws | {GLOG.throw}
-ENFORCES = PADDLE.checks | {PADDLE.throw}
+ENFORCES = PADDLE.macros
+
+
+@cache
+def target(settings: Settings) -> MacroFamily:
+    """The macros to write."""
+    if isinstance(chosen := settings.target, str):
+        family = TARGETS[chosen]
+    else:
+        style, headers = Style(chosen.message), (chosen.header,)
+        family = MacroFamily(style, chosen.check, chosen.throw, headers=headers)
+    if settings.enforce_header is None:
+        return family
+    return family._replace(headers=(settings.enforce_header, *family.headers))
+
+
+@cache
+def glog_names(settings: Settings) -> Mapping[str, str]:
+    """glog's own name for each macro that is taken for one of glog's."""
+    pairs = product((*settings.glog_prefix, ""), CHECKS | LOGS)
+    written = target(settings).macros
+    return {prefix + name: name for prefix, name in pairs if prefix + name not in written}

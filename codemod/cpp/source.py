@@ -19,11 +19,18 @@ class CppSource(Source):
 
     def sites(self, context: Context) -> Iterator[Site]:
         from codemod.cpp.facts.death_tests import DEATH_TESTS, notice
-        from codemod.cpp.syntax.sites import find_sites
+        from codemod.cpp.syntax.mentions import OLD_NAMESPACES, find_mentions
+        from codemod.cpp.syntax.sites import File, find_sites
 
         if DEATH_TESTS in context.triggers and (warning := notice(self)):
             context.warnings.append(warning)
-        return find_sites(self, context)
+        file = File(self, context)
+        yield from find_sites(file)
+        if OLD_NAMESPACES in context.triggers:
+            yield from find_mentions(file)
+        # Without these cycles the tokens are freed at once, and the collector need not walk them.
+        file.facts.clear()
+        file.declarations.forget()
 
     def comment_spans(self) -> Iterator[tuple[int, int]]:
         from codemod.cpp.syntax.tokens import comment_spans

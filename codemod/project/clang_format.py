@@ -24,7 +24,7 @@ from codemod.core import (
     Source,
     display_width,
 )
-from codemod.cpp.wording.text import opens_well
+from codemod.cpp.syntax.formats import passes_ci
 from codemod.project.style import clang_format_file, line_width
 
 _TIMEOUT = 60
@@ -75,13 +75,14 @@ def _laid_out(
     for finding, span, own, moved in zip(findings, spans, inside, around, strict=True):
         text = _applied(data, *span, own).decode(source.encoding, "surrogateescape")
         text = text if 'R"' in text else NEWLINE.sub(source.newline(finding.start), text)
-        opening = re.findall(r'errors::\w+\([\s\\]*"(.*)', text)
+        # It may cut the first literal too early.
+        is_spoiled = passes_ci(finding.draft or "") and not passes_ci(text)
         # Its columns are of no use if it disagreed already on where the statement starts.
         is_displaced = finding.start in untidy and any(edit.end == finding.start for edit in moved)
         # A line that it leaves too long shows that it is switched off here.
         line = source.before(finding.start) + text
         is_off = not own and not moved and display_width(line) > width
-        if opening and opens_well(opening[-1]) and not is_displaced and not is_off:
+        if not (is_spoiled or is_displaced or is_off):
             includes = (edit for edit in finding.new_imports if edit.text.strip())
             tidied = (edit for edit in moved if edit.end not in untidy)
             edit = Edit(finding.start, finding.end, text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from codemod.project.tables import helpers, suggestion
+from codemod.project.tables import HEADER, MACRO, helpers, suggestion, target
 from codemod.rules import RULES
 
 __all__ = ["CHECKS", "checked", "refuse_contradiction", "suggestion"]
@@ -70,6 +70,11 @@ def _matching(pattern: str, expected: str) -> Callable[[object], str]:
     return check
 
 
+def _prefixes(value: object) -> tuple[str, ...]:
+    check = _matching(MACRO, "the start of a macro's name, such as ABSL_")
+    return tuple(map(check, _texts([value] if isinstance(value, str) else value)))
+
+
 _tolerance = _matching(
     r"(?a)(0|[1-9]\d*|\d+\.\d*|\.\d+)([eE]-\d+|[eE]\+?\d\d?)?",
     "a number that is not negative, such as 1e-6",
@@ -85,9 +90,9 @@ CHECKS: dict[str, Callable[[object], Any]] = {
     "errors-namespace": _matching(
         r"(?a)(::)?[A-Za-z_]\w*(::[A-Za-z_]\w*)*", "a C++ namespace, such as phi or ::common"
     ),
-    "enforce-header": _matching(
-        r'<[^<>"\n]+>|[^<>"\n]*', "a header's path, such as paddle/common/enforce.h"
-    ),
+    "glog-prefix": _prefixes,
+    "target": target,
+    "enforce-header": _matching(HEADER, "a header's path, such as paddle/common/enforce.h"),
     "clang-format": _matching(r"(?!\d+$).*", "a program's name or path"),
     "line-length": _line_length,
 }

@@ -4,9 +4,11 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from codemod.core.settings import Helper
+from codemod.core.settings import Helper, Target
 
 _NAME = r"[^\W\d]\w*"
+MACRO = r"[A-Za-z_][A-Za-z\d_]*"
+HEADER = r'<[^<>"\n]+>|[^<>"\n]*'
 
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
@@ -65,6 +67,27 @@ def _default(name: str, value: object) -> str:
     ):
         raise ValueError(f'defaults: {name}: expected Python code, such as "1e-05", not {value!r}')
     return code
+
+
+def target(value: object) -> str | Target:
+    if not isinstance(value, dict):
+        from codemod.cpp.families import TARGETS
+
+        if not isinstance(value, str) or value not in TARGETS:
+            raise ValueError(f"unknown target {value!r}. {suggestion(str(value), TARGETS)}")
+        return value
+    check_keys(value, required=("header", "check", "message"), optional=("throw",))
+    message = text(value, "message", "arguments|stream", '"arguments" or "stream"')
+    # A stream may be opened with arguments, as in LOG(FATAL_THROW).
+    opening = r"(\([\w:, ]*\))?" if message == "stream" else ""
+    return Target(
+        text(value, "header", HEADER, "a header's path, such as util/errors.h"),
+        text(value, "check", MACRO, "a macro's name, such as MY_ENFORCE"),
+        text(value, "throw", MACRO + opening, "a macro's name, such as MY_THROW")
+        if "throw" in value
+        else "",
+        message,
+    )
 
 
 def check_keys(table: dict[str, Any], required: Collection[str], optional: Collection[str]) -> None:

@@ -13,8 +13,7 @@ from codemod.rules import RULES
 _SHOWN_REASONS = 4
 _ADVICE = {
     Language.PYTHON: 'only real values show shapes and units: --verify "pytest" asks your tests.',
-    Language.CPP: "only types show atomic, non-copyable and polymorphic operands: "
-    "-p BUILD asks your compiler.",
+    Language.CPP: "only a build shows every operand's type: -p BUILD asks your compiler.",
 }
 
 
@@ -30,6 +29,7 @@ class Summary:
         self._unreached: Counter[str] = Counter()
         self._unverified: set[str] = set()
         self._warned: set[str] = set()
+        self._held: list[Notice] = []
 
     def add(self, outcome: Outcome) -> None:
         self._files += 1
@@ -52,10 +52,12 @@ class Summary:
                 self._unverified.add(finding.rule)
 
     def warn(self, warning: Notice) -> None:
+        if warning.rules:
+            self._held.append(warning)
         # One file is enough to name for a cause that many share.
-        if warning.cause not in self._warned:
+        elif warning.cause not in self._warned:
             self._warned.add(warning.cause)
-            echo_warning(": ".join(warning))
+            echo_warning(f"{warning.subject}: {warning.cause}")
 
     @property
     def exit_status(self) -> int:
@@ -67,6 +69,14 @@ class Summary:
         return 1 if is_pending or self._total(Status.DEFECT) else 0
 
     def show(self, patch_root: str | None) -> None:
+        rewritten = {
+            rule
+            for rule, counts in self._statuses.items()
+            if counts[Status.FIXED] or counts[Status.FIXABLE]
+        }
+        for warning in self._held:
+            if rewritten.intersection(warning.rules):
+                self.warn(warning._replace(rules=()))
         if self._statuses:
             echo("", err=True)
         for rule in filter(self._statuses.__contains__, RULES):

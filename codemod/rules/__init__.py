@@ -22,6 +22,8 @@ RULES = {
     "enforce": Language.CPP,
     "log-fatal": Language.CPP,
     "enforce-format": Language.CPP,
+    "enforce-message": Language.CPP,
+    "errors-namespace": Language.CPP,
 }
 
 

@@ -1,4 +1,4 @@
-"""The CHECK family -> `PADDLE_ENFORCE_*`."""
+"""The CHECK family -> `PADDLE_ENFORCE_*`, or the check of another target."""
 
 from codemod.core import Finding, Leave, Rule, Trigger
 from codemod.cpp.emit import conversion, forms
@@ -9,20 +9,20 @@ from codemod.cpp.syntax.sites import CALLED, Site
 from codemod.cpp.wording import messages
 from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.printing import Printer
-from codemod.cpp.wording.streams import streamed_values
+from codemod.cpp.wording.streams import authors_text, streamed_values
 
 DEBUG_ONLY = (
     "DCHECK vanishes from release builds, and the new macro would not; "
     "keep it, unless release builds should run this check too"
 )
 NO_TWIN = (
-    "Paddle has no macro that treats NaN, null, errno and tolerances as this one does; "
+    "no new macro treats NaN, null, errno and tolerances as this one does; "
     "write its condition out in a CHECK"
 )
 
 
 def judge(site: Site) -> Finding | None:
-    if site.name not in CHECKS:
+    if site.name not in CHECKS or not site.is_glog:
         return None
     if site.name not in GLOG.checks:
         raise Leave(DEBUG_ONLY if site.name.startswith("D") else NO_TWIN)
@@ -38,7 +38,9 @@ def judge(site: Site) -> Finding | None:
         left, right = operands
         form = forms.for_comparison(site, left, operator, right)
         found = diagnoser.of_comparison(left, operator, right)
-    return conversion.convert(site, form, messages.for_check(site, found, streamed))
+    return conversion.convert(
+        site, form, messages.for_check(site, found, authors_text(site, streamed))
+    )
 
 
 def _truth_test(site: Site, condition: Expr, streamed: list[Expr]) -> Finding:
@@ -47,12 +49,14 @@ def _truth_test(site: Site, condition: Expr, streamed: list[Expr]) -> Finding:
     if len(parts) == 2 and parts[1].words and parts[1].is_text and not streamed:
         condition, streamed = parts[0].bare, parts[1:]
     if (why := condition.negated) and why.is_text:
-        return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed or [why]))
+        return conversion.failure(site, authors_text(site, streamed or [why]))
     if condition.is_one_of("false", "0"):
-        return conversion.convert(site, forms.THROW, messages.for_failure(site, streamed))
+        return conversion.failure(site, authors_text(site, streamed))
     form = forms.for_truth(site, condition)
     found = Diagnoser(site, Printer(site, [condition, *streamed])).of_truth(condition)
-    return conversion.convert(site, form, messages.for_check(site, found, streamed))
+    return conversion.convert(
+        site, form, messages.for_check(site, found, authors_text(site, streamed))
+    )
 
 
 RULE = Rule(

@@ -14,7 +14,8 @@ def judge(site: Site) -> Finding | None:
     macro = site.place.macro
     variadic = macro.parameters if macro and "__VA_ARGS__" in macro.parameters else frozenset()
     fault = fault_in(site.name, site.inside, site.file.opaque_macros | variadic)
-    return Finding(Status.DEFECT, site.start, site.end, MISMATCH, fault) if fault else None
+    end = site.tokens.ends[site.closing]
+    return Finding(Status.DEFECT, site.start, end, MISMATCH, fault) if fault else None
 
 
 RULE = Rule(

@@ -7,10 +7,10 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from codemod.core import Edit
-from codemod.cpp.families import CHECKS, LOGS
 from codemod.cpp.syntax.sites import File, Site, per_file
+from codemod.cpp.syntax.tokens import Tokens
 
-_STEP = "  "
+STEP = "  "
 # In tokens. No person wrote a longer line, and each of its sites would carry all the breaks.
 _LONGEST_LINE = 200
 
@@ -36,7 +36,7 @@ def _spread(file: File, line_start: int) -> Spread:
     stop = bisect_left(tokens.ends, source.line_end(line_start) + 1)
     if stop - first > _LONGEST_LINE:
         return Spread((), {})
-    sites = {at for at in range(first, stop) if words[at] in CHECKS | LOGS and words[at + 1] == "("}
+    sites = {at for at in range(first, stop) if words[at] in file.macros and words[at + 1] == "("}
     base, indents = source.indent(tokens.start(first)), {}
     # The closing brace of each open block that holds a site.
     blocks: list[int] = []
@@ -48,22 +48,37 @@ def _spread(file: File, line_start: int) -> Spread:
             blocks.pop()
         if at > first and (is_due or is_closing or at in sites) and word != "}" * (not is_closing):
             is_body = at in sites and words[at - 1] not in (";", "{", "}")
-            indents[at] = base + _STEP * (len(blocks) + is_body)
+            indents[at] = base + STEP * (len(blocks) + is_body)
         end = (tokens.partner(at) or at) if word in ("(", "[", "{") else at
         holds_site = any(at < site < end for site in sites)
         if holds_site and word == "{":
             blocks.append(end)
         is_due = (holds_site and word == "{") or (word == ";" and words[at + 1] != ")")
         following = at + 1 if holds_site else end + 1
-        at = _end_of_statement(file, at) if at in sites else following
+        at = _end_of_statement(tokens, at) if at in sites else following
     indents = {at: indent for at, indent in indents.items() if not tokens.gaps[at].strip(" \t")}
     newline = source.newline(line_start)
-    breaks = (Edit(tokens.ends[at - 1], tokens.start(at), newline + i) for at, i in indents.items())
+    # Braces bring their own breaks.
+    braced = {at for at in sites if needs_braces(file, at, tokens)}
+    joined = braced | {_end_of_statement(tokens, at) + 1 for at in braced}
+    breaks = (
+        Edit(tokens.ends[at - 1], tokens.start(at), newline + indent)
+        for at, indent in indents.items()
+        if at not in joined
+    )
     return Spread(tuple(breaks), indents)
 
 
-def _end_of_statement(file: File, at: int) -> int:
-    tokens = file.tokens
+def needs_braces(file: File, at: int, tokens: Tokens) -> bool:
+    """A macro that is a bare `if` would take the `else` that follows, or part `do` from `while`."""
+    words = tokens.words
+    if file.target.is_statement or words[at] not in file.glog_names:
+        return False
+    end = _end_of_statement(tokens, at)
+    return words[at - 1] == "do" or words[end : end + 2] == [";", "else"]
+
+
+def _end_of_statement(tokens: Tokens, at: int) -> int:
     while tokens.words[at] not in (";", ""):
         at = ((tokens.partner(at) or at) if tokens.words[at] in ("(", "[", "{") else at) + 1
     return at

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from codemod.core import Leave
 from codemod.core.questions import Traits
-from codemod.cpp.facts.effects import may_change
+from codemod.cpp.emit import conditions
+from codemod.cpp.facts.effects import is_pure, may_change
 from codemod.cpp.facts.inference import SCALAR
 from codemod.cpp.facts.values import (
     ANY_POINTER,
@@ -16,7 +17,6 @@ from codemod.cpp.facts.values import (
     origin,
     traits,
 )
-from codemod.cpp.families import PADDLE
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
 
@@ -24,6 +24,7 @@ OPERAND_ORDER = (
     "one operand may change the other, and the macros compute them in different orders; "
     "assign it to a name first"
 )
+UNSHOWN_NOTE = "glog printed an operand that the new message would have to compute again, and omits"
 
 
 class Operand(NamedTuple):
@@ -35,15 +36,21 @@ class Operand(NamedTuple):
 class Form(NamedTuple):
     macro: str
     operands: tuple[Operand, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
-THROW = Form(PADDLE.throw)
+def for_failure(site: Site) -> Form:
+    return Form(site.target.throw) if site.target.throw else _whole(site, "false")
 
 
 def for_comparison(site: Site, left: Expr, operator: str, right: Expr) -> Form:
     """For CHECK_EQ and its siblings."""
     if _interfere(site, left, right):
         raise Leave(OPERAND_ORDER)
+    if not site.target.comparisons:
+        form = _whole(site, conditions.comparison(site, left, operator, right), left, right)
+        is_shown = is_pure(site, left) and is_pure(site, right)
+        return form if is_shown else form._replace(notes=(UNSHOWN_NOTE,))
     for pointer, other in ((left, right), (right, left)):
         if other.is_null and operator == "!=":
             return for_not_null(site, pointer)
@@ -52,26 +59,26 @@ def for_comparison(site: Site, left: Expr, operator: str, right: Expr) -> Form:
     if all(copies) and not (
         left.is_null or right.is_null or is_text or _may_print_past_end(site, left, right)
     ):
-        return _split(left, operator, right)
-    sides = [
-        f"({s.code})" if is_opaque(site, s) and not s.is_null else s.as_side for s in (left, right)
-    ]
-    return _equal_to(Operand(f" {operator} ".join(sides), (left, right)), True)
+        return _split(site, left, operator, right)
+    whole = f"{conditions.side(site, left)} {operator} {conditions.side(site, right)}"
+    return _whole(site, whole, left, right)
 
 
 def for_not_null(site: Site, pointer: Expr) -> Form:
     # The macro pastes its operand into a format, and a parameter may bring a % too.
     macro = site.place.macro
-    if macro and not macro.parameters.isdisjoint(pointer.words):
-        return _equal_to(Operand(f"({pointer.code}) != nullptr", (pointer,)), True)
-    if "%" in pointer.flat:
-        return _equal_to(Operand(f"{pointer.as_side} != nullptr", (pointer,)), True)
-    return Form(PADDLE.not_null, (_operand(pointer),))
+    has_parameter = macro and not macro.parameters.isdisjoint(pointer.words)
+    if has_parameter or "%" in pointer.flat or not site.target.not_null:
+        return _whole(site, f"{conditions.side(site, pointer)} != nullptr", pointer)
+    return Form(site.target.not_null, (_operand(pointer),))
 
 
 def for_truth(site: Site, condition: Expr, expected: bool = True) -> Form:
     """For CHECK, and for LOG_IF, whose condition must be false."""
     condition = condition.bare
+    if not site.target.comparisons:
+        code = condition.as_argument if expected else conditions.negation(site, condition)
+        return _whole(site, code, condition)
     # Asked now, since the types of its sides may turn out to forbid a split.
     traits(site, condition)
     if not is_opaque(site, condition):
@@ -83,15 +90,17 @@ def for_truth(site: Site, condition: Expr, expected: bool = True) -> Form:
             return form
     if form := _without_cast(site, condition, expected):
         return form
-    return _equal_to(Operand(f"static_cast<bool>({condition.code})", (condition,)), expected)
+    cast = Operand(f"static_cast<bool>({condition.code})", (condition,))
+    return _equal_to(site, cast, expected)
 
 
 def _without_cast(site: Site, expr: Expr, expected: bool) -> Form | None:
     found = traits(site, expr) or Traits(0)
     if Traits.BOOL in found:
-        return _equal_to(_operand(expr), expected)
+        return _equal_to(site, _operand(expr), expected)
     if Traits.NUMBER in found:
-        return Form(PADDLE.comparisons["!=" if expected else "=="], (_operand(expr), Operand("0")))
+        macro = site.target.comparisons["!=" if expected else "=="]
+        return Form(macro, (_operand(expr), Operand("0")))
     return for_not_null(site, expr) if found & ANY_POINTER and expected else None
 
 
@@ -110,7 +119,7 @@ def _as_two_operands(site: Site, left: Expr, operator: str, right: Expr) -> Form
         for kind, side in zip(kinds, (left, right), strict=True)
     ]
     if all(is_text) and Traits.STRING in kinds[0] | kinds[1]:
-        return _split(left, operator, right)
+        return _split(site, left, operator, right)
     if (kinds[0] | kinds[1]) & (Traits.TEXT_POINTER | Traits.BYTE):
         return None
     is_alike = (kinds[0] & SCALAR and kinds[1] & SCALAR) or Traits.POINTER in kinds[0] & kinds[1]
@@ -121,7 +130,7 @@ def _as_two_operands(site: Site, left: Expr, operator: str, right: Expr) -> Form
         or right.is_method("end")
         or (is_unsettled and any(map(_is_plainly_scalar, (left, right))))
     ):
-        return _split(left, operator, right)
+        return _split(site, left, operator, right)
     return None
 
 
@@ -171,9 +180,16 @@ def _operand(expr: Expr) -> Operand:
     return Operand(expr.as_argument, (expr,))
 
 
-def _split(left: Expr, operator: str, right: Expr) -> Form:
-    return Form(PADDLE.comparisons[operator], (_operand(left), _operand(right)))
+def _split(site: Site, left: Expr, operator: str, right: Expr) -> Form:
+    return Form(site.target.comparisons[operator], (_operand(left), _operand(right)))
 
 
-def _equal_to(operand: Operand, expected: bool) -> Form:
-    return Form(PADDLE.comparisons["=="], (operand, Operand(str(expected).lower())))
+def _whole(site: Site, condition: str, *origins: Expr) -> Form:
+    operand = Operand(condition, origins)
+    if site.target.comparisons:
+        return _equal_to(site, operand, True)
+    return Form(site.target.check, (operand,))
+
+
+def _equal_to(site: Site, operand: Operand, expected: bool) -> Form:
+    return Form(site.target.comparisons["=="], (operand, Operand(str(expected).lower())))

@@ -5,15 +5,16 @@ import re
 from itertools import takewhile
 
 from codemod.core import Edit, Leave
+from codemod.cpp.facts.lookup import is_included_by
 from codemod.cpp.syntax.scopes import Directive
 from codemod.cpp.syntax.sites import File, Site, per_file
 
 SHARED_WITH_C = (
-    "the header also serves C, which cannot include enforce.h; "
-    "include it yourself under #ifdef __cplusplus, and pass --enforce-header ''"
+    "the header also serves C, which cannot include the new macros; "
+    "include them yourself under #ifdef __cplusplus, and pass --enforce-header ''"
 )
+CYCLE = "the header of the new macros includes this file, which cannot use them; keep the abort"
 _SWITCH = re.compile(r"\w+\s*\d*\s*(?:/[/*].*)?")
-_PADDLES_HEADER = re.compile(r"""["<]paddle/(?:common|phi/core|fluid/platform)/enforce\.h[">]""")
 
 
 def include_for(site: Site) -> tuple[Edit, ...]:
@@ -21,33 +22,40 @@ def include_for(site: Site) -> tuple[Edit, ...]:
     # A macro's body is compiled where it is used, which is further down.
     needed_from = len(file.source.text) if site.place.macro else site.start
     is_there = needed_from > _provided_from(file)
-    if is_there or not file.context.settings.enforce_header:
+    if is_there or not file.target.headers[0]:
         return ()
+    if _is_below_header(file):
+        raise Leave(CYCLE)
     if _serves_c(file):
         raise Leave(SHARED_WITH_C)
     return (_insertion(file),)
 
 
 def _spelled(file: File) -> str:
-    header = file.context.settings.enforce_header
+    header = file.target.headers[0]
     return header if header.startswith("<") else f'"{header}"'
 
 
 @per_file
 def _provided_from(file: File) -> int:
     """The offset from which the macros are certainly there."""
-    wanted = _spelled(file)[1:-1]
+    family = file.target
+    wanted = tuple(header.strip("<>") + end for header in family.headers for end in '">')
     for directive in file.outline.directives:
-        name = directive.rest
-        is_header = name[1:].startswith((wanted + '"', wanted + ">")) or _PADDLES_HEADER.match(name)
-        if directive.keyword == "include" and directive.is_at_top and is_header:
+        is_header = directive.keyword == "include" and directive.rest.startswith(wanted, 1)
+        if is_header and directive.is_at_top:
             return directive.start
     is_used = any(
-        place.tokens.words[place.at].startswith("PADDLE_")
+        place.tokens.words[place.at].startswith(tuple(family.macros))
         for place in file.calls
         if not place.macro and not place.branch.is_conditional
     )
     return -1 if is_used else len(file.source.text)
+
+
+@per_file
+def _is_below_header(file: File) -> bool:
+    return is_included_by(file, file.target.headers[0].strip("<>"))
 
 
 @per_file

@@ -1,12 +1,13 @@
 """Lay a call out as clang-format does in Paddle's style, for projects that have no clang-format."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from codemod.core import NEWLINE, display_width
+from codemod.cpp.families import PADDLE
 from codemod.cpp.syntax.expressions import TIGHTEST, Expr
 from codemod.cpp.syntax.tokens import Tokens
-from codemod.cpp.wording.text import MINIMUM_OPENING
 
 _CONTINUATION = "    "
 
@@ -19,7 +20,10 @@ class Literal(NamedTuple):
 
 class Call(NamedTuple):
     name: str
+    # Without any, the name stands alone.
     arguments: list["Argument"]
+    # What follows it, each after a `<<`.
+    streamed: Sequence["Argument"] = ()
 
 
 class Argument(NamedTuple):
@@ -30,12 +34,15 @@ class Argument(NamedTuple):
 
 def one_line(content: str | Literal | Call) -> str:
     if isinstance(content, Call):
-        return f"{content.name}({', '.join(one_line(a.content) for a in content.arguments)})"
+        inside = ", ".join(one_line(argument.content) for argument in content.arguments)
+        streamed = "".join(f" << {one_line(piece.content)}" for piece in content.streamed)
+        return content.name + f"({inside})" * bool(inside) + streamed
     return f'"{content.text}"' if isinstance(content, Literal) else content
 
 
 def has_comments(call: Call) -> bool:
-    return any(argument.comments_above or argument.comments_beside for argument in call.arguments)
+    parts = (*call.arguments, *call.streamed)
+    return any(part.comments_above or part.comments_beside for part in parts)
 
 
 class Layout:
@@ -44,6 +51,8 @@ class Layout:
 
     def lines(self, call: Call, before: str, indent: str, tail: str) -> list[str]:
         """The first line starts with `before`; `indent` is that of the line it stands on."""
+        if call.streamed:
+            return self._stream(call, before, indent, tail)
         head, inner = f"{before}{call.name}(", indent + _CONTINUATION
         flat = [one_line(argument.content) for argument in call.arguments]
         if not has_comments(call):
@@ -65,6 +74,23 @@ class Layout:
             lines[-1] += "".join(f"  {comment}" for comment in argument.comments_beside)
         return lines
 
+    def _stream(self, call: Call, before: str, indent: str, tail: str) -> list[str]:
+        if not has_comments(call) and self._fits(whole := before + one_line(call) + tail):
+            return [whole]
+        head = call._replace(streamed=())
+        lines = self.lines(head, before, indent, "") if head.arguments else [before + head.name]
+        lead = f"{indent}{_CONTINUATION}<< "
+        for number, piece in enumerate(call.streamed, 1):
+            ending = tail if number == len(call.streamed) else ""
+            longer = f"{lines[-1]} << {one_line(piece.content)}{ending}"
+            if number > 1 and self._fits(longer):
+                lines[-1] = longer
+                continue
+            lines += [indent + _CONTINUATION + comment for comment in piece.comments_above]
+            first, *rest = self._content(piece.content, lead.replace("<", " "), ending)
+            lines += [lead + first[len(lead) :], *rest]
+        return lines
+
     def _content(self, content: str | Literal | Call, indent: str, tail: str) -> list[str]:
         if isinstance(content, Call):
             return self.lines(content, indent, indent, tail)
@@ -82,7 +108,8 @@ class Layout:
         pieces = [""]
         for number, word in enumerate(words, 1):
             line = f'{indent}"{pieces[-1]}{word}"{tail if number == len(words) else ""}'
-            if self._fits(line) or (len(pieces) == 1 and len(pieces[0]) < MINIMUM_OPENING):
+            is_too_short = len(pieces) == 1 and len(pieces[0]) < PADDLE.shortest_opening
+            if self._fits(line) or is_too_short:
                 pieces[-1] += word
             else:
                 pieces.append(word)

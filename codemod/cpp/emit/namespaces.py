@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
 
-from codemod.cpp.syntax.scopes import Scope
-from codemod.cpp.syntax.sites import File, Site, per_file
+from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.mentions import OLD_NAMESPACES, is_old, qualified
+from codemod.cpp.syntax.scopes import Place, Scope
+from codemod.cpp.syntax.sites import File, per_file
 from codemod.cpp.syntax.tokens import is_name
 
 CLASH_NOTE = "Paddle's ::common may make this file's common:: ambiguous, so qualify those uses"
@@ -16,12 +17,27 @@ _HOME = frozenset({"paddle", "phi"})
 _Namespace = tuple[str, ...]
 
 
-def errors_namespace(site: Site) -> str:
-    file = site.file
+def errors_namespace(file: File, place: Place) -> str:
     if chosen := file.context.settings.errors_namespace:
         return chosen.removesuffix("::errors") + "::errors"
-    around = None if site.place.macro else _namespace(file, site.place.scope)
-    return _spelling(file, around, site.start > _first_doubt(file))
+    around = None if place.macro else _namespace(file, place.scope)
+    return _spelling(file, around, place.tokens.start(place.at) > _first_doubt(file))
+
+
+def successor(file: File, place: Place, old: Expr) -> str:
+    """What an old namespace becomes. One that began at the root still does."""
+    new = errors_namespace(file, place)
+    return "::" * (old.words[0] == "::" and new.partition("::")[0] in _GLOBAL_ROOTS) + new
+
+
+def kept(file: File, error: Expr) -> str:
+    """An author's error type: as it was spelled, or its name alone if it needs a namespace."""
+    is_kept = error.words[-3:-1] == ["errors", "::"] and not _is_moving(file, error[:-2])
+    return "".join(error.words) if is_kept else error.words[-1]
+
+
+def _is_moving(file: File, name: Expr) -> bool:
+    return OLD_NAMESPACES in file.context.triggers and is_old(name)
 
 
 @per_file
@@ -38,12 +54,8 @@ def _spelling(file: File, around: _Namespace | None, is_doubtful: bool) -> str:
     return "::common::errors" if is_hidden else "common::errors"
 
 
-def notes(site: Site) -> tuple[str, ...]:
-    return (
-        (CLASH_NOTE,)
-        if _may_clash(site.file) and not _namespace(site.file, site.place.scope)
-        else ()
-    )
+def notes(file: File, place: Place) -> tuple[str, ...]:
+    return (CLASH_NOTE,) if _may_clash(file) and not _namespace(file, place.scope) else ()
 
 
 @per_file
@@ -96,15 +108,11 @@ def _spellings(file: File) -> dict[str, set[_Namespace]]:
         words = place.tokens.words
         if not words[place.at].startswith("PADDLE_") or place.branch.is_dead:
             continue
-        inside = words[place.at + 1 : place.tokens.partner(place.at + 1) or 0]
-        for index, pair in enumerate(pairwise(inside)):
-            if pair == ("errors", "::"):
-                start = index
-                while inside[start - 1] == "::" or (
-                    inside[start] == "::" and is_name(inside[start - 1])
-                ):
-                    start -= 1
-                counts[spelling := "".join(inside[start : index + 1])] += 1
+        for at in range(place.at, place.tokens.partner(place.at + 1) or 0):
+            if words[at] != "errors" or words[at + 1] != "::":
+                continue
+            if not _is_moving(file, name := qualified(place._replace(at=at))):
+                counts[spelling := "".join(name.words)] += 1
                 if not place.macro and not may_be_local:
                     places[spelling].add(_namespace(file, place.scope))
     return {spelling: places[spelling] for spelling, _ in counts.most_common()}

@@ -5,7 +5,9 @@ import re
 from codemod.core import Notice, Source, Trigger
 
 DEATH_TESTS = Trigger(frozenset({"_DEATH"}), pattern=r"\s*\(")
-_EXPECTED_ABORT = re.compile(r"(?m)^[ \t]*(?:EXPECT|ASSERT)_DEATH(?:_IF_SUPPORTED)?\s*\(")
+_EXPECTED_ABORT = re.compile(
+    r"(?m)^[ \t]*(?:EXPECT|ASSERT)(?:_DEBUG)?_DEATH(?:_IF_SUPPORTED)?\s*\("
+)
 
 
 def notice(source: Source) -> Notice | None:
@@ -13,4 +15,6 @@ def notice(source: Source) -> Notice | None:
         return None
     # The path is part of the cause, so that each file is named.
     advice = "use EXPECT_THROW where they expect a rewritten check to abort"
-    return Notice("death tests", f"{source.path} has some; {advice}")
+    return Notice(
+        "death tests", f"{source.path} has some; {advice}", rules=("enforce", "log-fatal")
+    )

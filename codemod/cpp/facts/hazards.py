@@ -5,12 +5,12 @@ from itertools import pairwise, takewhile
 
 from codemod.core import Leave
 from codemod.cpp.facts.callers import guarded_bodies
-from codemod.cpp.families import ENFORCES, GLOG, LOGS
+from codemod.cpp.families import CHECKS, GLOG, Style
 from codemod.cpp.syntax.scopes import Scope, header_before
 from codemod.cpp.syntax.sites import File, Site, per_file
 from codemod.cpp.syntax.tokens import is_name
 
-OWN_MACROS = "the file defines this macro, or Paddle's, itself; convert it by hand if it is glog's"
+OWN_MACROS = "the file defines the old macros or the new ones itself; convert it by hand if it must"
 TEST_FRAMEWORK = "CHECK is doctest's or Catch2's here, and does not abort; keep it"
 DEAD_CODE = "the code is under #if 0; delete it, or enable it and run again"
 AS_EXPRESSION = "the check is used as an expression; make it a statement of its own"
@@ -36,21 +36,40 @@ _OLD_NOEXCEPT = ("throw()", "__attribute__((nothrow))")
 _CONTROL = ("if", "else", "for", "while", "do", "switch", "case", "return")
 
 
-def refuse_obstacles(site: Site) -> None:
-    file, place = site.file, site.place
-    redefines = not file.definitions.keys().isdisjoint({site.name, *ENFORCES})
-    if redefines or file.own_check:
-        raise Leave(OWN_MACROS)
-    if file.uses_test_framework and site.name not in LOGS:
-        raise Leave(TEST_FRAMEWORK)
+def refuse_unreadable(site: Site) -> None:
+    """What keeps any call from being written anew."""
+    place = site.place
     if place.branch.is_dead:
         raise Leave(DEAD_CODE)
     if site.is_nested:
         raise Leave(NESTED)
-    if not place.macro and "#" in file.source.text[site.start : site.end]:
-        words = site.tokens.words[place.at : site.semicolon or site.closing]
+    if not place.macro and "#" in site.file.source.text[site.start : site.end]:
+        words = site.tokens.words[place.at : site.last]
         if any(word[0] == "#" for word in words):
             raise Leave(DIRECTIVE_INSIDE)
+    if site.target.style is Style.TYPED and takes_namespace(site):
+        raise Leave(PARAMETER_NAME)
+
+
+def takes_namespace(site: Site) -> bool:
+    """Whether a parameter of the #define around it is named as a namespace of the errors is."""
+    macro = site.place.macro
+    return bool(macro and macro.parameters & {"errors", "common", "phi", "paddle", "platform"})
+
+
+def is_on_device(site: Site) -> bool:
+    words = (word for scope in site.scopes for word in scope.header)
+    return site.place.branch.is_device or any(map(_DEVICE_MARK.fullmatch, words))
+
+
+def refuse_obstacles(site: Site) -> None:
+    """What keeps an abort from becoming a throw."""
+    file, place = site.file, site.place
+    if file.defines_macros or site.spelling in file.definitions:
+        raise Leave(OWN_MACROS)
+    if file.uses_test_framework and site.spelling in CHECKS:
+        raise Leave(TEST_FRAMEWORK)
+    refuse_unreadable(site)
     if not _starts_statement(site):
         raise Leave(AS_EXPRESSION)
     if site.semicolon is None:
@@ -62,8 +81,6 @@ def refuse_obstacles(site: Site) -> None:
         raise Leave(DEVICE)
     if reason := _restriction_in(file, place.scope):
         raise Leave(reason)
-    if place.macro and {"errors", "common", "phi", "paddle"} & place.macro.parameters:
-        raise Leave(PARAMETER_NAME)
     declared_c = _declared_extern_c(file)
     if declared_c and any(_function_name(scope.header) in declared_c for scope in site.scopes):
         raise Leave(EXTERN_C)

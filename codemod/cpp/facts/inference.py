@@ -36,6 +36,14 @@ class Inference:
         key = (expr.first, len(expr.words), self._depth)
         return self._once(key, lambda: self._resolved(self._spelled(expr.bare)))
 
+    def exact_type_of(self, expr: Expr) -> Type:
+        """Also for a size, of which `type_of` says only that it is a number."""
+        if not (expr.call and expr.is_method("size", "length")):
+            return self.type_of(expr)
+        if (owner := self._owner(expr.call.callee)).name in _STANDARD:
+            return Type("size_t")
+        return self._agreed(self._members(owner, expr.call.name))
+
     def traits(self, kind: Type) -> Traits | None:
         """None where the source does not settle them."""
         return self._once(("traits", kind), lambda: self._traits(kind))

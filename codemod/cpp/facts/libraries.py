@@ -6,13 +6,14 @@ from functools import cache
 from codemod.core import names
 from codemod.cpp.syntax.types import UNKNOWN, Type
 
-BOOL, NUMBER, STRING = Type("bool"), Type("int"), Type("string")
+# NUMBER is of any width and sign.
+BOOL, NUMBER, STRING = Type("bool"), Type("a number"), Type("string")
 TEXT = Type("char", pointers=1)
 
 NUMBERS = names(
     "int float double size_t ssize_t ptrdiff_t intptr_t uintptr_t size_type "
     "int16_t int32_t int64_t uint16_t uint32_t uint64_t"
-)
+) | {NUMBER.name}
 BYTES = names("char int8_t uint8_t")
 STRINGS = names("string string_view")
 SMART_POINTERS = names("shared_ptr unique_ptr")

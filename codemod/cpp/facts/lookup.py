@@ -1,5 +1,6 @@
 """Which declarations a name refers to, in the file or in the project's headers that it includes."""
 
+import os
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -8,6 +9,7 @@ from operator import attrgetter
 
 from codemod.core import Context, Memo
 from codemod.core.rule import Header
+from codemod.cpp.families import target
 from codemod.cpp.syntax.declarations import Declaration, Declarations, Role
 from codemod.cpp.syntax.lazy import lazy
 from codemod.cpp.syntax.sites import File
@@ -39,7 +41,7 @@ class _Header:
         return Declarations(Tokens(self._code))
 
     def included(self, context: Context) -> list["_Header"]:
-        if (key := context.settings.enforce_header) not in self._included:
+        if (key := target(context.settings).headers[0]) not in self._included:
             self._included[key] = _resolved(self.path, _INCLUDE.findall(self._code), context)
         return self._included[key]
 
@@ -68,9 +70,33 @@ _DEFINERS: dict[str, list[_Header]] = defaultdict(list)
 
 def _resolved(path: str, includes: list[str], context: Context) -> list[_Header]:
     # A run adds this include, and must not see more for having rewritten a header first.
-    wanted = (name for name in includes if name != context.settings.enforce_header.strip("<>"))
+    added = target(context.settings).headers[0].strip("<>")
+    wanted = (name for name in includes if name != added)
     headers = filter(None, (context.read_header(path, name) for name in wanted))
-    return [_PARSED.get(each) or _PARSED.setdefault(each, _Header(each)) for each in headers]
+    return list(map(_parsed, headers))
+
+
+def _parsed(header: Header) -> _Header:
+    return _PARSED.get(header) or _PARSED.setdefault(header, _Header(header))
+
+
+def _reached(pending: list[_Header], context: Context) -> dict[_Header, None]:
+    found: dict[_Header, None] = {}
+    while pending:
+        if (header := pending.pop()) not in found:
+            found[header] = None
+            pending += header.included(context)
+    return found
+
+
+def is_included_by(file: File, name: str) -> bool:
+    """Whether the project's header of that name includes the file, directly or not."""
+    path, read = file.source.path, file.context.read_header
+    root = read(path, name)
+    own = root and read(path, os.path.basename(path))
+    if not (root and own):
+        return False
+    return own.path in {header.path for header in _reached([_parsed(root)], file.context)}
 
 
 class Lookup:
@@ -84,13 +110,7 @@ class Lookup:
         file = self._file
         directives = (d for d in file.outline.directives if d.keyword == "include")
         includes = _INCLUDE.findall("".join(f"#include {d.rest}\n" for d in directives))
-        pending = _resolved(file.source.path, includes, file.context)
-        found: dict[_Header, None] = {}
-        while pending:
-            if (header := pending.pop()) not in found:
-                found[header] = None
-                pending += header.included(file.context)
-        return found
+        return _reached(_resolved(file.source.path, includes, file.context), file.context)
 
     def everywhere(self, name: str) -> list[Declaration]:
         """All but local variables and types."""

@@ -1,6 +1,7 @@
 """What is known of an expression's type and value. The compiler is believed before the source."""
 
 import re
+from itertools import takewhile
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts import libraries
@@ -91,6 +92,22 @@ def is_copyable(site: Site, expr: Expr) -> bool:
         )
     is_deduced = any(d.type.name == "auto" and not d.type.is_reference for d in found_here)
     return is_deduced or re.fullmatch(r"(?:\w+_)?(?:name|path|op_type)_?", last) is not None
+
+
+def lacks_address(site: Site, expr: Expr) -> bool:
+    """A `static const` member may have no definition, and a lambda need not capture a constant."""
+    expr = expr.bare
+    if expr.call or not has_trait(site, expr, Traits.NUMBER):
+        return False
+    for found in declarations(site, expr):
+        words = found.home.words
+        said = {*takewhile(is_name, reversed(words[max(found.at - 6, 0) : found.at]))}
+        if found.owner and not found.visible_until and said >= {"static", "const"}:
+            return True
+        if found.visible_until and said & {"const", "constexpr"} and "static" not in said:
+            inner = (scope.header for scope in site.scopes if scope.opening > found.at)
+            return any("[" in header and "]" in header for header in inner)
+    return False
 
 
 def has_class_iterators(site: Site, container: Expr) -> bool:

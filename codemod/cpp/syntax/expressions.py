@@ -22,7 +22,7 @@ _LEVELS = (
     {"+", "-", "*", "/", "%"},
 )
 _LEVEL_OF = {word: level for level, words in enumerate(_LEVELS) for word in words}
-OR, AND, COMPARISON, SHIFT, TIGHTEST = 2, 3, 5, 6, len(_LEVELS)
+OR, AND, COMPARISON, SHIFT, SUM, TIGHTEST = 2, 3, 5, 6, 7, len(_LEVELS)
 
 _NO_VALUE = frozenset({"operator", "not", "new", "sizeof", "return", *_LEVEL_OF})
 # In tokens. It keeps the time linear.

@@ -9,15 +9,17 @@ from codemod.cpp.families import PADDLE
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, SPLICE, Tokens, is_string
 
-_SPECIFIER = re.compile(r"(?s)%(?:%|[#0\- +]*+(\*|\d*+)(?:\.(\*|-?\d*+))?[lhLjzt]*+(.?))")
+SPECIFIER = re.compile(r"(?s)%(?:%|[#0\- +]*+(\*|\d*+)(?:\.(\*|-?\d*+))?[lhLjzt]*+(.?))")
 _ESCAPE = re.compile(r"(?s)\\(?:x([\da-fA-F]+)|([0-7]{1,3})|.)")
-_LIST = re.compile(r"(?:^|_)(?:ARGS|PARAMS|VALUES|LIST)(?:_|$)|^\.\.\.$")
-_FORMATTING = names(
+LIST = re.compile(r"(?:^|_)(?:ARGS|PARAMS|VALUES|LIST)(?:_|$)|^\.\.\.$")
+ERROR_TYPES = names(
     "InvalidArgument NotFound OutOfRange AlreadyExists ResourceExhausted Fatal PreconditionNotMet "
-    "PermissionDenied ExecutionTimeout Unimplemented External Unavailable InvalidType Sprintf"
+    "PermissionDenied ExecutionTimeout Unimplemented External Unavailable InvalidType"
 )
+_FORMATTING = ERROR_TYPES | {"Sprintf"}
+_ACCEPTED = re.compile(rf'errors\s*::[^"]*"[^";]{{{PADDLE.shortest_opening}}}')
 # How many arguments come before the error.
-_OPERANDS = {name: 1 + bool(PADDLE.operator(name)) for name in PADDLE.checks} | {PADDLE.throw: 0}
+OPERANDS = {name: 1 + bool(PADDLE.operator(name)) for name in PADDLE.checks} | {PADDLE.throw: 0}
 
 
 def fault_in(macro: str, inside: Expr, lists: Set[str] = frozenset()) -> str | None:
@@ -27,12 +29,17 @@ def fault_in(macro: str, inside: Expr, lists: Set[str] = frozenset()) -> str | N
     arguments = inside.macro_arguments()
     if macro == PADDLE.not_null and "%" in arguments[0].flat.replace("%%", ""):
         return "the macro pastes its operand, which holds a %, into a format"
-    if (operands := _OPERANDS.get(macro)) is None:
+    if (operands := OPERANDS.get(macro)) is None:
         calls = list(_formatting_calls(inside))
     else:
         error = inside[arguments[min(operands, len(arguments) - 1)].first - inside.first :]
         calls = [*_formatting_calls(error), error] if len(arguments) > operands else []
     return next(filter(None, (_mismatch(call, lists) for call in calls)), None)
+
+
+def passes_ci(call: str) -> bool:
+    """Whether it has an error type, and a first literal that is long enough for Paddle's CI."""
+    return _ACCEPTED.search(call) is not None
 
 
 def statement_error(statement: str, in_macro: bool = False) -> str | None:
@@ -66,7 +73,7 @@ def _mismatch(arguments: Expr, lists: Set[str]) -> str | None:
         return None
     template, *values = items
     needed = 0
-    for found in _SPECIFIER.finditer("".join(map(_characters, template.words)).partition("\0")[0]):
+    for found in SPECIFIER.finditer("".join(map(_characters, template.words)).partition("\0")[0]):
         if found[3] in ("", "a", "A", "n"):
             return f"tinyformat cannot handle `{found[0]}`: write %% for a percent sign"
         needed += found[0].count("*") + (found[3] is not None)
@@ -77,7 +84,7 @@ def _mismatch(arguments: Expr, lists: Set[str]) -> str | None:
 
 def _is_uncountable(values: list[Expr], needed: int, lists: Set[str]) -> bool:
     outermost = [value.words[first] for value in values for first, _ in value.groups]
-    if any(word in lists or _LIST.search(word) for word in outermost):
+    if any(word in lists or LIST.search(word) for word in outermost):
         return True
     # `a < b, c > d` may be one value or two, whichever way it was read.
     operators = "".join(value.words[index] for value in values for index in value.operators)

@@ -12,6 +12,7 @@ _NEVER = re.compile(r"\(?(?:0|false)\)?\s*(?:/[/*]|$)")
 _ALWAYS = re.compile(r"\(?(?:1|true)\)?\s*(?:/[/*]|$)")
 _PUSH = re.compile(r"\bpush\b|^pack\s*\(\s*\d")
 _POP = re.compile(r"\bpop\b|^pack\s*\(\s*\)")
+_MAY_HOLD_SITES = re.compile("CHECK|LOG|PADDLE_|errors")
 _DEVICE_PASS = re.compile(r"__CUDA_ARCH__|__HIP_DEVICE_COMPILE__")
 
 
@@ -147,7 +148,7 @@ class Outline:
                 self._enter(conditional, keyword, rest)
         elif keyword in ("elif", "elifdef", "elifndef", "else", "endif"):
             self._end_branch(keyword, rest, start)
-        elif keyword == "define" and any(word in rest for word in ("CHECK", "LOG", "PADDLE_")):
+        elif keyword == "define" and _MAY_HOLD_SITES.search(rest):
             self._macro(self._tokens.inside(index))
         elif keyword == "pragma":
             self._pushed += bool(_PUSH.search(rest)) - bool(_POP.search(rest) and self._pushed)

@@ -6,7 +6,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from codemod.core import Context, FileError, Notice, Source
 from codemod.core.questions import Traits
-from codemod.cpp.families import CHECKS, ENFORCES, GLOG, LOGS
+from codemod.cpp.families import ENFORCES, GLOG, LOGS, PADDLE, glog_names, target
 from codemod.cpp.syntax.declarations import Declarations
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.lazy import lazy
@@ -33,8 +33,11 @@ class File:
         self.tokens = Tokens(source.text)
         self.declarations = Declarations(self.tokens)
         others = re.findall(r"PADDLE_ENFORCE_\w+", source.text)
-        self.outline = Outline(self.tokens, CHECKS | LOGS | ENFORCES | set(others))
-        self.calls = [place for place in self.outline.places if _is_call(place)]
+        self.target = target(context.settings)
+        self.glog_names = glog_names(context.settings)
+        self.macros = {*self.glog_names, *self.target.macros, *ENFORCES, *others}
+        self.outline = Outline(self.tokens, self.macros | {"errors"})
+        self.calls = [place for place in self.outline.places if self._is_call(place)]
         self.facts: dict[object, Any] = {}
 
     @lazy
@@ -56,9 +59,24 @@ class File:
         return min(GLOG.checks & self.definitions.keys(), default=None)
 
     @lazy
+    def defines_macros(self) -> bool:
+        """Whether it is the home of macros that are read or written."""
+        prefixed = (spelled for spelled, name in self.glog_names.items() if spelled != name)
+        known = {*GLOG.checks, *prefixed, *self.target.macros}
+        return not known.isdisjoint(self.definitions)
+
+    @lazy
     def uses_test_framework(self) -> bool:
         includes = (d.rest for d in self.outline.directives if d.keyword == "include")
         return any(map(_TEST_FRAMEWORK.match, includes))
+
+    def _is_call(self, place: Place) -> bool:
+        words, at = place.tokens.words, place.at
+        is_macro = words[at] in self.macros and words[at - 1] not in (".", "->", "::", "##", "#")
+        if not is_macro or words[at + 1] != "(":
+            return False
+        is_log = self.glog_names.get(words[at]) in LOGS
+        return not is_log or words[at + 2] in ("FATAL", "DFATAL", "QFATAL")
 
 
 def per_file(
@@ -80,13 +98,19 @@ class Site:
         self.file = file
         self.place = place
         self.tokens = tokens = place.tokens
-        self.name = tokens.words[place.at]
+        self.spelling = tokens.words[place.at]
+        self.is_glog = self.spelling in file.glog_names
+        # Without its prefix.
+        self.name = file.glog_names.get(self.spelling, self.spelling)
+        # The macros to write here.
+        self.target = file.target if self.is_glog else PADDLE
         self.inside = Expr(tokens, place.at + 2, closing)
         self.closing = closing
         # The `;`, if nothing but streamed values stands between it and the call.
-        self.semicolon = _semicolon(tokens, closing + 1) if self.name in CHECKS | LOGS else None
+        self.semicolon = _semicolon(tokens, closing + 1, self.is_glog)
+        self.last = self.semicolon or closing
         self.start = tokens.start(place.at)
-        self.end = tokens.ends[self.semicolon or closing]
+        self.end = tokens.ends[self.last]
         self.is_nested = outer is not None and self.start < outer.end
         # The code whose type a rule wanted to know.
         self.asked: dict[str, None] = {}
@@ -105,8 +129,8 @@ class Site:
         return self.file.context.evidence.types.get(self.start, {}).get(expr.flat)
 
 
-def find_sites(source: Source, context: Context) -> Iterator[Site]:
-    file = File(source, context)
+def find_sites(file: File) -> Iterator[Site]:
+    source, context = file.source, file.context
     if file.own_check and any(file.own_check in trigger.words for trigger in context.triggers):
         context.warnings.append(Notice(source.path, OWN_CHECK))
     outer = None
@@ -121,21 +145,11 @@ def find_sites(source: Source, context: Context) -> Iterator[Site]:
             )
         site = Site(file, place, closing, outer)
         # Formats are read without scopes, so only a rewrite needs the braces to balance.
-        if file.outline.imbalance and site.name in CHECKS | LOGS:
+        if file.outline.imbalance and site.is_glog:
             cause, offset = file.outline.imbalance
             raise FileError(f"cannot parse: unbalanced C++: {cause}", source.line(offset))
         outer = outer if site.is_nested else site
         yield site
-    # Without these cycles the tokens are freed at once, and the collector need not walk them.
-    file.facts.clear()
-    file.declarations.forget()
-
-
-def _is_call(place: Place) -> bool:
-    words, at = place.tokens.words, place.at
-    if words[at + 1] != "(" or words[at - 1] in (".", "->", "::", "##", "#"):
-        return False
-    return words[at] not in LOGS or words[at + 2] in ("FATAL", "DFATAL", "QFATAL")
 
 
 def _runs_on(place: Place, closing: int) -> bool:
@@ -146,9 +160,9 @@ def _runs_on(place: Place, closing: int) -> bool:
     return not is_balanced and not is_excused
 
 
-def _semicolon(tokens: Tokens, index: int) -> int | None:
+def _semicolon(tokens: Tokens, index: int, is_stream: bool) -> int | None:
     words = tokens.words
-    if words[index] not in (";", "<<") and words[index][:1] != "#":
+    if words[index] != ";" and not (is_stream and words[index].startswith(("<<", "#"))):
         return None
     while (word := words[index]) != ";":
         index = (tokens.partner(index) or 0) if word in CLOSING else index

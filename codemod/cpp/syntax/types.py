@@ -37,6 +37,14 @@ class Type(NamedTuple):
 UNKNOWN = Type()
 
 
+def _sized(last: str, words: list[str]) -> str:
+    """`unsigned long` and its like, as on a 64-bit Unix."""
+    if last == "double":
+        return last
+    bits = 8 if last == "char" else 16 if "short" in words else 64 if "long" in words else 32
+    return f"{'u' * ('unsigned' in words)}int{bits}_t"
+
+
 def read_type(words: list[str]) -> Type:
     name = qualifier = ""
     arguments: list[list[str]] = []
@@ -64,6 +72,6 @@ def read_type(words: list[str]) -> Type:
         elif word not in SPECIFIERS and word not in ("&", "&&"):
             return UNKNOWN
     if not arguments and not _INTEGER_WORDS.isdisjoint(words):
-        name = {"char": "uint8_t", "double": "double"}.get(name, "int")
+        name = _sized(name, words)
     is_reference = words[-1:] in (["&"], ["&&"])
     return Type(name, tuple(map(read_type, arguments)), pointers, is_reference, qualifier)

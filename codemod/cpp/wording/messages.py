@@ -4,11 +4,10 @@ import re
 from typing import NamedTuple
 
 from codemod.cpp.facts.values import function_name, is_internal
-from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording import text
 from codemod.cpp.wording.diagnosis import Diagnosis, Values
-from codemod.cpp.wording.streams import authors_text
+from codemod.cpp.wording.text import opening
 
 # The first that matches the author's words gives the type.
 _FAILURES = {
@@ -41,6 +40,8 @@ _NUMERALS = {
 } | {word: str(number) for number, word in enumerate(("two", "three", "four", "five", "six"), 2)}
 _RELATION = re.compile(r"\b(?:less than|greater than|at most|at least|or|and)\b")
 _REPORTS_VALUE = re.compile(r"(?i)\bbut (?:received|got|get|here|now|\w+ ?=).*%s")
+# In characters.
+_SAYS_ENOUGH = 21
 # It stays last.
 _PLEA = re.compile(r"(?<=[.!]) +Please [\w ]+[.!]$")
 _ENDS_WITH_DEMAND = re.compile(r"\b(?:should|must)\b(?:(?!\bbut\b)[^.!?%])*[.!]$")
@@ -51,8 +52,8 @@ class Message(NamedTuple):
     text: str
 
 
-def for_check(site: Site, diagnosis: Diagnosis, streamed: list[Expr]) -> Message:
-    own = authors_text(site, streamed)
+def for_check(site: Site, diagnosis: Diagnosis, own: str) -> Message:
+    """`own` is what the author wrote."""
     error = diagnosis.error
     if not error and (named := _error_named_by(own)) not in _VAGUE:
         # A wrong size is not a missing item, whatever the author concludes from it.
@@ -66,9 +67,8 @@ def for_check(site: Site, diagnosis: Diagnosis, streamed: list[Expr]) -> Message
     return Message(error, f"{fault} {own}".rstrip())
 
 
-def for_failure(site: Site, streamed: list[Expr]) -> Message:
+def for_failure(site: Site, own: str) -> Message:
     """For a statement that always fails, where only the author's words say why."""
-    own = authors_text(site, streamed)
     error = _error_named_by(own) or "Fatal"
     if own:
         return Message(error, _leading(site, own) or f"Stopped on a fatal error: {own}")
@@ -80,16 +80,20 @@ def _stands_alone(own: str, diagnosis: Diagnosis) -> bool:
     """Whether the author says enough, or just what a generated sentence would say again."""
     words = re.findall(r"\w+", text.outline(own).lower())
     is_echo = not diagnosis.values and any(len(w) > 3 and w in diagnosis.fault for w in words)
-    return is_echo or text.opens_well(text.outline(own)) or len(text.outline(own).split()) > 2
+    return is_echo or opening(own) >= _SAYS_ENOUGH or len(text.outline(own).split()) > 2
 
 
 def _leading(site: Site, own: str) -> str | None:
     """The author's words, after the function's name where they are too short to come first."""
-    if text.opens_well(text.outline(own)):
+    if _opens_well(site, own):
         return own
     where = function_name(site)
     options = (f"In {where}: {own}", f"In the function {where}: {own}") if where else ()
-    return next((each for each in options if text.opens_well(text.outline(each))), None)
+    return next((each for each in options if _opens_well(site, each)), None)
+
+
+def _opens_well(site: Site, words: str) -> bool:
+    return opening(words) >= site.target.shortest_opening
 
 
 def _located(site: Site, fault: str) -> str:
@@ -102,7 +106,7 @@ def _located(site: Site, fault: str) -> str:
         options += [f"In {where}, {fault}.", f"In the function {where}, {fault}."]
     if where and fault.endswith(("false", "true")) and len(fault.split()) <= 5:
         options[0] = f"{sentence} in {where}."
-    long_enough = (each for each in options if text.opens_well(text.outline(each)))
+    long_enough = (each for each in options if _opens_well(site, each))
     return next(long_enough, f"Found an invalid state: {fault}.")
 
 

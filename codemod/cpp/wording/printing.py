@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts.effects import is_pure, may_change, mutates
-from codemod.cpp.facts.values import ANY_POINTER, is_copyable, traits
+from codemod.cpp.facts.values import ANY_POINTER, traits
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording import phrases, text
+from codemod.cpp.wording.streams import is_manipulator
 
 
 class Printer:
@@ -28,7 +29,7 @@ class Printer:
         site = self._site
         if site.place.macro or phrases.is_spelled_out(text.uncast(expr)):
             return ""
-        if not is_pure(site, expr):
+        if not is_pure(site, expr) or any(map(is_manipulator, self._computed)):
             return ""
         if any(
             mutates(site, other) or (other is not expr and may_change(site, other, expr))
@@ -39,13 +40,13 @@ class Printer:
         if found & (Traits.BOOL | ANY_POINTER):
             return ""
         if Traits.STRING in found:
-            return f"'{text.value(expr.flat)}'"
+            return f"'{text.passed(site, expr)}'"
         if Traits.BYTE in found:
             return text.as_number(expr)
         is_printable = Traits.NUMBER in found or (
-            expr in self._printed and is_copyable(site, expr.bare)
+            expr in self._printed and text.can_be_passed(site, expr)
         )
-        return text.value(expr.flat) if is_printable else ""
+        return text.passed(site, expr) if is_printable else ""
 
     def key(self, expr: Expr) -> str:
         """Only if the check itself computes it: a name may have changed since an earlier search."""

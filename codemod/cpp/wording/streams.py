@@ -4,6 +4,7 @@ import re
 
 from codemod.core import Leave, names
 from codemod.cpp.facts.effects import is_pure, mutates
+from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SHIFT, Expr
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.syntax.tokens import SPLICE
@@ -11,7 +12,7 @@ from codemod.cpp.wording import text
 
 UNREADABLE = "what follows the check is more than a chain of <<; put it in parentheses"
 MANIPULATOR = (
-    "a format would ignore std::hex and its kin; build that text first, in an ostringstream"
+    "std::hex and its kin act only on a stream; build that text first, in an ostringstream"
 )
 ORDER = (
     "streamed values with effects would be computed in another order; assign them to names first"
@@ -40,8 +41,10 @@ def streamed_values(site: Site) -> list[Expr]:
     shifts_right = any(chain.words[index] == ">>" for index in chain.operators)
     if chain.level < SHIFT or shifts_right or not all(piece.words for piece in pieces):
         raise Leave(UNREADABLE)
-    values = [p for p in pieces if _as_text(p) is None and not (p.is_text or p.is_number)]
-    if any(map(_is_manipulator, values)):
+    if site.target.style is Style.STREAM:
+        return pieces
+    values = [p for p in pieces if as_text(p) is None and not (p.is_text or p.is_number)]
+    if any(map(is_manipulator, values)):
         raise Leave(MANIPULATOR)
     if any(_may_hold_shifts(site, value) for value in values):
         raise Leave(STREAMED_PARAMETER)
@@ -52,13 +55,12 @@ def streamed_values(site: Site) -> list[Expr]:
 
 
 def authors_text(site: Site, pieces: list[Expr]) -> str:
-    """Their words as a sentence, without the separators that joined them to glog's own."""
-    if not pieces:
-        return ""
-    words = "".join(
-        literal if (literal := _as_text(piece)) is not None else text.printed(site, piece)
-        for piece in pieces
-    )
+    texts = ((piece, as_text(piece)) for piece in pieces)
+    return sentence("".join(text.printed(site, p) if own is None else own for p, own in texts))
+
+
+def sentence(words: str) -> str:
+    """With a full stop, and without the separators that joined them to the macro's own words."""
     while (shorter := words.rstrip(" :,;")) != words or _ends_with_blank_escape(words):
         words = shorter if shorter != words else words[:-2]
     words = re.sub(r"^(?:[ :,;]|\\[nt])+", "", words)
@@ -73,7 +75,7 @@ def _ends_with_blank_escape(words: str) -> bool:
     return words.endswith(("\\n", "\\t")) and backslashes % 2 == 1
 
 
-def _as_text(piece: Expr) -> str | None:
+def as_text(piece: Expr) -> str | None:
     if _LINE_END.fullmatch("".join(piece.words)):
         return "\\n" if piece.words[-1] == "endl" else ""
     if len(piece.words) == 1 and (found := _PLAIN_CHARACTER.fullmatch(piece.words[0])):
@@ -84,7 +86,7 @@ def _as_text(piece: Expr) -> str | None:
     return "".join(part[1] for part in parts if part) if all(parts) else None
 
 
-def _is_manipulator(piece: Expr) -> bool:
+def is_manipulator(piece: Expr) -> bool:
     found = re.fullmatch(r"((?:::)?(?:std|google)::)?(\w+)(?:\(.*\))?", "".join(piece.bare.words))
     return bool(
         found and found[2] in _MANIPULATORS and (found[1] or found[2] not in _ONLY_IF_QUALIFIED)

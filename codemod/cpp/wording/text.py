@@ -3,20 +3,30 @@
 import re
 
 from codemod.core.questions import Traits
-from codemod.cpp.facts.values import is_copyable, traits
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.facts.values import is_copyable, lacks_address, traits
+from codemod.cpp.families import Style
+from codemod.cpp.syntax.expressions import SHIFT, Expr
 from codemod.cpp.syntax.sites import Site
 
 # Around the code of each value. No source holds it: such a file is refused as binary.
 _MARK = "\0"
-# Paddle's CI wants this many characters before the first quote or semicolon.
-MINIMUM_OPENING = 21
+# Between a value's code and the specifier that its author chose.
+_SPECIFIED = "\1"
 _LONGEST_NAME = 80
 _CONVERSIONS = ("static_cast", "string", "int", "size_t")
 
 
-def value(code: str) -> str:
-    return f"{_MARK}{code}{_MARK}"
+def value(code: str, specifier: str = "") -> str:
+    return f"{_MARK}{code}{specifier and _SPECIFIED}{specifier}{_MARK}"
+
+
+def passed(site: Site, expr: Expr) -> str:
+    """A value, spelled as the message of the target can take it."""
+    style = site.target.style
+    if style is Style.STREAM and expr.level <= SHIFT:
+        return value(f"({expr.flat})")
+    # Arguments are taken by reference.
+    return value("+" * (style is Style.ARGUMENTS and lacks_address(site, expr)) + expr.flat)
 
 
 def as_number(byte: Expr) -> str:
@@ -29,16 +39,28 @@ def printed(site: Site, expr: Expr) -> str:
     found = (None if expr.is_text else traits(site, expr)) or Traits(0)
     if found & (Traits.BYTE | Traits.CHARACTER) == Traits.BYTE:
         return as_number(expr)
-    is_plain = is_copyable(site, expr.bare)
-    return value(expr.flat if is_plain else f'::paddle::string::Sprintf("%s", {expr.flat})')
+    if can_be_passed(site, expr):
+        return passed(site, expr)
+    return value(f'::paddle::string::Sprintf("%s", {expr.flat})')
+
+
+def can_be_passed(site: Site, expr: Expr) -> bool:
+    return site.target.style is not Style.TYPED or is_copyable(site, expr.bare)
 
 
 def prints(text: str, expr: Expr) -> bool:
     code = uncast(expr).flat
     return any(
-        each == code or each.endswith((f"({code})", f", {code})"))
-        for each in text.split(_MARK)[1::2]
+        each.removeprefix("+") == code or each.endswith((f"({code})", f", {code})"))
+        for each, is_code in pieces(text)
+        if is_code
     )
+
+
+def pieces(text: str) -> list[tuple[str, bool]]:
+    """Words and values in turn, each with whether it is code."""
+    parts = enumerate(text.split(_MARK))
+    return [(p.partition(_SPECIFIED)[0], True) if n % 2 else (p, False) for n, p in parts if p]
 
 
 def outline(text: str) -> str:
@@ -47,13 +69,19 @@ def outline(text: str) -> str:
 
 
 def format_and_arguments(text: str) -> tuple[str, list[str]]:
-    pieces = text.split(_MARK)
-    # Always %s: %d prints a char as a number, and %f loses 1e-9.
-    return "%s".join(piece.replace("%", "%%") for piece in pieces[::2]), pieces[1::2]
+    first, *rest = text.split(_MARK)
+    template, values = first.replace("%", "%%"), []
+    for marked, words in zip(rest[::2], rest[1::2], strict=True):
+        code, _, specifier = marked.partition(_SPECIFIED)
+        # Ours is always %s: %d prints a char as a number, and %f loses 1e-9.
+        template += (specifier or "%s") + words.replace("%", "%%")
+        values.append(code)
+    return template, values
 
 
-def opens_well(literal: str) -> bool:
-    return len(re.split(r'[";]', literal, maxsplit=1)[0]) >= MINIMUM_OPENING
+def opening(text: str) -> int:
+    """How many characters stand before the first quote or semicolon."""
+    return len(re.split(r'[";]', outline(text), maxsplit=1)[0])
 
 
 def named(site: Site, expr: Expr, otherwise: str = "the expression") -> str:

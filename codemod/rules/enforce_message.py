@@ -1,0 +1,93 @@
+"""Calls of Paddle's own macros that its CI would refuse."""
+
+from codemod.core import Finding, Leave, Rule, Trigger
+from codemod.core.questions import Traits
+from codemod.cpp.emit import conversion, forms, namespaces
+from codemod.cpp.emit.forms import Form, Operand
+from codemod.cpp.facts import hazards
+from codemod.cpp.facts.values import ANY_POINTER, has_trait
+from codemod.cpp.families import ENFORCES, PADDLE
+from codemod.cpp.syntax.expressions import AND, OR, Expr
+from codemod.cpp.syntax.formats import OPERANDS, passes_ci
+from codemod.cpp.syntax.sites import CALLED, Site
+from codemod.cpp.wording import existing, messages, text
+from codemod.cpp.wording.diagnosis import Diagnoser, Diagnosis
+from codemod.cpp.wording.printing import Printer
+from codemod.cpp.wording.streams import sentence
+
+STATUS_CODE = (
+    "the condition may be a status code, of which zero is success; "
+    "compare it with the value that you expect"
+)
+TRAPS = "on a device this macro traps, and the forms with a suffix do not compile; keep it"
+ANYWHERE = "the #define may be used on a device, where only this form compiles; convert it by hand"
+
+
+def judge(site: Site) -> Finding | None:
+    if site.name not in ENFORCES:
+        return None
+    count, is_bare = OPERANDS[site.name], site.name == PADDLE.check
+    operands = site.inside.macro_arguments()[:count]
+    if len(operands) < count or not all(operand.words for operand in operands):
+        return None
+    after = operands[-1].first + len(operands[-1].words) + 1 if operands else site.inside.first
+    rest = Expr(site.tokens, after, site.closing)
+    if rest.words and passes_ci(rest.code) and not is_bare:
+        return None
+    _refuse_obstacles(site, operands, is_bare)
+    if rest.words and not rest.items:
+        raise Leave(conversion.UNPARSABLE)
+    written = existing.read(site, rest.items)
+    form, diagnosis = _form(site, operands, Printer(site, [*operands, *written.values]))
+    own = sentence(written.text)
+    message = (
+        messages.for_check(site, diagnosis, own) if diagnosis else messages.for_failure(site, own)
+    )
+    if text.opening(written.text) >= PADDLE.shortest_opening:
+        message = message._replace(text=written.text)
+    if written.error:
+        message = message._replace(error=namespaces.kept(site.file, written.error))
+    finding = conversion.rewrite(site, form, message)
+    return finding._replace(message="Paddle's CI refuses this call; mend its form and its message")
+
+
+def _refuse_obstacles(site: Site, operands: list[Expr], is_bare: bool) -> None:
+    if site.name in site.file.definitions:
+        raise Leave(hazards.OWN_MACROS)
+    hazards.refuse_unreadable(site)
+    if any("__VA_ARGS__" in operand.words for operand in operands):
+        raise Leave(existing.UNKNOWN_MESSAGE)
+    if is_bare and hazards.is_on_device(site):
+        raise Leave(TRAPS)
+    if is_bare and site.place.macro:
+        raise Leave(ANYWHERE)
+    if is_bare and not _is_truth_value(site, operands[0].bare):
+        raise Leave(STATUS_CODE)
+
+
+def _form(site: Site, operands: list[Expr], show: Printer) -> tuple[Form, Diagnosis | None]:
+    diagnoser = Diagnoser(site, show)
+    same = Form(site.name, tuple(Operand(operand.code, (operand,)) for operand in operands))
+    if operator := PADDLE.operator(site.name):
+        return same, diagnoser.of_comparison(operands[0], operator, operands[1])
+    if site.name == PADDLE.not_null:
+        return same, diagnoser.of_null(operands[0])
+    if site.name == PADDLE.throw or operands[0].bare.is_one_of("false", "0"):
+        return forms.for_failure(site), None
+    return forms.for_truth(site, operands[0]), diagnoser.of_truth(operands[0])
+
+
+def _is_truth_value(site: Site, condition: Expr) -> bool:
+    is_logical = condition.comparison or condition.negated or condition.level in (AND, OR)
+    is_count = condition.call and condition.call.name in ("count", "size")
+    is_plain = is_logical or is_count or condition.is_one_of("0")
+    return bool(is_plain) or has_trait(site, condition, Traits.BOOL | ANY_POINTER)
+
+
+RULE = Rule(
+    "enforce-message",
+    "Mend the calls of Paddle's macros that its CI refuses",
+    lambda _: [Trigger(ENFORCES, pattern=CALLED)],
+    judge,
+    is_default=False,
+)

@@ -1,0 +1,45 @@
+"""`phi::errors` and `platform::errors` -> `common::errors`."""
+
+from codemod.core import Finding, Leave, Rule, Status
+from codemod.cpp.emit import namespaces
+from codemod.cpp.emit.respelling import respelled
+from codemod.cpp.facts.hazards import PARAMETER_NAME, takes_namespace
+from codemod.cpp.families import ENFORCES
+from codemod.cpp.syntax.formats import passes_ci
+from codemod.cpp.syntax.mentions import OLD_NAMESPACES, Mention
+from codemod.cpp.syntax.sites import Site
+
+REFUSED_NOTE = (
+    "Paddle's CI refuses this message once its line changes, and enforce-message mends it"
+)
+
+
+def judge(site: Site) -> Finding | None:
+    if not isinstance(site, Mention):
+        return None
+    wanted = ((name, namespaces.successor(site.file, site.place, name)) for name in site.names)
+    if not (names := [(name, new) for name, new in wanted if new != "".join(name.words)]):
+        return None
+    if takes_namespace(site):
+        raise Leave(PARAMETER_NAME)
+    edit, draft, breaks = respelled(site, names)
+    is_refused = site.spelling in ENFORCES and not passes_ci(edit.text)
+    return Finding(
+        Status.FIXABLE,
+        site.start,
+        site.end,
+        f"use {names[0][1].removeprefix('::')}, as all of Paddle does",
+        notes=(*namespaces.notes(site.file, site.place), *[REFUSED_NOTE] * is_refused),
+        edit=edit,
+        new_imports=breaks,
+        draft=draft,
+    )
+
+
+RULE = Rule(
+    "errors-namespace",
+    "phi::errors and platform::errors -> common::errors",
+    lambda _: [OLD_NAMESPACES],
+    judge,
+    is_default=False,
+)
