@@ -1,9 +1,9 @@
-"""-p, on a CMake project that is built against the paddlepaddle wheel."""
+"""-p: the forms that types give, and what is refused."""
 
 import json
-import subprocess
 
 import pytest
+from builds import COMPILERS, UNDECLARED, compiled, database, logging_compiler, shell
 from conftest import joined_literals, program
 
 CMAKE = """
@@ -98,27 +98,25 @@ void Clash(T n) {
 void Use() { Clash(1); }
 }
 """
-COMPILERS = ["g++", "clang++"]
-
-
-def shell(project, *command):
-    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def database(project, paddle, compiler, *names, flags=()):
-    program(compiler)
-    words = ["ccache", compiler, "-std=c++17", "-isystem", f"{paddle}/include", *flags]
-    entries = [
-        {
-            "directory": str(project.root / "build"),
-            "file": f"../{name}",
-            "arguments": [*words, "-MD", "-MF", "a.d", "-o", "a.o", "-c", f"../{name}"],
-        }
-        for name in names
-    ]
-    project.write("build/compile_commands.json", json.dumps(entries))
+PLACES = """#include <glog/logging.h>
+#define POSITIVE(n) CHECK((n) > 0);
+int F(int n, bool flag) {
+  if (flag)
+    CHECK(n);
+  else
+    CHECK(!n);
+  for (int i = 0; i < n; ++i) CHECK(flag);
+  switch (n) {
+    case 1:
+      CHECK(flag);
+      break;
+    default:
+      LOG(FATAL) << "There is no such case as " << n;
+  }
+  POSITIVE(n)
+  return [n] { CHECK(n); return n; }();
+}
+"""
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
@@ -166,7 +164,8 @@ def test_rewrite_that_fails_is_left_with_a_comment(project, paddle, glog, compil
     done = project.run("run", "-p", "build", "--errors-namespace", "phi")
     text = project.read("a.cc")
     assert "PADDLE_ENFORCE_NE(" in text
-    assert "  CHECK_EQ(n, 1);  // codemod: ignore[enforce] does not compile: " in text
+    assert "  // codemod: ignore[enforce] does not compile: " in text
+    assert "  CHECK_EQ(n, 1);" in text
     assert "a.cc:9:3: left [enforce] the rewrite does not compile: " in done.stderr
     assert sorted(project.snapshot()) == ["a.cc", "build/compile_commands.json"]
     assert project.findings() == []
@@ -218,3 +217,44 @@ def test_bad_database(project, content, cause):
         project.write("build/compile_commands.json", content)
     assert cause in project.run("run", "-p", "build", status=2).stderr
     assert project.read("a.cc") == CLASH
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("flags", [["-w", "-Werror"], ["-Werror", "-Wno-deprecated-declarations"]])
+def test_types_are_learnt_where_warnings_are_off(project, paddle, glog, compiler, flags):
+    project.write("a.cc", UNDECLARED)
+    database(project, paddle, compiler, "a.cc", flags=flags)
+    (finding,) = project.findings("-p", "build")
+    assert finding["replacement"].startswith("PADDLE_ENFORCE_NOT_NULL(")
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_new_warning_counts_under_werror(project, paddle, glog, compiler):
+    old = 'namespace old { namespace errors { [[deprecated("gone")]] inline auto InvalidArgument'
+    old += '(...) { return common::errors::InvalidArgument("x"); } } }'
+    includes = '#include <glog/logging.h>\n#include "paddle/common/enforce.h"'
+    project.write("a.cc", f"{includes}\n{old}\nvoid F(int n) {{\n  CHECK(n);\n}}\n")
+    for flags, status in (([], "fixable"), (["-Werror"], "left")):
+        database(project, paddle, compiler, "a.cc", flags=flags)
+        (finding,) = project.findings("-p", "build", "--errors-namespace", "old")
+        assert finding["status"] == status
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_probes_fit_wherever_a_statement_does(project, paddle, glog, compiler):
+    project.write("a.cc", PLACES)
+    flags = ["-Wall", "-Wextra", "-Werror"]
+    database(project, paddle, logging_compiler(project, compiler), "a.cc", flags=flags)
+    findings = project.findings("-p", "build")
+    assert [(f["status"], f["notes"]) for f in findings] == [("fixable", [])] * 7
+    assert compiled(project) == ["a.cc"]
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_unit_is_compiled_again_only_if_a_type_changes_its_text(project, paddle, glog, compiler):
+    project.write("declared.cc", "#include <glog/logging.h>\nvoid F(int* p) { CHECK(p); }\n")
+    project.write("undeclared.cc", UNDECLARED)
+    database(project, paddle, logging_compiler(project, compiler), "declared.cc", "undeclared.cc")
+    findings = project.findings("-p", "build")
+    assert [f["replacement"].partition("(")[0] for f in findings] == ["PADDLE_ENFORCE_NOT_NULL"] * 2
+    assert compiled(project) == ["declared.cc", "undeclared.cc", "undeclared.cc"]

@@ -3,17 +3,21 @@
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Protocol, TypeVar
+from pathlib import Path
+from typing import TypeVar
 
-from codemod.core import Evidence, Finding, Language, Notice, Outcome, Status, splice
-from codemod.core.questions import Traits
+from codemod.core import Edit, Finding, Language, Notice, Outcome, Status
+from codemod.core.engine import edits_of
 from codemod.project.runner import cpu_count, reexamine
 from codemod.verify.compiler import type_probe
 from codemod.verify.compiler.database import Unit, read_database
+from codemod.verify.compiler.includes import Coverage
 from codemod.verify.compiler.shadow import Shadow
+from codemod.verify.compiler.survey import Survey
+from codemod.verify.compiler.track import Track
 from codemod.verify.compiler.trial import Trial, rewrites
 
 NOT_IN_DATABASE = "unchecked: no unit in the database compiles this file"
@@ -21,12 +25,6 @@ FAILED_BEFORE = "unchecked: its unit did not compile before the rewrite"
 NOT_COMPILED = "unchecked: the compiler said nothing of it, as under #if or in an unused template"
 
 Reply = TypeVar("Reply")
-
-
-class Track(Protocol):
-    """Shows progress while it passes the items on."""
-
-    def __call__(self, items: Iterable[Reply], total: int, label: str) -> Iterator[Reply]: ...
 
 
 def ask_compiler(
@@ -58,92 +56,82 @@ class _Inquiry:
         self._pool = pool
         self._track = track
         self._before, self._after = (Shadow(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
-        self._header = os.path.join(scratch, "probe.h")
-        with open(self._header, "w") as header:
-            header.write(type_probe.HEADER)
+        self._survey = Survey(files, self._after, scratch)
         self._baseline = cache(self._before.compile)
-        # The sites that the compiler saw, and the first error of each unit that was broken already.
-        self._seen: set[tuple[str, int]] = set()
+        # The first error of each unit that was broken already.
         self._broken: dict[Unit, str] = {}
 
     def run(self, units: list[Unit]) -> dict[str, Outcome]:
-        coverage = self._coverage(units)
-        self._learn_types(list(coverage))
-        trial = Trial(self._files, self._after)
-        pending = [unit for unit in coverage if unit not in self._broken]
+        reads = self._cover(units)
+        drafts = {path: self._edits(path) for path in self._files}
+        passed = self._learn_types(list(reads), drafts)
+        revised = {path for path, draft in drafts.items() if self._edits(path) != draft}
+        pending = [
+            unit
+            for unit, paths in reads.items()
+            if unit not in self._broken and (unit not in passed or paths & revised)
+        ]
+        trial = Trial(self._files, self._after, self._track)
         while pending:
             trial.lay_out()
-            results = self._each(self._after.compile, pending, "Compiling")
-            failed = {unit: result for unit, result in results if not result.succeeded}
+            results = self._each(self._after.compile, pending, "Compiling again")
+            failed = {unit: result for unit, result in results.items() if not result.succeeded}
             pending = self._compiled_before(list(failed))
-            if not trial.drop_culprits((unit, coverage[unit], failed[unit]) for unit in pending):
+            if not trial.drop_culprits((unit, reads[unit], failed[unit]) for unit in pending):
                 self._broken |= {unit: failed[unit].first_error for unit in pending}
                 break
         compiled_by = defaultdict(list)
-        for unit, paths in coverage.items():
+        for unit, paths in reads.items():
             for path in paths:
                 compiled_by[path].append(unit)
         return {path: self._marked(path, compiled_by[path]) for path in self._files}
 
     def _each(
         self, ask: Callable[[Unit], Reply], units: Sequence[Unit], label: str
-    ) -> Iterator[tuple[Unit, Reply]]:
-        return zip(units, self._track(self._pool.map(ask, units), len(units), label), strict=True)
+    ) -> dict[Unit, Reply]:
+        replies = self._track(self._pool.map(ask, units), len(units), label)
+        return dict(zip(units, replies, strict=True))
+
+    def _edits(self, path: str) -> list[Edit]:
+        outcome = self._files[path]
+        assert outcome.source
+        return edits_of(outcome.source, rewrites(outcome))
 
     def _compiled_before(self, units: list[Unit]) -> list[Unit]:
-        for unit, result in self._each(self._baseline, units, "Compiling the old text"):
+        for unit, result in self._each(self._baseline, units, "Compiling the old text").items():
             if not result.succeeded:
                 self._broken[unit] = result.first_error
         return [unit for unit in units if unit not in self._broken]
 
-    def _coverage(self, units: list[Unit]) -> dict[Unit, set[str]]:
-        """The units to compile, each with the changed files that it reads."""
-        for shadow in (self._before, self._after):
-            for unit in units:
-                shadow.unfold(unit.directory)
-        if self._files.keys() <= {unit.file for unit in units}:
-            return {unit: {unit.file} for unit in units if unit.file in self._files}
-        # Each unit may instantiate, expand or configure a header in its own way, so all count.
-        coverage = {}
-        resolve = cache(os.path.realpath)
-        for unit, names in self._each(self._before.included_by, units, "Finding headers"):
-            if reads := self._files.keys() & {unit.file, *map(resolve, names)}:
-                coverage[unit] = reads
-                for name in names:
-                    if "/../" in name:
-                        self._after.unfold(resolve(name.partition("/../")[0]))
-        return coverage
+    def _cover(self, units: list[Unit]) -> dict[Unit, set[str]]:
+        """The units to compile, each with the changed files that it reads in the shadow."""
+        coverage = Coverage(units, self._files.keys(), self._track)
+        for unit in coverage.reads:
+            self._before.unfold(unit.directory)
+            self._after.unfold(unit.directory)
+        for path in coverage.ways:
+            self._after.unfold_way_to(path)
+        for path in coverage.absolute_includers:
+            self._after.write(path, Path(path).read_bytes())
+        return coverage.reads
 
-    def _learn_types(self, units: list[Unit]) -> None:
-        questions: list[tuple[str, int, str]] = []
-        for path, outcome in self._files.items():
-            assert outcome.source
-            edits = []
-            for finding in rewrites(outcome):
-                numbered = list(enumerate(type_probe.questions_of(finding), len(questions)))
-                questions += [(path, finding.start, code) for _, code in numbered]
-                edits += type_probe.probed(finding, numbered)
-            self._after.write(path, outcome.source.encode(splice(outcome.source.text, edits)))
-
-        def probe(unit: Unit) -> tuple[bool, list[tuple[int, Traits]]]:
-            result = self._after.compile(type_probe.for_probing(unit, self._header))
-            return result.succeeded, list(type_probe.answers_in(result.output))
-
-        replies = dict(self._each(probe, units, "Learning types"))
-        self._compiled_before([unit for unit, (succeeded, _) in replies.items() if not succeeded])
-        known: dict[int, Traits] = {}
-        for unit, (_, answers) in replies.items():
-            # After an error, a compiler carries on with types that it has made up.
-            for number, traits in answers if unit not in self._broken else ():
-                known[number] = type_probe.agreed(known.get(number, traits), traits)
-        evidence: dict[str, dict[int, dict[str, Traits]]] = defaultdict(lambda: defaultdict(dict))
-        for number, traits in known.items():
-            path, start, code = questions[number]
-            evidence[path][start][code] = traits
-        unanswered = {asked[:2] for number, asked in enumerate(questions) if number not in known}
-        self._seen = {asked[:2] for asked in questions} - unanswered
-        for path, types in evidence.items():
-            self._files[path] = reexamine(self._files[path], Evidence(types=types))
+    def _learn_types(self, units: list[Unit], drafts: dict[str, list[Edit]]) -> set[Unit]:
+        """Probes stand beside the drafts, so this also gives the units in which those compile."""
+        survey = self._survey
+        survey.lay_out(drafts)
+        replies = self._each(survey.ask, units, "Compiling")
+        passed = {unit for unit, reply in replies.items() if reply.succeeded}
+        # After an error, a compiler stops or carries on with types that it has made up.
+        if failed := [unit for unit in units if unit not in passed]:
+            survey.lay_out({})
+            replies |= self._each(
+                lambda unit: survey.ask(type_probe.lenient(unit)), failed, "Learning types"
+            )
+            self._compiled_before([unit for unit in failed if not replies[unit].succeeded])
+        survey.record(reply for unit, reply in replies.items() if unit not in self._broken)
+        for path, evidence in survey.evidence().items():
+            self._files[path] = reexamine(self._files[path], evidence)
+        return passed
 
     def _marked(self, path: str, units: list[Unit]) -> Outcome:
         """With a note at each rewrite that the compiler did not vouch for."""
@@ -155,7 +143,7 @@ class _Inquiry:
         warnings = [Notice("unchecked", f"{outcome.path} {problem}")] if problem else []
 
         def marked(finding: Finding) -> Finding:
-            is_checked = not warnings and (path, finding.start) in self._seen
+            is_checked = not warnings and not self._survey.missed(path, finding)
             if finding.status is not Status.FIXABLE or is_checked:
                 return finding
             return finding._replace(notes=(*finding.notes, note))

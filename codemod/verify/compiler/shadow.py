@@ -6,10 +6,11 @@ It is a tree of links in a temporary folder, so the user's sources and build are
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from codemod.verify.compiler.database import Unit
+from codemod.verify.compiler.includes import with_absolute_includes_under
 
 
 class Result(NamedTuple):
@@ -43,16 +44,21 @@ class Shadow:
             target = self._path(os.path.realpath(entry.path)) if entry.is_symlink() else entry.path
             os.symlink(target, self._path(entry.path))
 
+    def unfold_way_to(self, path: str) -> None:
+        """So that no link and no `..` in the path leads out of the shadow."""
+        for folder in PurePath(path).parents:
+            self.unfold(os.path.realpath(folder))
+
     def write(self, path: str, data: bytes) -> None:
         self.unfold(os.path.dirname(path))
         os.unlink(self._path(path))
         with open(self._path(path), "xb") as file:
-            file.write(data)
+            file.write(with_absolute_includes_under(self._root, data))
 
-    def compile(self, unit: Unit, extra: Sequence[str] = ("-fsyntax-only",)) -> Result:
+    def compile(self, unit: Unit) -> Result:
         try:
             done = subprocess.run(
-                [*unit.command(self._path), *extra],
+                unit.command(self._path),
                 cwd=self._path(unit.directory),
                 env={**os.environ, "LC_ALL": "C", "CCACHE_DISABLE": "1"},
                 stdin=subprocess.DEVNULL,
@@ -62,15 +68,6 @@ class Shadow:
         except OSError as error:
             return Result(False, f"cannot run {unit.compiler}: {error.strerror}")
         return Result(done.returncode == 0, os.fsdecode(done.stdout).replace(self._root, ""))
-
-    def included_by(self, unit: Unit) -> set[str]:
-        """The paths of all that the unit reads, as it spells them."""
-        # With -MG, a missing header does not hide the others.
-        rule = self.compile(unit, ("-M", "-MG", "-w")).output.replace("\\\n", " ")
-        names = (
-            re.sub(r"\\([ #])|\$(\$)", r"\1\2", name) for name in re.findall(r"(?:\\ |\S)+", rule)
-        )
-        return {os.path.join(unit.directory, name) for name in names}
 
     def _path(self, path: str) -> str:
         return self._root + path

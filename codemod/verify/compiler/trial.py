@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
+from functools import cache
 
 from codemod.core import NEWLINE, FileError, Finding, Outcome, Status, splice
 from codemod.core.engine import edits_of
@@ -9,12 +10,15 @@ from codemod.core.ignores import with_ignore_comment
 from codemod.verify.compiler.blame import errors_in
 from codemod.verify.compiler.database import Unit
 from codemod.verify.compiler.shadow import Result, Shadow
+from codemod.verify.compiler.track import Track
 
 DOES_NOT_COMPILE = "the rewrite does not compile"
 _LONGEST_COMMENT = 120
 
 # The file's real path and the site's offset.
 _Site = tuple[str, int]
+# In the place of an offset: the includes that a file gains.
+_INCLUDES = -1
 
 
 def rewrites(outcome: Outcome) -> list[Finding]:
@@ -28,9 +32,10 @@ def _adds_include(finding: Finding) -> bool:
 class Trial:
     """Changes the outcomes in `files` as rewrites prove to fail."""
 
-    def __init__(self, files: dict[str, Outcome], shadow: Shadow) -> None:
+    def __init__(self, files: dict[str, Outcome], shadow: Shadow, track: Track) -> None:
         self._files = files
         self._shadow = shadow
+        self._track = track
 
     def lay_out(self) -> None:
         for path in self._files:
@@ -48,17 +53,18 @@ class Trial:
         for site, message in culprits.items():
             self._refuse(site, message)
         # An error that names no site may only follow from one that does.
-        for unit, paths in unexplained if not culprits else ():
-            self._search(unit, paths)
+        if not culprits:
+            for unit, paths in self._track(unexplained, len(unexplained), "Finding what fails"):
+                self._search(unit, paths)
         return self._files != before
 
-    def _write(self, path: str, chosen: Collection[_Site] | None = None) -> None:
-        """With all its includes, whichever rewrites are chosen."""
+    def _write(self, path: str, omitted: Collection[_Site] = ()) -> None:
         source, findings = self._files[path].source, rewrites(self._files[path])
         assert source
-        skipped = {f.edit for f in findings if chosen is not None and (path, f.start) not in chosen}
+        skipped = {f.edit for f in findings if (path, f.start) in omitted}
         edits = [edit for edit in edits_of(source, findings) if edit not in skipped]
-        self._shadow.write(path, source.encode(splice(source.text, edits)))
+        text = source.text if (path, _INCLUDES) in omitted else splice(source.text, edits)
+        self._shadow.write(path, source.encode(text))
 
     def _blamed(self, result: Result) -> Iterable[tuple[_Site, str]]:
         for error in errors_in(result.output):
@@ -72,42 +78,46 @@ class Trial:
         """The one rewrite that covers this line of the new text."""
         source, findings = self._files[path].source, rewrites(self._files[path])
         assert source
-        shift, covering, sites = 0, [], {finding.start for finding in findings}
-        for start, end, text in edits_of(source, findings):
-            first, breaks = source.line(start) + shift, len(NEWLINE.findall(text))
-            covering += (
-                [start]
-                if start in sites and end > start and first <= line <= first + breaks
-                else []
-            )
-            shift += breaks - (source.line(end) - source.line(start))
+        shift, covering, sites = 0, [], {finding.edit: finding.start for finding in findings}
+        for edit in edits_of(source, findings):
+            first, breaks = source.line(edit.start) + shift, len(NEWLINE.findall(edit.text))
+            if edit in sites and first <= line <= first + breaks:
+                covering.append(sites[edit])
+            shift += breaks - (source.line(edit.end) - source.line(edit.start))
         return (path, covering[0]) if len(covering) == 1 else None
 
     def _search(self, unit: Unit, paths: list[str]) -> None:
-        """Find by halves the first rewrite with which the unit fails."""
-        sites = [(path, finding.start) for path in paths for finding in rewrites(self._files[path])]
-        results: dict[int, Result] = {}
+        """Find by halves the first include, or else rewrite, with which the unit fails."""
+        found = [(path, finding) for path in paths for finding in rewrites(self._files[path])]
+        includes = [*dict.fromkeys((path, _INCLUDES) for path, f in found if _adds_include(f))]
+        changes = [*includes, *((path, finding.start) for path, finding in found)]
+
+        @cache
+        def result_with(count: int) -> Result:
+            for path in paths:
+                self._write(path, set(changes[count:]))
+            return self._shadow.compile(unit)
 
         def fails_with(count: int) -> bool:
-            chosen = set(sites[:count])
-            for path in paths:
-                self._write(path, chosen)
-            results[count] = self._shadow.compile(unit)
-            return not results[count].succeeded
+            return not result_with(count).succeeded
 
-        if fails_with(0):
-            self._refuse_includes(paths, results[0])
-        elif (count := bisect_left(range(len(sites) + 1), True, 1, key=fails_with)) <= len(sites):
-            self._refuse(sites[count - 1], results[count].first_error)
+        counts = range(len(changes) + 1)
+        suspects = counts[1 : len(includes) + 1]
+        if not fails_with(len(includes)):
+            suspects = counts[len(includes) + 1 :]
+        for count in suspects[bisect_left(suspects, True, key=fails_with) :][:1]:
+            path, start = changes[count - 1]
+            if start == _INCLUDES:
+                self._refuse_includes(path, result_with(count).first_error)
+            else:
+                self._refuse((path, start), result_with(count).first_error)
 
-    def _refuse_includes(self, paths: list[str], result: Result) -> None:
-        including = [path for path in paths if any(map(_adds_include, rewrites(self._files[path])))]
+    def _refuse_includes(self, path: str, message: str) -> None:
         error = FileError(
-            f"does not compile with the new include ({result.first_error}): "
+            f"does not compile with the new include ({message}): "
             "mend that in the build, or set --enforce-header"
         )
-        for path in including:
-            self._files[path] = self._files[path]._replace(findings=(), error=error)
+        self._files[path] = self._files[path]._replace(findings=(), error=error)
 
     def _refuse(self, site: _Site, message: str) -> None:
         path, start = site

@@ -11,11 +11,17 @@ from codemod.verify.compiler.database import Unit
 _BASE = 1 << len(Traits)
 _REPORT = re.compile(r"warning: '[^'\n]*codemod_type(?:<|\(\) \[with long long int N = )(\d+)")
 _LAMBDA = re.compile(r"(?:^|[^\w)\]\s])\s*\[")
-_SILENCERS = re.compile(r"-w|-Werror.*|-Wfatal-errors|-pedantic-errors")
+_SEVERITY = re.compile(r"-w|--no-warnings|-Werror.*|-pedantic-errors")
 
+# The pragma keeps this one warning a warning, so the unit's own -Werror can stay in force.
 HEADER = f"""\
+#ifdef __cplusplus
 #include <type_traits>
-template <long long N> __attribute__((deprecated)) void codemod_type() {{}}
+template <long long N> __attribute__((deprecated)) char codemod_type();
+#pragma GCC diagnostic push
+#pragma GCC diagnostic warning "-Wdeprecated-declarations"
+template <long long N> struct codemod_answer {{ char said[sizeof(codemod_type<N>())]; }};
+#pragma GCC diagnostic pop
 template <class T> auto codemod_smart(int) -> typename std::enable_if<
     std::is_pointer<decltype(std::declval<T&>().get())>::value
         && std::is_constructible<bool, T&>::value && sizeof(nullptr == std::declval<T&>()),
@@ -43,13 +49,18 @@ constexpr int codemod_traits() {{
       + (std::is_convertible<const T&, T>::value && !std::is_polymorphic<T>::value)
           * {Traits.COPYABLE.value};
 }}
+#endif
 """
 
 
 def for_probing(unit: Unit, header: str) -> Unit:
-    flags = (flag for flag in unit.flags if not _SILENCERS.fullmatch(flag))
-    extra = ("-include", header, "-Wdeprecated-declarations", "-Wsystem-headers")
-    return unit._replace(flags=(*flags, *extra))
+    audible = lenient(unit) if {"-w", "--no-warnings"}.intersection(unit.flags) else unit
+    return audible._replace(paths=(("-include", header), *unit.paths))
+
+
+def lenient(unit: Unit) -> Unit:
+    """With warnings that are neither hidden nor errors."""
+    return unit._replace(flags=tuple(flag for flag in unit.flags if not _SEVERITY.fullmatch(flag)))
 
 
 def questions_of(finding: Finding) -> list[str]:
@@ -58,13 +69,13 @@ def questions_of(finding: Finding) -> list[str]:
     return [*dict.fromkeys(["0", *(code for code in codes if not _LAMBDA.search(code))])]
 
 
-def probed(finding: Finding, numbered: list[tuple[int, str]]) -> list[Edit]:
-    """In braces, so that it stays one statement, and on the same lines."""
-    probes = "".join(
-        f"(::codemod_type<{number * _BASE}LL + ::codemod_traits<decltype(({code}))>()>()); "
+def probe(start: int, numbered: list[tuple[int, str]]) -> Edit:
+    """Goes before a statement, which stays one statement. Braces would hide a stray `else`."""
+    sizes = " + ".join(
+        f"sizeof(::codemod_answer<{number * _BASE}LL + ::codemod_traits<decltype(({code}))>()>)"
         for number, code in numbered
     )
-    return [Edit(finding.start, finding.start, "{ " + probes), Edit(finding.end, finding.end, " }")]
+    return Edit(start, start, f"switch ({sizes}) default: ")
 
 
 def answers_in(output: str) -> Iterator[tuple[int, Traits]]:
