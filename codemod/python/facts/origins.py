@@ -88,11 +88,29 @@ def _children(file: File) -> dict[Scope, list[Scope]]:
 def _attributes(file: File, owner: Scope) -> dict[str, list[tuple[Scope, Binding]]]:
     assigned: dict[str, list[tuple[Scope, Binding]]] = defaultdict(list)
     for node in owner.node.body:
-        if isinstance(node, FUNCTIONS):
+        if isinstance(node, FUNCTIONS) and _may_set_attributes(node.body):
             for name, found in (method := file.scope_of(node, owner)).bindings.items():
                 if name.startswith("self."):
                     assigned[name.removeprefix("self.")] += ((method, b) for b in found)
     return assigned
+
+
+def _may_set_attributes(block: list[ast.stmt]) -> bool:
+    """Most methods do not, and this look costs far less than their bindings."""
+    for statement in block:
+        if isinstance(statement, ast.Expr | ast.Assert):
+            continue
+        targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+        targets = [*targets, *(item.optional_vars for item in getattr(statement, "items", ()))]
+        for target in targets:
+            if target and not isinstance(target, ast.Name | ast.Subscript):
+                if any(isinstance(node, ast.Attribute) for node in ast.walk(target)):
+                    return True
+        if not isinstance(statement, ast.Assign) and any(
+            map(_may_set_attributes, blocks(statement))
+        ):
+            return True
+    return False
 
 
 def _decorators(binding: Binding) -> list[ast.expr]:

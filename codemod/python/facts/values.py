@@ -42,10 +42,10 @@ class Value(NamedTuple):
         return self.types == {name}
 
     def of_type(self, name: str | None) -> "Value":
-        return self._replace(types=frozenset({name or UNSHOWN}))
+        return Value(self.data, frozenset({name or UNSHOWN}), self.form, self.dtypes)
 
     def of_dtype(self, name: str | None) -> "Value":
-        return self._replace(dtypes=frozenset({name or UNSHOWN}))
+        return Value(self.data, self.types, self.form, frozenset({name or UNSHOWN}))
 
 
 NOTHING = Value(Data.NUMBERS, frozenset(), Form(0), frozenset())
@@ -55,8 +55,11 @@ EXACT = Value(Data.EXACT)
 
 
 def either(values: Iterable[Value]) -> Value:
-    data, types, form, dtypes = NOTHING
-    for value in set(values):
+    first, *others = [*values] or [NOTHING]
+    if others.count(first) == len(others):
+        return first
+    data, types, form, dtypes = first
+    for value in others:
         data, types = data | value.data, types | value.types
         form, dtypes = form | value.form, dtypes | value.dtypes
     return Value(data, types, form, dtypes)

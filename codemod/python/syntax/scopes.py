@@ -3,16 +3,18 @@
 import ast
 import builtins
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from codemod.core import names
 from codemod.python.libraries import LIBRARIES
-from codemod.python.syntax.nodes import blocks, is_constant, last_name, own_nodes
+from codemod.python.syntax.nodes import blocks, is_constant, last_name, own_nodes, touches
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+# The commonest statements that hold no others of the same scope.
+_FLAT = frozenset({ast.Expr, ast.Assign, ast.Assert, ast.Return, *DEFINITIONS})
 # It keeps the time linear where one name is bound again and again.
 _MOST_BINDINGS = 16
 # Libraries with a NumPy of their own.
@@ -31,11 +33,12 @@ class Binding(NamedTuple):
 
 class Scope:
     def __init__(
-        self, node: ast.Module | Definition, parent: "Scope | None", has_walrus: bool
+        self, node: ast.Module | Definition, parent: "Scope | None", walruses: list[int]
     ) -> None:
+        """`walruses` are the file's lines that hold `:=`."""
         self.node = node
         self.parent = parent
-        self.has_walrus = has_walrus
+        self._walruses = walruses
         outer = parent.chain if parent else []
         self._visible = [scope for scope in outer if not isinstance(scope.node, ast.ClassDef)]
         self._bindings: dict[str, list[Binding]] = {}
@@ -77,7 +80,12 @@ class Scope:
         return self.parent.enclosing_class if self.parent else None
 
     def owner(self, name: str) -> "Scope | None":
-        return next((scope for scope in self.chain if name in scope.bindings), None)
+        if name in self.bindings:
+            return self
+        for scope in self._visible:
+            if name in scope.bindings:
+                return scope
+        return None
 
     def lookup(self, name: str) -> list[Binding]:
         owner = self.owner(name)
@@ -153,24 +161,39 @@ class Scope:
 
     def _collect(self, block: list[ast.stmt], parent: ast.AST) -> None:
         for statement in block:
-            if isinstance(statement, ast.Global | ast.Nonlocal):
-                self._outer_names.update(statement.names)
             for name, imports, value in _bound_by(statement):
                 self._bind(name, Binding(statement, block, parent, imports, value))
-            if not isinstance(statement, DEFINITIONS):
-                if self.has_walrus:
-                    for walrus in own_nodes(statement):
-                        if isinstance(walrus, ast.NamedExpr):
-                            # An empty block: whether it has run is never certain.
-                            self._bind(walrus.target.id, Binding(statement, [], statement))
-                for inner in blocks(statement):
-                    self._collect(inner, statement)
+            if self._walruses and touches(statement, self._walruses):
+                for walrus in () if isinstance(statement, DEFINITIONS) else own_nodes(statement):
+                    if isinstance(walrus, ast.NamedExpr):
+                        # An empty block: whether it has run is never certain.
+                        self._bind(walrus.target.id, Binding(statement, [], statement))
+            if type(statement) in _FLAT:
+                continue
+            if isinstance(statement, ast.Global | ast.Nonlocal):
+                self._outer_names.update(statement.names)
+            for inner in blocks(statement):
+                self._collect(inner, statement)
 
 
 _Bound = tuple[str, str | None, ast.expr | None]
+_TELLING_CALLS = names("append extend isinstance assertIsInstance")
 
 
-def _bound_by(statement: ast.stmt) -> Iterator[_Bound]:
+def _bound_by(statement: ast.stmt) -> Iterable[_Bound]:
+    # Patterns are slow, so the commonest statements are read without them.
+    if isinstance(statement, ast.Assign):
+        return [b for target in statement.targets for b in _assigned(target, statement.value)]
+    if isinstance(statement, ast.Expr | ast.Assert):
+        call = statement.value if isinstance(statement, ast.Expr) else statement.test
+        is_telling = isinstance(call, ast.Call) and last_name(call.func) in _TELLING_CALLS
+        return _told_by(statement) if is_telling else ()
+    if isinstance(statement, DEFINITIONS):
+        return [(statement.name, None, None)]
+    return _bound_by_others(statement)
+
+
+def _told_by(statement: ast.stmt) -> Iterator[_Bound]:
     match statement:
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend"), [value])):
             yield f"{name}[]", None, value
@@ -178,15 +201,12 @@ def _bound_by(statement: ast.stmt) -> Iterator[_Bound]:
             ast.Call(ast.Attribute(_, "assertIsInstance"), [ast.Name(name), kind, *_])
         ):
             yield f"{name}:", None, kind
-        case ast.Expr():
-            return
-        case ast.Assign(targets, value):
-            for target in targets:
-                yield from _assigned(target, value)
+
+
+def _bound_by_others(statement: ast.stmt) -> Iterator[_Bound]:
+    match statement:
         case ast.AnnAssign(target, _, value):
             yield from _assigned(target, value)
-        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-            yield name, None, None
         case ast.Import(aliases):
             for alias in aliases:
                 root = alias.name.partition(".")[0]
@@ -217,10 +237,9 @@ def _bound_by(statement: ast.stmt) -> Iterator[_Bound]:
 
 def _assigned(target: ast.expr, value: ast.expr | None) -> Iterator[_Bound]:
     if isinstance(target, ast.Name):
-        match value:
-            case ast.Call(func, [ast.Constant(str(module)), *_]) if (
-                last_name(func) == "importorskip"
-            ):
+        is_import = isinstance(value, ast.Call) and last_name(value.func) == "importorskip"
+        match value if is_import else None:
+            case ast.Call(_, [ast.Constant(str(module)), *_]):
                 yield target.id, module, None
             case _:
                 yield target.id, None, value

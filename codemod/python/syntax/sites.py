@@ -29,7 +29,8 @@ class File(Module):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source)
         self.context = context
-        self.scope = Scope(self.tree, None, ":=" in source.text)
+        self._walruses = self.lines_with(":=")
+        self.scope = Scope(self.tree, None, self._walruses)
         candidates = prefilter.candidates(source.text, lambda: context.triggers)
         self.candidate_lines = sorted(map(source.line, candidates))
         self.once = Memo()
@@ -37,7 +38,7 @@ class File(Module):
 
     def scope_of(self, node: Definition, outer: Scope) -> Scope:
         if node not in self._scopes:
-            self._scopes[node] = Scope(node, outer, outer.has_walrus)
+            self._scopes[node] = Scope(node, outer, self._walruses)
         return self._scopes[node]
 
     def lines_with(self, pattern: str) -> list[int]:
