@@ -32,6 +32,13 @@ def joined_literals(code):
     return re.sub(r"\( ", "(", re.sub(r'" "', "", " ".join(code.split())))
 
 
+def refused_by_paddle(code):
+    """The calls that lack what Paddle's CI wants. Like it, this cuts each at its first `;`."""
+    calls = re.findall(r"PADDLE_(?:ENFORCE\w*|THROW)\([^;]*", code)
+    is_good = re.compile(r'(?!PADDLE_ENFORCE\()(?:[^,]+,)*?[^"]*errors::[^"]+"[^"]{21}').match
+    return [call for call in calls if not is_good(call)]
+
+
 class Project:
     """A folder of files, and the real command run in it."""
 

@@ -10,7 +10,7 @@ from importlib import import_module
 
 import libcst
 import pytest
-from conftest import ROOT, joined_literals
+from conftest import ROOT, refused_by_paddle
 
 from codemod.rules import RULES
 
@@ -79,6 +79,4 @@ def test_fixture(project, case):
         libcst.parse_module(expected)
     elif expected != before:
         assert project.findings("--rule", "enforce-format") == []
-        openings = re.findall(r'errors::\w+\([\s\\]*"([^";]*)', expected)
-        assert min(map(len, openings)) >= 21
-        assert "PADDLE_ENFORCE(" not in joined_literals(expected)
+        assert refused_by_paddle(expected) == []

@@ -28,6 +28,11 @@ def test_nearest_file_decides_and_flags_win(project):
         ("exclude = 'vendor'", 'such as ["vendor"]'),
         ("exact = 'yes'", "expected true or false"),
         ("exact = ", "line 2"),
+        ("target = 'troch'", "Did you mean 'torch'?"),
+        ("target = {header = 'e.h', check = 'MY'}", "the key 'message' is missing"),
+        ("target = {header = 'e.h', check = 'MY', message = 'printf'}", "message: expected"),
+        ("target = {header = 'e.h', check = 'MY()', message = 'stream'}", "check: expected"),
+        ("glog-prefix = ['MY-']", "such as ABSL_"),
     ],
 )
 def test_wrong_setting_names_the_file(project, line, words):

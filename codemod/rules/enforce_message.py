@@ -39,7 +39,7 @@ def judge(site: Site) -> Finding | None:
         raise Leave(conversion.UNPARSABLE)
     written = existing.read(site, rest.items)
     form, diagnosis = _form(site, operands, Printer(site, [*operands, *written.values]))
-    own = sentence(written.text)
+    own = text.without_lone_stop(sentence(written.text))
     message = (
         messages.for_check(site, diagnosis, own) if diagnosis else messages.for_failure(site, own)
     )

@@ -88,7 +88,8 @@ def _call(site: Site, form: Form, message: Message) -> Call:
             error = f"{namespaces.errors_namespace(site.file, site.place)}::{error}"
         parts = [Call(error, [Argument(Literal(template)), *map(Argument, values)])]
     else:
-        parts = [p if is_code else Literal(p) for p, is_code in text.pieces(message.text)]
+        pieces = text.pieces(text.without_lone_stop(message.text))
+        parts = [piece if is_code else Literal(piece) for piece, is_code in pieces]
     found = _with_comments(site, form, parts)
     if family.style is not Style.STREAM:
         return Call(macro, found)

@@ -95,7 +95,10 @@ def _first_doubt(file: File) -> int:
 
 @per_file
 def _spellings(file: File) -> dict[str, set[_Namespace]]:
-    """The file's own, the most frequent first, each with the namespaces in which it works."""
+    """The file's own, the most frequent first, each with the namespaces in which it works.
+
+    While the old namespaces are moved, only the new one counts: a plain `errors` may be either.
+    """
     counts: Counter[str] = Counter()
     places: dict[str, set[_Namespace]] = defaultdict(set)
     if "errors" not in file.source.text:
@@ -111,8 +114,9 @@ def _spellings(file: File) -> dict[str, set[_Namespace]]:
         for at in range(place.at, place.tokens.partner(place.at + 1) or 0):
             if words[at] != "errors" or words[at + 1] != "::":
                 continue
-            if not _is_moving(file, name := qualified(place._replace(at=at))):
-                counts[spelling := "".join(name.words)] += 1
+            spelling = "".join(qualified(place._replace(at=at)).words)
+            if OLD_NAMESPACES not in file.context.triggers or spelling.endswith("common::errors"):
+                counts[spelling] += 1
                 if not place.macro and not may_be_local:
                     places[spelling].add(_namespace(file, place.scope))
     return {spelling: places[spelling] for spelling, _ in counts.most_common()}

@@ -12,7 +12,7 @@ from codemod.cpp.wording.text import opening
 # The first that matches the author's words gives the type.
 _FAILURES = {
     "Unimplemented": r"\b(?:not|n't|no|cannot)\s+(?:\w+\s+){0,2}?(?:suppor|implement)|unsupport"
-    r"|unimplement|not_?impl|\bonly support|without support",
+    r"|unimplement|not_?impl|\bonly\b[^.]*\bsupport|without support",
     "NotFound": r"not (?:be )?found|no such|(?:not|n't) exist"
     r"|(?:can ?not|can't|could ?not|couldn't|(?:failed|unable) to) find",
     "AlreadyExists": r"already (?:exist|regist|defin)|duplicate|(?:registered|defined) twice",
@@ -87,9 +87,16 @@ def _leading(site: Site, own: str) -> str | None:
     """The author's words, after the function's name where they are too short to come first."""
     if _opens_well(site, own):
         return own
-    where = function_name(site)
-    options = (f"In {where}: {own}", f"In the function {where}: {own}") if where else ()
+    options = (f"In {where}: {own}" for where in _places(site))
     return next((each for each in options if _opens_well(site, each)), None)
+
+
+def _places(site: Site) -> tuple[str, ...]:
+    """Names for what holds the site, the shortest first."""
+    where = function_name(site)
+    if not where or where.startswith("the "):
+        return (where,) * bool(where)
+    return where, f"the {'macro' if site.place.macro else 'function'} {where}"
 
 
 def _opens_well(site: Site, words: str) -> bool:
@@ -101,9 +108,7 @@ def _located(site: Site, fault: str) -> str:
     where = function_name(site)
     fault = fault or "a required condition is false"
     sentence = re.sub(r"^(?:the |a (?=required))", lambda article: article[0].title(), fault)
-    options = [f"{sentence}."]
-    if where:
-        options += [f"In {where}, {fault}.", f"In the function {where}, {fault}."]
+    options = [f"{sentence}.", *(f"In {place}, {fault}." for place in _places(site))]
     if where and fault.endswith(("false", "true")) and len(fault.split()) <= 5:
         options[0] = f"{sentence} in {where}."
     long_enough = (each for each in options if _opens_well(site, each))

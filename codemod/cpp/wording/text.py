@@ -63,6 +63,11 @@ def pieces(text: str) -> list[tuple[str, bool]]:
     return [(p.partition(_SPECIFIED)[0], True) if n % 2 else (p, False) for n, p in parts if p]
 
 
+def without_lone_stop(text: str) -> str:
+    """After a value, a full stop would be a piece of its own, or double that of a string."""
+    return text.removesuffix(".") if text.endswith(f"{_MARK}.") else text
+
+
 def outline(text: str) -> str:
     """The words alone, with a short sign for each value."""
     return "%s".join(text.split(_MARK)[::2])
