@@ -6,10 +6,7 @@ from pathlib import Path
 
 import pytest
 from hazards import AROUND_LEFT, CASES, LEFT, OLD, PASSES, PRELUDE, build, source
-from in_memory import migrate
 from libraries import installed
-
-from codemod.core.settings import Target
 
 # Bare `if`s, which take an `else` that was not meant for them.
 OWN_MACROS = """
@@ -31,11 +28,12 @@ struct Thrower {
 #define STREAM_RAISE Thrower() & std::ostringstream().flush()
 #define STREAM_ENSURE(c) if (!(c)) STREAM_RAISE
 """
+TABLE = '[target]\nheader = "own.h"\n'
 TARGETS = {
-    "torch": "torch",
-    "arguments": Target("own.h", "ENSURE", "RAISE", "arguments"),
-    "stream": Target("own.h", "STREAM_ENSURE", "STREAM_RAISE", "stream"),
-    "no throw": Target("own.h", "ENSURE", "", "arguments"),
+    "torch": 'target = "torch"',
+    "arguments": TABLE + 'check = "ENSURE"\nthrow = "RAISE"\nmessage = "arguments"',
+    "stream": TABLE + 'check = "STREAM_ENSURE"\nthrow = "STREAM_RAISE"\nmessage = "stream"',
+    "no throw": TABLE + 'check = "ENSURE"\nmessage = "arguments"',
 }
 # Only Paddle's macros add these to a message.
 PADDLES_OWN = {
@@ -43,26 +41,29 @@ PADDLES_OWN = {
     "(Unimplemented) Odd numbers are not supported: 3.": "Odd numbers are not supported: 3",
     "count():1 != 5:5": "count() did not return 5",
     "but received it != text.end():0 != true:1.": "Failed to find the value 0 in text",
-    'a"b': "does not match",
+    'a"b': "is not",
 }
 
 pytestmark = pytest.mark.xdist_group("targets")
 
 
-def built(folder, name, text, *flags):
-    (folder / "own.h").write_text(OWN_MACROS)
+def built(project, name, text, *flags):
+    project.write("own.h", OWN_MACROS)
+    project.write("codemod.toml", TARGETS[name])
+    project.write("main.cc", text)
+    project.run("run")
     if name == "torch":
         installed("torch")
         root = Path(importlib.util.find_spec("torch").origin).parent
         library = [f"-L{root}/lib", "-lc10", f"-Wl,-rpath,{root}/lib"]
         flags = ["-std=c++20", f"-I{root}/include", *library, *flags]
-    return build(folder, migrate(text, "main.cc", width=80, target=TARGETS[name]), *flags)
+    return build(project.root, project.read("main.cc"), *flags)
 
 
 @pytest.mark.parametrize("name", TARGETS)
-def test_verdicts_and_texts(tmp_path, name):
+def test_verdicts_and_texts(project, name):
     # Built without glog, so a check that was left would not compile.
-    run = built(tmp_path, name, OLD)
+    run = built(project, name, OLD)
     wrong = []
     for number, (code, text) in enumerate(CASES):
         done, words = run(number), PADDLES_OWN.get(text, text or "").removesuffix(".")
@@ -72,30 +73,30 @@ def test_verdicts_and_texts(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["torch", "stream"])
-def test_sites_that_are_left_keep_their_abort(tmp_path, glog, name):
+def test_sites_that_are_left_keep_their_abort(project, glog, name):
     text = source(LEFT, PRELUDE + AROUND_LEFT)
-    run = built(tmp_path, name, text, "-DWITH_GLOG", "-lglog", "-pthread")
+    run = built(project, name, text, "-DWITH_GLOG", "-lglog", "-pthread")
     assert [run(number).returncode for number in range(len(LEFT))] == [-signal.SIGABRT] * len(LEFT)
 
 
-def test_stream_keeps_its_manipulators_and_their_order(tmp_path):
+def test_stream_keeps_its_manipulators_and_their_order(project):
     code = 'CHECK(calls) << "flags " << std::hex << 255 << " " << count() << count();'
-    assert "flags ff 12" in built(tmp_path, "stream", source([code]))(0).stderr
+    assert "flags ff 12" in built(project, "stream", source([code]))(0).stderr
 
 
-def test_signed_against_unsigned_keeps_its_verdict(tmp_path):
+def test_signed_against_unsigned_keeps_its_verdict(project):
     code = "std::vector<int> v(2); int i = -1; CHECK_LT(i, v.size());"
-    assert "but received -1" in built(tmp_path, "arguments", source([code]))(0).stderr
+    assert "but received -1" in built(project, "arguments", source([code]))(0).stderr
 
 
 def test_declared_target_is_read_from_the_settings(project):
     table = 'header = "util/errors.h"\ncheck = "MY_CHECK"\nthrow = "MY_LOG(THROW)"\n'
     project.write("codemod.toml", f'[target]\n{table}message = "stream"\n')
-    project.write("a.cc", 'void F(int* p) {\n  CHECK(p);\n  LOG(FATAL) << "No way back";\n}\n')
+    project.write("a.cc", 'void Run(int* p) {\n  CHECK(p);\n  LOG(FATAL) << "No way back";\n}\n')
     (check, _) = project.findings()
     assert check["message"] == "use MY_CHECK, which throws an error with a message"
     project.run("run", "--enforce-header", "all.h")
     assert project.read("a.cc") == (
-        '#include "all.h"\n\nvoid F(int* p) {\n'
+        '#include "all.h"\n\nvoid Run(int* p) {\n'
         '  MY_CHECK(p) << "The argument p is null.";\n  MY_LOG(THROW) << "No way back.";\n}\n'
     )
