@@ -24,7 +24,7 @@ NO_TWIN = (
 def judge(site: Site) -> Finding | None:
     if site.name not in CHECKS or not site.is_glog:
         return None
-    if site.name not in GLOG.checks:
+    if site.name in GLOG.other_checks:
         raise Leave(DEBUG_ONLY if site.name.startswith("D") else NO_TWIN)
     operator = GLOG.operator(site.name)
     operands = conversion.arguments(site, 2 if operator else 1)

@@ -45,8 +45,9 @@ def _provided_from(file: File) -> int:
         is_header = directive.keyword == "include" and directive.rest.startswith(wanted, 1)
         if is_header and directive.is_at_top:
             return directive.start
+    macros = tuple(family.macros)
     is_used = any(
-        place.tokens.words[place.at].startswith(tuple(family.macros))
+        place.tokens.words[place.at].startswith(macros)
         for place in file.calls
         if not place.macro and not place.branch.is_conditional
     )

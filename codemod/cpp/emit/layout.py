@@ -55,7 +55,7 @@ class Layout:
             return self._stream(call, before, indent, tail)
         head, inner = f"{before}{call.name}(", indent + _CONTINUATION
         flat = [one_line(argument.content) for argument in call.arguments]
-        if not has_comments(call):
+        if max(map(len, flat)) < self._width and not has_comments(call):
             joined = f"{', '.join(flat)}){tail}"
             aligned = re.sub(r"[^\t]", " ", head)
             each = [f"{aligned}{code}," for code in flat[:-1]] + [f"{aligned}{flat[-1]}){tail}"]

@@ -22,6 +22,7 @@ _LEVELS = (
     {"+", "-", "*", "/", "%"},
 )
 _LEVEL_OF = {word: level for level, words in enumerate(_LEVELS) for word in words}
+_OPERATORS = frozenset(_LEVEL_OF)
 OR, AND, COMPARISON, SHIFT, SUM, TIGHTEST = 2, 3, 5, 6, 7, len(_LEVELS)
 
 _NO_VALUE = frozenset({"operator", "not", "new", "sizeof", "return", *_LEVEL_OF})
@@ -98,7 +99,7 @@ class Expr:
     def operators(self) -> list[int]:
         """The indices of the outermost binary operators."""
         words = self.words
-        if _LEVEL_OF.keys().isdisjoint(words):
+        if _OPERATORS.isdisjoint(words):
             return []
         return [
             index
@@ -107,10 +108,11 @@ class Expr:
             if end > before or words[before] in ("++", "--") or _is_operand(words[before])
         ]
 
-    @lazy
+    @property
     def level(self) -> int:
         """How tightly the loosest of the outermost operators binds."""
-        return min([_LEVEL_OF[self.words[index]] for index in self.operators] or [TIGHTEST])
+        found = self.operators
+        return min([_LEVEL_OF[self.words[index]] for index in found]) if found else TIGHTEST
 
     def split(self, level: int) -> list["Expr"]:
         cuts = [index for index in self.operators if _LEVEL_OF[self.words[index]] == level]
@@ -236,7 +238,7 @@ class Expr:
 
     @property
     def is_null(self) -> bool:
-        return self.is_one_of("nullptr", "NULL")
+        return self.words in (["nullptr"], ["NULL"])
 
     @property
     def is_text(self) -> bool:
@@ -277,5 +279,6 @@ class Expr:
 
 
 def _is_operand(word: str) -> bool:
-    is_literal = is_number(word) or word.endswith(("'", '"'))
-    return word not in _NO_VALUE and (is_name(word) or is_literal or not word.isascii())
+    if is_name(word):
+        return word not in _NO_VALUE
+    return is_number(word) or word.endswith(("'", '"')) or not word.isascii()

@@ -12,5 +12,5 @@ class lazy(Generic[Value]):
         self._name = compute.__name__
 
     def __get__(self, instance: object, owner: type | None = None) -> Value:
-        value = instance.__dict__[self._name] = self._compute(instance)
+        setattr(instance, self._name, value := self._compute(instance))
         return value

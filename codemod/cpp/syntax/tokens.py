@@ -1,9 +1,9 @@
 """C++ text -> tokens. Comments and blanks are the gaps between them; a directive is one token."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 from operator import add
 
 from codemod.core.source import BOM
@@ -21,9 +21,12 @@ _LITERAL = rf"{_RAW}|(?:u8|[uUL])?(?:{_QUOTED})"
 _NUMBER = r"\.?\d(?>(?:[eEpP][-+]|[\w.]|'\w)*)"
 _NAME = r"[\w$\udc80-\udcff]++"
 _OPERATOR = r"->\*?|::|<=>|<<=?|>>=?|\+\+|--|&&|\|\||##|\.\.\.|\.\*|[-+*/%&|^<>=!]=|\S"
-_GAP = rf"\s*+(?>(?:(?=[/\\{BOM}])(?>{_COMMENT}|{SPLICE}|{BOM})\s*+)*)"
-# The commonest tokens, which no other alternative could make longer.
-_PLAIN = r"[a-tv-zA-KM-QS-TV-Z_][\w$]*+|[(),;{}[\]]|::|\.(?![\d.*])"
+_GAP = rf"[ \n]*+(?![\s/\\{BOM}])|\s*+(?>(?:(?>{_COMMENT}|{SPLICE}|{BOM})\s*+)*)"
+# The commonest tokens, which no other alternative could make longer. ASCII ranges are quickest.
+_PLAIN = (
+    r"[(),;{}[\]]|[a-tv-zA-KM-QS-TV-Z_][a-zA-Z0-9_$\w]*+|::|\.(?![\d.*])"
+    r"""|[<>*&=](?![-=<>&])|->(?!\*)|[0-9]++(?![\w.'])|"[^"\\\r\n]*+"\w*+"""
+)
 _CODE = rf"(?:{_LITERAL})\w*+|{_NUMBER}|{_NAME}|{_OPERATOR}|\Z"
 _DIRECTIVE = (
     r"#(?:[ \t]*+include[ \t]*+<[^>\r\n]*+>)?"
@@ -64,9 +67,9 @@ class Tokens:
     @lazy
     def uses(self) -> dict[str, list[int]]:
         """The indices of each word."""
-        uses = defaultdict(list)
-        for index, word in enumerate(self.words):
-            uses[word].append(index)
+        uses: dict[str, list[int]] = defaultdict(list)
+        # Twice as fast as a loop, and it runs for every token.
+        deque(map(list.append, map(uses.__getitem__, self.words), count()), maxlen=0)
         return uses
 
     def indices(self, words: Iterable[str]) -> list[int]:
@@ -112,7 +115,7 @@ def is_string(word: str) -> bool:
 
 
 def is_number(word: str) -> bool:
-    return word.lstrip(".")[:1].isdigit()
+    return word < ":" and word.lstrip(".")[:1].isdigit()
 
 
 def comment_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -28,6 +28,7 @@ _MANIPULATORS = names(
 _ONLY_IF_QUALIFIED = frozenset({"left", "right", "internal", "ends"})
 # A numeric escape could swallow a digit that comes to follow it, or hide a %.
 _PLAIN_STRING = re.compile(r'''"((?>(?:[^\\"]|\\[ntr"'\\?])*))"''')
+_SPLICE = re.compile(SPLICE)
 _LINE_END = re.compile(r"(?:(?:::)?std::)?(?:endl|flush)")
 _PLAIN_CHARACTER = re.compile(r"'([^\\]|\\[ntr\"'\\])'")
 
@@ -76,17 +77,19 @@ def _ends_with_blank_escape(words: str) -> bool:
 
 
 def as_text(piece: Expr) -> str | None:
-    if _LINE_END.fullmatch("".join(piece.words)):
+    if piece.words[-1:] in (["endl"], ["flush"]) and _LINE_END.fullmatch("".join(piece.words)):
         return "\\n" if piece.words[-1] == "endl" else ""
     if len(piece.words) == 1 and (found := _PLAIN_CHARACTER.fullmatch(piece.words[0])):
         return '\\"' if found[1] == '"' else found[1]
     if not piece.is_text:
         return None
-    parts = [_PLAIN_STRING.fullmatch(re.sub(SPLICE, "", word)) for word in piece.words]
+    parts = [_PLAIN_STRING.fullmatch(_SPLICE.sub("", word)) for word in piece.words]
     return "".join(part[1] for part in parts if part) if all(parts) else None
 
 
 def is_manipulator(piece: Expr) -> bool:
+    if _MANIPULATORS.isdisjoint(piece.words):
+        return False
     found = re.fullmatch(r"((?:::)?(?:std|google)::)?(\w+)(?:\(.*\))?", "".join(piece.bare.words))
     return bool(
         found and found[2] in _MANIPULATORS and (found[1] or found[2] not in _ONLY_IF_QUALIFIED)

@@ -86,7 +86,7 @@ def format_and_arguments(text: str) -> tuple[str, list[str]]:
 
 def opening(text: str) -> int:
     """How many characters stand before the first quote or semicolon."""
-    return len(re.split(r'[";]', outline(text), maxsplit=1)[0])
+    return len(outline(text).partition('"')[0].partition(";")[0])
 
 
 def named(site: Site, expr: Expr, otherwise: str = "the expression") -> str:
