@@ -68,6 +68,9 @@ def _refuse_obstacles(site: Site, operands: list[Expr], is_bare: bool) -> None:
 def _form(site: Site, operands: list[Expr], show: Printer) -> tuple[Form, Diagnosis | None]:
     diagnoser = Diagnoser(site, show)
     same = Form(site.name, tuple(Operand(operand.code, (operand,)) for operand in operands))
+    if {operand.flat for operand in operands} == {"true", "false"}:
+        # It always fails, so there is nothing to diagnose.
+        return same, None
     if operator := PADDLE.operator(site.name):
         return same, diagnoser.of_comparison(operands[0], operator, operands[1])
     if site.name == PADDLE.not_null:

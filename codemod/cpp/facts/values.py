@@ -18,6 +18,7 @@ FORMATTER = re.compile(
     r"(?i)\w*(?:to_?str(?:ing)?|2str|error_?string)|join(?:_strings)?|string|strerror|str_?cat"
 )
 CONSTANT_NAME = re.compile(r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}")
+_MACRO_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]+")
 _CHANGES = ASSIGNMENTS | {"++", "--"}
 _KEYWORDS = ("this", "nullptr", "true", "false", "static_cast", "int", "size_t")
 # It keeps the time linear.
@@ -178,7 +179,8 @@ def function_name(site: Site) -> str:
     function = site.file.declarations.function_around(site.place.at)
     if function and "." in function.name:
         return f"the test {function.name}"
-    if not function or not is_name(function.name):
+    # The name of a macro that opens a body does not say which body.
+    if not function or not is_name(function.name) or _MACRO_NAME.fullmatch(function.name):
         return function.owner if function else ""
     is_method = function.owner[:1].isupper() and function.owner != function.name
     return f"{function.owner}::{function.name}" if is_method else function.name
