@@ -9,6 +9,7 @@ from itertools import combinations
 
 from codemod.core import Kind, Leave, names
 from codemod.python.facts import places
+from codemod.python.facts.dimensions import differ_in_rank
 from codemod.python.facts.effects import interfere
 from codemod.python.facts.literals import is_ragged, is_sequence, literal_numbers, may_be_array
 from codemod.python.facts.values import UNSHOWN, Form, Value
@@ -55,6 +56,10 @@ FLOAT32 = (
 NOT_TENSORS = (
     "the source does not show two tensors, and the assertion takes nothing else; "
     "make them tensors, or let --verify look at the values"
+)
+AGAINST_SINGLE = (
+    "a tensor with no dimensions only matches by broadcasting, which the assertion refuses; "
+    "expand it with .expand_as()"
 )
 
 _JAX = names("jax")
@@ -120,7 +125,7 @@ def _doubt_about(site: Site, comparison: Comparison) -> str | None:
     if comparison.library in NUMPY_LIKE:
         doubt = _doubt_for_numpy(site, comparison, values)
     else:
-        doubt = None if _are_tensors(comparison, values) else NOT_TENSORS
+        doubt = _doubt_for_tensors(site, comparison, values)
     tolerances = filter(None, map(comparison.options.get, ("rtol", "atol")))
     if doubt is None and any(
         may_be_array(tolerance, comparison.operands, site.scope)
@@ -129,6 +134,13 @@ def _doubt_about(site: Site, comparison: Comparison) -> str | None:
     ):
         return ARRAY_TOLERANCE
     return doubt
+
+
+def _doubt_for_tensors(site: Site, comparison: Comparison, values: list[Value]) -> str | None:
+    if not _are_tensors(comparison, values):
+        return NOT_TENSORS
+    broadcasts = comparison.kind is not Kind.ARRAY_EQUAL
+    return AGAINST_SINGLE if broadcasts and differ_in_rank(site, *comparison.operands) else None
 
 
 def _are_tensors(comparison: Comparison, values: list[Value]) -> bool:

@@ -102,10 +102,9 @@ def _may_set_attributes(block: list[ast.stmt]) -> bool:
             continue
         targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
         targets = [*targets, *(item.optional_vars for item in getattr(statement, "items", ()))]
-        for target in targets:
-            if target and not isinstance(target, ast.Name | ast.Subscript):
-                if any(isinstance(node, ast.Attribute) for node in ast.walk(target)):
-                    return True
+        compound = (t for t in targets if t and not isinstance(t, ast.Name | ast.Subscript))
+        if any(isinstance(node, ast.Attribute) for t in compound for node in ast.walk(t)):
+            return True
         if not isinstance(statement, ast.Assign) and any(
             map(_may_set_attributes, blocks(statement))
         ):

@@ -62,6 +62,10 @@ OPAQUE_CALLS = names(
     "load loadtxt genfromtxt fromfile frombuffer fromfunction loadmat memmap vectorize "
     "apply_along_axis"
 )
+# Given no axis, they yield one number.
+WHOLE_REDUCTIONS = names("sum mean median prod max min std var norm")
+# Their result has at least one dimension.
+WITH_DIMENSIONS = names("narrow unsqueeze flatten ravel cat stack")
 CONSTANTS = names("pi e inf nan")
 COUNTS = names("len shape size ndim numel dim nbytes itemsize nnz")
 DTYPE_POSITIONS = {"astype": 0, "view": 0, "to": 0, "type": 0} | dict.fromkeys(
