@@ -24,6 +24,7 @@ target_link_libraries(demo {paddle}/libs/libcommon.so glog)
 {extra}
 """
 HEADER = f"#pragma once\n{UNDECLARED}"
+ENFORCE = '#include "paddle/common/enforce.h"\n'
 MAIN = """#include "open.h"
 
 int main() {
@@ -165,7 +166,7 @@ def test_header_is_compiled_through_just_the_units_that_reach_it(project, config
 
 
 def test_header_behind_a_link_and_in_a_c_unit(project, configure):
-    project.write("real/open.h", f"#ifdef __cplusplus\n{HEADER}#endif\n")
+    project.write("real/open.h", f"#ifdef __cplusplus\n{ENFORCE}{HEADER}#endif\n")
     (project.root / "include/open.h").unlink()
     (project.root / "include/open.h").symlink_to(project.root / "real/open.h")
     project.write("src/plain.c", '#include "open.h"\n')
