@@ -1,10 +1,13 @@
 """-p: the forms that types give, and what is refused."""
 
+import importlib.util
 import json
+from pathlib import Path
 
 import pytest
 from builds import COMPILERS, UNDECLARED, compiled, database, logging_compiler, shell
 from conftest import joined_literals, program
+from libraries import installed
 
 CMAKE = """
 cmake_minimum_required(VERSION 3.16)
@@ -115,6 +118,61 @@ int F(int n, bool flag) {
   }
   POSITIVE(n)
   return [n] { CHECK(n); return n; }();
+}
+"""
+# Bare `if`s, as a project's macros often are.
+OWN_MACROS = """#pragma once
+#include <sstream>
+template <class... Parts> [[noreturn]] void Fail(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  throw text.str();
+}
+struct Thrower {
+  [[noreturn]] void operator&(const std::ostream&) { throw 1; }
+};
+#define ENSURE(c, ...) if (!(c)) Fail(__VA_ARGS__)
+#define STREAM_ENSURE(c) if (!(c)) Thrower() & std::ostringstream().flush()
+"""
+TABLE = '[target]\nheader = "own.h"\ncheck = "{}"\nmessage = "{}"\n'
+TARGETS = {
+    "TORCH_CHECK": 'target = "torch"',
+    "ENSURE": TABLE.format("ENSURE", "arguments"),
+    "STREAM_ENSURE": TABLE.format("STREAM_ENSURE", "stream"),
+}
+# Only a compiler knows that `byte` would print as a character. The last check cannot be rewritten.
+FOR_TARGETS = """
+#include <cstdint>
+void G(decltype(std::uint8_t{}) byte) {
+  CHECK_LT(byte, 7);
+}
+#define Fail )
+#define Thrower )
+#define c10 )
+void H(int n) {
+  CHECK(n);
+}
+"""
+UNMENDED = """#include "paddle/phi/core/enforce.h"
+void F(decltype(1 + 2) n, decltype(1 + 2) limit) {
+  PADDLE_ENFORCE(n > limit, "Too small.");
+  PADDLE_THROW("No way back.");
+}
+"""
+OLD_NAMES = """#include "paddle/common/enforce.h"
+namespace phi {
+namespace errors = common::errors;
+}
+using phi::errors::NotFound;
+auto Make() {
+  auto error = phi::errors::InvalidArgument("There is no such thing as that.");
+  return phi::errors::Fatal("There is no such thing as that.");
+}
+void F(int n) {
+  if (n) PADDLE_THROW(phi::errors::Fatal("There is no such thing as that."));
+#ifdef NEVER
+  PADDLE_THROW(phi::errors::Fatal("There is no such thing as that."));
+#endif
 }
 """
 
@@ -258,3 +316,52 @@ def test_unit_is_compiled_again_only_if_a_type_changes_its_text(project, paddle,
     findings = project.findings("-p", "build")
     assert [f["replacement"].partition("(")[0] for f in findings] == ["PADDLE_ENFORCE_NOT_NULL"] * 2
     assert compiled(project) == ["declared.cc", "undeclared.cc", "undeclared.cc"]
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("macro", TARGETS)
+def test_other_targets(project, paddle, glog, compiler, macro):
+    project.write("codemod.toml", TARGETS[macro])
+    project.write("own.h", OWN_MACROS)
+    project.write("a.cc", PLACES + FOR_TARGETS)
+    flags = ["-Wall", "-Werror"]
+    if macro == "TORCH_CHECK":
+        installed("torch")
+        torch = Path(importlib.util.find_spec("torch").origin).parent
+        # Ahead of Paddle's headers, which have a c10 of their own.
+        flags += ["-std=c++20", f"-I{torch}/include"]
+    database(project, paddle, compiler, "a.cc", flags=flags)
+    done = project.run("run", "-p", "build", "--format", "json", "a.cc")
+    *fixed, refused = json.loads(done.stdout)["findings"]
+    assert [(f["status"], f["notes"]) for f in fixed] == [("fixed", [])] * 8
+    assert all(macro in finding["replacement"] for finding in fixed)
+    assert "static_cast<int>(byte)" in fixed[-1]["replacement"]
+    assert refused["message"].startswith("the rewrite does not compile")
+    shell(project, compiler, "-std=c++17", *flags, "-fsyntax-only", "a.cc")
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_types_give_mended_calls_their_forms(project, paddle, glog, compiler):
+    project.write("a.cc", UNMENDED)
+    database(project, paddle, compiler, "a.cc")
+    for arguments, macro in (([], "EQ"), (["-p", "build"], "GT")):
+        findings = project.findings("--rule", "enforce-message", *arguments)
+        assert [(f["replacement"].partition("(")[0], f["notes"]) for f in findings] == [
+            (f"PADDLE_ENFORCE_{macro}", []),
+            ("PADDLE_THROW", []),
+        ]
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_namespaces_are_checked_inside_statements_too(project, paddle, compiler):
+    project.write("a.cc", OLD_NAMES)
+    database(project, paddle, logging_compiler(project, compiler), "a.cc")
+    arguments = ["-p", "build", "--rule", "errors-namespace"]
+    findings = project.findings(*arguments)
+    assert [(f["status"], bool(f["notes"])) for f in findings] == [
+        *[("fixable", False)] * 4,
+        ("fixable", True),
+    ]
+    assert compiled(project) == ["a.cc"]
+    findings = project.findings(*arguments, "--errors-namespace", "absent")
+    assert [f["status"] for f in findings] == [*["left"] * 4, "fixable"]

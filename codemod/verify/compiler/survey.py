@@ -33,8 +33,7 @@ class Survey:
             assert outcome.source
             probes = []
             for finding in rewrites(outcome):
-                # Only before a statement is there room for a probe.
-                if outcome.source.text.endswith(";", finding.start, finding.end):
+                if type_probe.fits_before(outcome.source.text[finding.start : finding.end]):
                     numbered = list(enumerate(type_probe.questions_of(finding), count))
                     count += len(numbered)
                     self._questions[path, finding.start] = numbered

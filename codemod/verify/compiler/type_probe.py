@@ -11,6 +11,7 @@ from codemod.verify.compiler.database import Unit
 _BASE = 1 << len(Traits)
 _REPORT = re.compile(r"warning: '[^'\n]*codemod_type(?:<|\(\) \[with long long int N = )(\d+)")
 _LAMBDA = re.compile(r"(?:^|[^\w)\]\s])\s*\[")
+_MACRO_STATEMENT = re.compile(r"(?s)\w++(?![\s\\]*::).*;")
 _SEVERITY = re.compile(r"-w|--no-warnings|-Werror.*|-pedantic-errors")
 
 # The pragma keeps this one warning a warning, so the unit's own -Werror can stay in force.
@@ -67,6 +68,11 @@ def questions_of(finding: Finding) -> list[str]:
     # The `0` shows whether the compiler sees the site at all. No lambda may stand in `decltype`.
     codes = (question.code for question in finding.questions if isinstance(question, TypeQuestion))
     return [*dict.fromkeys(["0", *(code for code in codes if not _LAMBDA.search(code))])]
+
+
+def fits_before(site: str) -> bool:
+    """Only a macro's call starts a statement. A qualified name may stand in the middle of one."""
+    return _MACRO_STATEMENT.fullmatch(site) is not None
 
 
 def probe(start: int, numbered: list[tuple[int, str]]) -> Edit:
