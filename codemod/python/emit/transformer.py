@@ -8,6 +8,7 @@ import libcst as cst
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout
 
 _OPENING, _CLOSING = "(", ")"
+_expression = lru_cache(maxsize=256)(cst.parse_expression)
 
 
 @lru_cache(maxsize=1024)
@@ -25,6 +26,10 @@ class ToCall(cst.CSTTransformer):
         self._callee = callee
         self._arguments = arguments
         self._layout = layout
+
+    def on_visit(self, node: cst.CSTNode) -> bool:
+        # Nothing changes below a statement, and a visit would copy each node there.
+        return not isinstance(node, cst.BaseSmallStatement)
 
     def leave_Assert(
         self, original_node: cst.Assert, updated_node: cst.Assert
@@ -50,14 +55,14 @@ class ToCall(cst.CSTTransformer):
             elif layout is Layout.ARGUMENT_LINE and following == _CLOSING:
                 node = node.with_changes(whitespace_after_arg=old.gap(name, following))
             arguments.append(node)
-        call = cst.Call(cst.parse_expression(self._callee), arguments)
+        call = cst.Call(_expression(self._callee), arguments)
         if layout is not Layout.ONE_LINE:
             call = call.with_changes(whitespace_before_args=old.gap(_OPENING, holes[0]))
         return cst.Expr(call, statement.semicolon)
 
 
 def _argument(argument: Argument, old: "_Parts") -> cst.Arg:
-    value = cst.parse_expression(argument.code).visit(_Fill(old.kept))
+    value = _expression(argument.code).visit(_Fill(old.kept))
     assert isinstance(value, cst.BaseExpression)
     node = cst.Arg(value)
     if not argument.keyword:

@@ -57,7 +57,7 @@ def _uses(file: File, scope: Scope, name: str) -> int:
     """How often the name is used, or _KEPT at the first use that no rewrite can take away."""
 
     def count() -> int:
-        lines = file.lines_with(re.escape(name))
+        lines = file.lines_with(rf"{re.escape(name)}(?!\w)")
         total, pending = 0, list(scope.node.body)
         while pending:
             if not touches(statement := pending.pop(), lines):
