@@ -2,7 +2,8 @@
 
 import shutil
 
-from conftest import refused_by_paddle
+import pytest
+from conftest import program, refused_by_paddle
 from hazards import build, paddle_flags, source
 from in_memory import migrate
 
@@ -41,3 +42,30 @@ def test_wheels_own_headers_pass_its_ci_or_are_left(project, paddle):
     settled = changed - {found["path"] for found in remaining}
     assert len(settled) > 5
     assert [call for path in settled for call in refused_by_paddle(project.read(path))] == []
+
+
+def test_two_findings_at_one_call_both_outlast_clang_format(project):
+    program("clang-format")
+    project.write(".clang-format", "BasedOnStyle: Google\n")
+    project.write("a.cc", 'void F() {\n  PADDLE_THROW(phi::errors::Fatal("It is %d."));\n}\n')
+    flags = ["--extend-rule", "errors-namespace"]
+    assert {(found["rule"], found["status"]) for found in project.findings(*flags)} == {
+        ("enforce-format", "defect"),
+        ("errors-namespace", "fixable"),
+    }
+    project.run("run", *flags, status=None)
+    assert "PADDLE_THROW(common::errors::Fatal(" in project.read("a.cc")
+
+
+@pytest.mark.parametrize("directive", ["ignore", "ignore-file"])
+@pytest.mark.parametrize(
+    ("statement", "is_mended"),
+    [
+        ('auto error =\n      phi::errors::Fatal("Bad");', False),
+        ('PADDLE_THROW(phi::errors::Fatal("Bad"));', True),
+    ],
+)
+def test_ignored_namespace_stays(directive, statement, is_mended):
+    old = f"void F() {{\n  // codemod: {directive}[errors-namespace]\n  {statement}\n}}\n"
+    new = migrate(old, "a.cc", rules=frozenset(RULES))
+    assert ("phi::errors::Fatal" in new, "common" in new, new != old) == (True, False, is_mended)

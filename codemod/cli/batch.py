@@ -33,8 +33,8 @@ class Batch:
         findings = [self._possible(source, finding) for finding in outcome.findings]
         edited = [finding for finding in findings if finding.edit]
         if deferred := edited[self._fitting(source, edited) :]:
-            starts = {finding.start for finding in deferred}
-            findings = [finding for finding in findings if finding.start not in starts]
+            postponed = {finding.edit for finding in deferred}
+            findings = [finding for finding in findings if finding.edit not in postponed]
         return outcome._replace(findings=tuple(findings), deferred=tuple(deferred))
 
     def charge(self, outcome: Outcome) -> None:

@@ -27,7 +27,7 @@ def analyse(
         for name in sorted(comment.rules.difference(known)):
             place = f"{source.path}:{source.line(comment.start)}"
             context.warnings.append(Notice(place, f"the ignore comment names no rule '{name}'"))
-    rules = [r for r in rules if not any(ignore.covers(r.name) for ignore in ignores.whole_file)]
+    rules = [rule for rule in rules if not ignores.cover_file(rule.name)]
     findings = []
     try:
         for site in source.sites(context) if rules else ():

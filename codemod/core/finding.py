@@ -37,6 +37,8 @@ class Finding(NamedTuple):
     questions: tuple[ValuesQuestion | TypeQuestion, ...] = ()
     # Left only because no test ran it. Such sites are counted apart.
     is_unreached: bool = False
+    # For a site that is part of a statement: how many characters of that stand before it.
+    lead: int = 0
     rule: str = ""
 
     @property

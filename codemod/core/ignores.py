@@ -65,9 +65,15 @@ class Ignores:
             yield from ignores
 
     def of(self, finding: Finding) -> Ignore | None:
-        lines = range(self._source.line(finding.start), self._source.line(finding.end) + 1)
+        return self.over(finding.start - finding.lead, finding.end, finding.rule)
+
+    def over(self, start: int, end: int, rule: str) -> Ignore | None:
+        lines = range(self._source.line(start), self._source.line(end) + 1)
         near = (ignore for line in lines for ignore in self._by_line.get(line, ()))
-        return next((ignore for ignore in near if ignore.covers(finding.rule)), None)
+        return next((ignore for ignore in near if ignore.covers(rule)), None)
+
+    def cover_file(self, rule: str) -> bool:
+        return any(ignore.covers(rule) for ignore in self.whole_file)
 
     def removal(self, ignore: Ignore) -> Edit:
         source = self._source

@@ -55,12 +55,13 @@ def reformat(source: Source, outcome: Outcome) -> Outcome:
             raise RunError(f"clang-format: {problem}") from error
         warning = Notice(source.path, f"the built-in layout is used, as {problem}")
         return outcome._replace(warnings=(*outcome.warnings, warning))
-    return outcome._replace(findings=tuple(laid_out.get(f.start, f) for f in findings))
+    return outcome._replace(findings=tuple(laid_out.get(f.edit, f) for f in findings))
 
 
 def _laid_out(
     command: list[str], source: Source, findings: list[Finding], width: int
-) -> Iterator[tuple[int, Finding]]:
+) -> Iterator[tuple[Edit | None, Finding]]:
+    """By the old edit: a site's offset may be that of another rule's finding too."""
     untidy = _untidy_places(command, source)
     data, spans = _with_drafts(source, findings)
     inside: list[list[_Replacement]] = [[] for _ in findings]
@@ -86,7 +87,7 @@ def _laid_out(
             includes = (edit for edit in finding.new_imports if edit.text.strip())
             tidied = (edit for edit in moved if edit.end not in untidy)
             edit = Edit(finding.start, finding.end, text)
-            yield finding.start, finding._replace(edit=edit, new_imports=(*includes, *tidied))
+            yield finding.edit, finding._replace(edit=edit, new_imports=(*includes, *tidied))
 
 
 def _placed(

@@ -3,6 +3,7 @@
 from codemod.core import Finding, Leave, Rule, Trigger
 from codemod.cpp.emit import conversion, forms
 from codemod.cpp.facts.death_tests import DEATH_TESTS
+from codemod.cpp.facts.hazards import QUIET
 from codemod.cpp.families import CHECKS, GLOG
 from codemod.cpp.syntax.expressions import AND, Expr
 from codemod.cpp.syntax.sites import CALLED, Site
@@ -25,7 +26,7 @@ def judge(site: Site) -> Finding | None:
     if site.name not in CHECKS or not site.is_glog:
         return None
     if site.name in GLOG.other_checks:
-        raise Leave(DEBUG_ONLY if site.name.startswith("D") else NO_TWIN)
+        raise Leave({"D": DEBUG_ONLY, "Q": QUIET}.get(site.name[0], NO_TWIN))
     operator = GLOG.operator(site.name)
     operands = conversion.arguments(site, 2 if operator else 1)
     streamed = streamed_values(site)

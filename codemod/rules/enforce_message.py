@@ -46,7 +46,7 @@ def judge(site: Site) -> Finding | None:
     if text.opening(written.text) >= PADDLE.shortest_opening:
         message = message._replace(text=written.text)
     if written.error:
-        message = message._replace(error=namespaces.kept(site.file, written.error))
+        message = message._replace(error=namespaces.kept(site, written.error))
     finding = conversion.rewrite(site, form, message)
     return finding._replace(message="Paddle's CI refuses this call; mend its form and its message")
 

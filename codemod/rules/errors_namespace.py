@@ -6,12 +6,10 @@ from codemod.cpp.emit.respelling import respelled
 from codemod.cpp.facts.hazards import PARAMETER_NAME, takes_namespace
 from codemod.cpp.families import ENFORCES
 from codemod.cpp.syntax.formats import passes_ci
-from codemod.cpp.syntax.mentions import OLD_NAMESPACES, Mention
+from codemod.cpp.syntax.mentions import MOVING_RULE, OLD_NAMESPACES, Mention
 from codemod.cpp.syntax.sites import Site
 
-REFUSED_NOTE = (
-    "Paddle's CI refuses this message once its line changes, and enforce-message mends it"
-)
+REFUSED_NOTE = "Paddle's CI refuses this message once its line changes: see enforce-message"
 
 
 def judge(site: Site) -> Finding | None:
@@ -33,11 +31,12 @@ def judge(site: Site) -> Finding | None:
         edit=edit,
         new_imports=breaks,
         draft=draft,
+        lead=site.start - site.statement_start,
     )
 
 
 RULE = Rule(
-    "errors-namespace",
+    MOVING_RULE,
     "phi::errors and platform::errors -> common::errors",
     lambda _: [OLD_NAMESPACES],
     judge,

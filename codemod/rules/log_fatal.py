@@ -3,6 +3,7 @@
 from codemod.core import Finding, Leave, Rule, Trigger
 from codemod.cpp.emit import conversion, forms
 from codemod.cpp.facts.death_tests import DEATH_TESTS
+from codemod.cpp.facts.hazards import QUIET
 from codemod.cpp.families import LOGS
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording import messages
@@ -20,7 +21,7 @@ def judge(site: Site) -> Finding | None:
     if site.name not in LOGS or not site.is_glog:
         return None
     if site.name not in ("LOG", "LOG_IF") or site.inside.words[0] != "FATAL":
-        raise Leave(NO_TWIN)
+        raise Leave(QUIET if site.inside.words[0] == "QFATAL" else NO_TWIN)
     _, *conditions = conversion.arguments(site, 1 if site.name == "LOG" else 2)
     streamed = streamed_values(site)
     if not conditions:

@@ -7,7 +7,7 @@ from codemod.core.questions import TypeQuestion
 from codemod.cpp.emit import forms, namespaces
 from codemod.cpp.emit.forms import Form
 from codemod.cpp.emit.includes import include_for
-from codemod.cpp.emit.layout import Argument, Call, Literal
+from codemod.cpp.emit.layout import Argument, Call, Literal, one_line
 from codemod.cpp.emit.placement import placed
 from codemod.cpp.facts import hazards
 from codemod.cpp.families import Style
@@ -111,11 +111,12 @@ def _with_comments(site: Site, form: Form, message: list[str | Literal | Call]) 
     if "/" not in source.text[site.start : site.end]:
         return found
     kept = [(origin.span, n) for n, side in enumerate(form.operands) for origin in side.origins]
+    values = "".join(map(one_line, message))
     for index in range(site.place.at + 1, site.last + 1):
         for start, end in site.tokens.comments_before(index):
-            if any(first < start < last for (first, last), _ in kept):
-                continue
             comment = source.text[start:end]
+            if comment in values or any(first < start < last for (first, last), _ in kept):
+                continue
             following = next((n for (first, _), n in kept if first >= end), len(form.operands))
             previous = [n for (_, last), n in kept if source.line_start(start) < last <= start]
             leads = any(not source.text[end:at].strip(" ") for (at, _), _ in kept if at >= end)

@@ -13,6 +13,7 @@ from codemod.cpp.syntax.tokens import Tokens
 STEP = "  "
 # In tokens. No person wrote a longer line, and each of its sites would carry all the breaks.
 _LONGEST_LINE = 200
+_LABELS = ("case", "default")
 
 
 class Spread(NamedTuple):
@@ -40,15 +41,18 @@ def _spread(file: File, line_start: int) -> Spread:
     base, indents = source.indent(tokens.start(first)), {}
     # The closing brace of each open block that holds a site.
     blocks: list[int] = []
-    at, is_due = first, False
+    at, is_due, is_labelled = first, False, False
     while at < stop:
         word = words[at]
         is_closing = blocks[-1:] == [at]
         if is_closing:
             blocks.pop()
         if at > first and (is_due or is_closing or at in sites) and word != "}" * (not is_closing):
-            is_body = at in sites and words[at - 1] not in (";", "{", "}")
-            indents[at] = base + STEP * (len(blocks) + is_body)
+            is_body = at in sites and words[at - 1] not in (";", "{", "}", ":")
+            is_in_case = is_labelled and word not in _LABELS
+            indents[at] = base + STEP * (len(blocks) + is_body + is_in_case)
+        if word == ":" and words[first] in _LABELS and not blocks:
+            is_labelled = words[at + 1] != "{"
         end = (tokens.partner(at) or at) if word in ("(", "[", "{") else at
         holds_site = any(at < site < end for site in sites)
         if holds_site and word == "{":

@@ -3,10 +3,11 @@
 import re
 from collections import Counter, defaultdict
 
+from codemod.core.ignores import Ignores
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.mentions import OLD_NAMESPACES, is_old, qualified
+from codemod.cpp.syntax.mentions import MOVING_RULE, OLD_NAMESPACES, is_old, qualified
 from codemod.cpp.syntax.scopes import Place, Scope
-from codemod.cpp.syntax.sites import File, per_file
+from codemod.cpp.syntax.sites import File, Site, per_file
 from codemod.cpp.syntax.tokens import is_name
 
 CLASH_NOTE = "Paddle's ::common may make this file's common:: ambiguous, so qualify those uses"
@@ -30,14 +31,25 @@ def successor(file: File, place: Place, old: Expr) -> str:
     return "::" * (old.words[0] == "::" and new.partition("::")[0] in _GLOBAL_ROOTS) + new
 
 
-def kept(file: File, error: Expr) -> str:
+def kept(site: Site, error: Expr) -> str:
     """An author's error type: as it was spelled, or its name alone if it needs a namespace."""
-    is_kept = error.words[-3:-1] == ["errors", "::"] and not _is_moving(file, error[:-2])
+    is_kept = error.words[-3:-1] == ["errors", "::"] and not _is_moving(site, error[:-2])
     return "".join(error.words) if is_kept else error.words[-1]
 
 
-def _is_moving(file: File, name: Expr) -> bool:
-    return OLD_NAMESPACES in file.context.triggers and is_old(name)
+def _is_moving(site: Site, name: Expr) -> bool:
+    is_due = _moves_old_names(site.file) and is_old(name)
+    return is_due and not _ignores(site.file).over(site.start, site.end, MOVING_RULE)
+
+
+@per_file
+def _moves_old_names(file: File) -> bool:
+    return OLD_NAMESPACES in file.context.triggers and not _ignores(file).cover_file(MOVING_RULE)
+
+
+@per_file
+def _ignores(file: File) -> Ignores:
+    return Ignores(file.source)
 
 
 @per_file
@@ -115,7 +127,7 @@ def _spellings(file: File) -> dict[str, set[_Namespace]]:
             if words[at] != "errors" or words[at + 1] != "::":
                 continue
             spelling = "".join(qualified(place._replace(at=at)).words)
-            if OLD_NAMESPACES not in file.context.triggers or spelling.endswith("common::errors"):
+            if not _moves_old_names(file) or spelling.endswith("common::errors"):
                 counts[spelling] += 1
                 if not place.macro and not may_be_local:
                     places[spelling].add(_namespace(file, place.scope))

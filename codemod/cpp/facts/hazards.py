@@ -10,6 +10,7 @@ from codemod.cpp.syntax.scopes import Scope, header_before
 from codemod.cpp.syntax.sites import File, Site, per_file
 from codemod.cpp.syntax.tokens import is_name
 
+QUIET = "the Q asks for an exit without a trace, and a throw is none; drop the Q to convert it"
 OWN_MACROS = "the file defines the old macros or the new ones itself; convert it by hand if it must"
 TEST_FRAMEWORK = "CHECK is doctest's or Catch2's here, and does not abort; keep it"
 DEAD_CODE = "the code is under #if 0; delete it, or enable it and run again"

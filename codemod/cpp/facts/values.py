@@ -61,7 +61,7 @@ def may_be_atomic(site: Site, expr: Expr) -> bool:
 
 @per_file
 def _atomics(file: File) -> frozenset[str]:
-    return frozenset(re.findall(r"atomic(?:_\w+|\s*<[^;(){}]*>)[\s&*]+(\w+)", file.source.text))
+    return frozenset(re.findall(r"atomic(?:_\w+|\s*<[^;(){}]*?>)[\s&*]+(\w+)", file.source.text))
 
 
 def is_copyable(site: Site, expr: Expr) -> bool:

@@ -221,11 +221,13 @@ class Declarations(Nesting):
             words[opening - 2] == ","
             or (words[opening - 2] == ":" and not is_name(words[opening - 3]))
         )
-        if may_be_product and (is_initialiser or opener.isupper()):
+        outer = self.around(opening)
+        is_macro = opener.isupper() and self.braces(outer).body is Body.BLOCK
+        if may_be_product and (is_initialiser or is_macro):
             return None
         if body := self.body_after(opening):
             return Declaration(self, at, Role.PARAMETER, kind, "", self.closing(body))
-        if opener.isupper() and self.braces(outer := self.around(opening)).body is Body.BLOCK:
+        if is_macro:
             # The macro may declare it for the rest of the block.
             return Declaration(self, at, Role.VARIABLE, UNKNOWN, "", self.closing(outer))
         return None

@@ -11,6 +11,7 @@ from codemod.cpp.syntax.sites import File, Site
 from codemod.cpp.syntax.tokens import is_name
 
 OLD_NAMESPACES = Trigger(frozenset({"phi", "platform"}), pattern=r"[\s\\]*::[\s\\]*errors\b")
+MOVING_RULE = "errors-namespace"
 _OLD = re.compile(r"(?:::)?(?:phi|(?:paddle::)?platform)::errors")
 _KEYWORDS = ("return", "throw", "using", "namespace", "else", "do", "co_return")
 
@@ -23,6 +24,13 @@ class Mention(Site):
         # The rules for calls have seen it already.
         self.name = ""
         self.names: list[Expr] = []
+
+    @property
+    def statement_start(self) -> int:
+        words, first = self.tokens.words, self.place.at
+        while first and words[first - 1] not in (";", "{", "}") and words[first - 1][0] != "#":
+            first -= 1
+        return self.tokens.start(first)
 
 
 def find_mentions(file: File) -> Iterator[Mention]:

@@ -129,7 +129,7 @@ class Diagnoser:
     def _mismatch(self, comparison: _Comparison) -> Diagnosis:
         left, operator, right = comparison
         subject, bound = phrases.subject(self._site, left), self._bound(right)
-        is_fixed = _rank(right) > 1
+        is_fixed = _rank(right) > 1 and right.words != left.words
         if operator == "!=":
             return Diagnosis(f"{subject} must {'not be' if is_fixed else 'differ from'} {bound}")
         received = self._show(left)

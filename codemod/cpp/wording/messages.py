@@ -44,7 +44,9 @@ _REPORTS_VALUE = re.compile(r"(?i)\bbut (?:received|got|get|here|now|\w+ ?=).*%s
 _SAYS_ENOUGH = 21
 # It stays last.
 _PLEA = re.compile(r"(?<=[.!]) +Please [\w ]+[.!]$")
-_ENDS_WITH_DEMAND = re.compile(r"\b(?:should|must)\b(?:(?!\bbut\b)[^.!?%])*[.!]$")
+_ENDS_WITH_DEMAND = re.compile(
+    r"\b(?:should|must)\b(?:(?!\bbut\b|\b(?:is|are) not\b)[^.!?%])*[.!]$"
+)
 
 
 class Message(NamedTuple):

@@ -24,14 +24,19 @@ def passed(site: Site, expr: Expr) -> str:
     """A value, spelled as the message of the target can take it."""
     style = site.target.style
     if style is Style.STREAM and expr.level <= SHIFT:
-        return value(f"({expr.flat})")
+        return value(f"({_spelled(expr)})")
     # Arguments are taken by reference.
-    return value("+" * (style is Style.ARGUMENTS and lacks_address(site, expr)) + expr.flat)
+    return value("+" * (style is Style.ARGUMENTS and lacks_address(site, expr)) + _spelled(expr))
+
+
+def _spelled(expr: Expr) -> str:
+    """On one line, with the comments that name its arguments."""
+    return expr.code if "=*/" in expr.code and "\n" not in expr.code else expr.flat
 
 
 def as_number(byte: Expr) -> str:
     """A stream takes a byte for a character, and a zero ends the message."""
-    return value(f"static_cast<int>({byte.flat})")
+    return value(f"static_cast<int>({_spelled(byte)})")
 
 
 def printed(site: Site, expr: Expr) -> str:
@@ -41,7 +46,7 @@ def printed(site: Site, expr: Expr) -> str:
         return as_number(expr)
     if can_be_passed(site, expr):
         return passed(site, expr)
-    return value(f'::paddle::string::Sprintf("%s", {expr.flat})')
+    return value(f'::paddle::string::Sprintf("%s", {_spelled(expr)})')
 
 
 def can_be_passed(site: Site, expr: Expr) -> bool:
@@ -49,7 +54,7 @@ def can_be_passed(site: Site, expr: Expr) -> bool:
 
 
 def prints(text: str, expr: Expr) -> bool:
-    code = uncast(expr).flat
+    code = _spelled(uncast(expr))
     return any(
         each.removeprefix("+") == code or each.endswith((f"({code})", f", {code})"))
         for each, is_code in pieces(text)

@@ -132,7 +132,7 @@ class Trial:
                 f"does not compile: {short}",
                 outcome.width,
             )
-            if f.start == start
+            if f.start == start and f.status is Status.FIXABLE
             else f
             for f in outcome.findings
         )
