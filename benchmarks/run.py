@@ -36,6 +36,20 @@ SAMPLES = {
     ),
 }
 
+# What opens, repeats in and closes one block.
+CROWDS = {
+    ".py": (
+        "import numpy as np\ndef test_all(b):\n",
+        "    a = np.ones({n})\n    assert (a == b).all(), a\n",
+        "",
+    ),
+    ".cc": (
+        "Table table = {\n",
+        '    {{"op{n}", [](int a) {{\n       CHECK_EQ(a, {n});\n     }}}},\n',
+        "};\n",
+    ),
+}
+
 
 class Cost(NamedTuple):
     wall: float
@@ -92,6 +106,14 @@ def generated(scratch: str, suffix: str, files: int, sites: int, padding: int) -
     return folder
 
 
+def crowded(scratch: str, suffix: str, sites: int) -> Path:
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    opening, site, closing = CROWDS[suffix]
+    body = "".join(site.format(n=n) for n in range(1, sites + 1))
+    (folder / f"test_crowd{suffix}").write_text(opening + body + closing)
+    return folder
+
+
 def hooks(scratch: str, pairs: int) -> None:
     folder = generated(scratch, ".py", files=5, sites=0, padding=100)
     hook = [*DRY_RUN, *os.listdir(folder)]
@@ -119,6 +141,8 @@ def scaling(scratch: str, pairs: int) -> None:
                 pairs,
                 *((DRY_RUN, generated(scratch, suffix, *size)) for size in pair),
             )
+        crowds = ((DRY_RUN, crowded(scratch, suffix, sites)) for sites in (1500, 150))
+        compare(f"{suffix}: 1,500 / 150 sites in one block", pairs, *crowds)
 
 
 def main() -> None:
