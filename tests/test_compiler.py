@@ -254,7 +254,7 @@ def test_broken_and_unlisted_units_are_unchecked(project, paddle):
     done = project.run("run", "-p", "build")
     assert "unchecked: broken.cc did not compile before: absent.h" in done.stderr
     assert "unchecked: unlisted.cc is in no unit" in done.stderr
-    assert "static_cast<bool>(p)" in project.read("broken.cc")
+    assert "PADDLE_ENFORCE_NOT_NULL(" in project.read("broken.cc")
 
 
 def test_missing_enforce_header_is_an_error_and_no_comment(project, paddle, glog):

@@ -11,7 +11,7 @@ from codemod.cpp.syntax.sites import File, Site, per_file
 
 SHARED_WITH_C = (
     "the header also serves C, which cannot include the new macros; "
-    "include them yourself under #ifdef __cplusplus, and pass --enforce-header ''"
+    "include their header yourself, under the #ifdef __cplusplus that holds this"
 )
 CYCLE = "the header of the new macros includes this file, which cannot use them; keep the abort"
 _SWITCH = re.compile(r"\w+\s*\d*\s*(?:/[/*].*)?")
@@ -20,8 +20,8 @@ _SWITCH = re.compile(r"\w+\s*\d*\s*(?:/[/*].*)?")
 def include_for(site: Site) -> tuple[Edit, ...]:
     file = site.file
     # A macro's body is compiled where it is used, which is further down.
-    needed_from = len(file.source.text) if site.place.macro else site.start
-    is_there = needed_from > _provided_from(file)
+    needed_at = len(file.source.text) if site.place.macro else site.start
+    is_there = any(start < needed_at <= end for start, end in _provided(file))
     if is_there or not file.target.headers[0]:
         return ()
     if _is_below_header(file):
@@ -37,21 +37,32 @@ def _spelled(file: File) -> str:
 
 
 @per_file
-def _provided_from(file: File) -> int:
-    """The offset from which the macros are certainly there."""
-    family = file.target
+def _provided(file: File) -> list[tuple[int, int]]:
+    """The spans in which the macros are certainly there."""
+    family, directives, length = file.target, file.outline.directives, len(file.source.text)
     wanted = tuple(header.strip("<>") + end for header in family.headers for end in '">')
-    for directive in file.outline.directives:
-        is_header = directive.keyword == "include" and directive.rest.startswith(wanted, 1)
-        if is_header and directive.is_at_top:
-            return directive.start
+    spans = []
+    for index, directive in enumerate(directives):
+        if directive.keyword == "include" and directive.rest.startswith(wanted, 1):
+            if directive.is_at_top:
+                return [*spans, (directive.start, length)]
+            spans.append((directive.start, _branch_end(directives[index:]) or length))
     macros = tuple(family.macros)
     is_used = any(
         place.tokens.words[place.at].startswith(macros)
         for place in file.calls
         if not place.macro and not place.branch.is_conditional
     )
-    return -1 if is_used else len(file.source.text)
+    return [(-1, length)] if is_used else spans
+
+
+def _branch_end(following: list[Directive]) -> int | None:
+    depth = 0
+    for directive in following:
+        if not depth and directive.keyword.startswith(("el", "endif")):
+            return directive.start
+        depth += directive.keyword.startswith("if") - (directive.keyword == "endif")
+    return None
 
 
 @per_file
