@@ -1,5 +1,8 @@
 """The old and the new statement give the same verdict on real torch tensors and JAX arrays."""
 
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
 import numpy as np
 import pytest
 from in_memory import migrate
@@ -122,7 +125,9 @@ def jax_arrays(rng):
 def test_jax(rule, condition, differences):
     installed("jax")
     old = f"import jax.numpy as jnp\nassert {condition}\n"
-    assert_differences(rule, old, jax_arrays, differences, count=2000)
+    # JAX starts threads, after which a fork in a later test could deadlock.
+    with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+        apart.submit(assert_differences, rule, old, jax_arrays, differences, count=2000).result()
 
 
 def test_message_stands_above_torchs_own_report():
