@@ -41,7 +41,7 @@ def _provided(file: File) -> list[tuple[int, int]]:
     """The spans in which the macros are certainly there."""
     family, directives, length = file.target, file.outline.directives, len(file.source.text)
     wanted = tuple(header.strip("<>") + end for header in family.headers for end in '">')
-    spans = []
+    spans: list[tuple[int, int]] = []
     for index, directive in enumerate(directives):
         if directive.keyword == "include" and directive.rest.startswith(wanted, 1):
             if directive.is_at_top:
