@@ -3,6 +3,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,13 @@ COMMAND = [sys.executable, "-m", "codemod"]
 SITE = "import numpy as np\n\n\ndef test_ops(a, b):\n    assert (a == b).all()\n"
 MIGRATED = SITE.replace("assert (a == b).all()", "np.testing.assert_allclose(a, b)")
 CPP_SITE = "#include <map>\n\nvoid Run(Queue q) {\n  CHECK(!q.empty());\n}\n"
+
+
+def pytest_configure():
+    """Under `nohup` or `&` these are ignored, and the commands that we stop would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def need(present, what):

@@ -163,12 +163,12 @@ main()
 """
 
 
-def signalled(project, whom, stop):
+def signalled(project, whom, stop, launcher=()):
     for number in range(10, 70):
         project.write(f"test_{number}.py", SITE)
     command = [sys.executable, "-c", SIGNALLER, whom, str(int(stop)), "run", "-j", "2"]
     options = {"capture_output": True, "text": True, "timeout": 120, "start_new_session": True}
-    done = subprocess.run(command, cwd=project.root, **options)
+    done = subprocess.run([*launcher, *command], cwd=project.root, **options)
     assert "Traceback" not in done.stderr
     return done
 
@@ -185,6 +185,14 @@ def test_dead_worker_costs_one_file(project):
 def test_ctrl_c_leaves_whole_files(project):
     assert signalled(project, "group", signal.SIGINT).returncode == 130
     assert set(project.snapshot().values()) <= {SITE.encode(), MIGRATED.encode()}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the hook reaches only forked workers")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP])
+def test_workers_ignore_what_the_run_ignores(project, stop):
+    launcher = ["sh", "-c", f'trap "" {int(stop)}; exec "$@"', "sh"]
+    assert signalled(project, "group", stop, launcher).returncode == 0
+    assert set(project.snapshot().values()) == {MIGRATED.encode()}
 
 
 def test_full_disk_under_standard_output(project):

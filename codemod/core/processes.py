@@ -49,7 +49,8 @@ def isolated(function: Callable[[Item], Result], item: Item) -> Result:
 
 def _become_worker() -> None:
     # Ctrl-C reaches the whole group, and only the parent should speak of it.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
