@@ -51,6 +51,7 @@ def _become_worker() -> None:
     # Ctrl-C reaches the whole group, and only the parent should speak of it.
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Even if the run ignores it: a broken pool ends its workers with this one.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
