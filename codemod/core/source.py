@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
-from functools import cached_property
 from itertools import accumulate
 from typing import Any, ClassVar
 
 from codemod.core.edit import Edit, ImportUse
+from codemod.core.lazy import lazy
 from codemod.core.rule import Context, Site, Triggers
 
 BOM = "\ufeff"
@@ -61,12 +61,12 @@ class Source(ABC):
     def encode(self, text: str) -> bytes:
         return text.encode(self.encoding, "surrogateescape")
 
-    @cached_property
+    @lazy
     def line_starts(self) -> list[int]:
         return line_starts(self.text)
 
     def line(self, offset: int) -> int:
-        return max(bisect_right(self.line_starts, offset), 1)
+        return bisect_right(self.line_starts, offset) or 1
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, both from 1."""

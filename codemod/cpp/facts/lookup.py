@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from codemod.core import Context, Memo
+from codemod.core.lazy import lazy
 from codemod.core.rule import Header
 from codemod.cpp.families import target
 from codemod.cpp.syntax.declarations import Declaration, Declarations, Role
-from codemod.cpp.syntax.lazy import lazy
 from codemod.cpp.syntax.sites import File
 from codemod.cpp.syntax.tokens import Tokens
 

@@ -5,8 +5,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from codemod.core import names
+from codemod.core.lazy import lazy
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.lazy import lazy
 from codemod.cpp.syntax.nesting import CLASS_KEYS, CONTROL, Body, Nesting
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens, is_name
 from codemod.cpp.syntax.types import QUALIFIERS, SPECIFIERS, UNKNOWN, Type, read_type

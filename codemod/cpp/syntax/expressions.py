@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from codemod.core import names
+from codemod.core.lazy import lazy
 from codemod.cpp.families import SUFFIXES
-from codemod.cpp.syntax.lazy import lazy
 from codemod.cpp.syntax.tokens import CLOSING, Tokens, is_name, is_number, is_string
 
 ASSIGNMENTS = names("= += -= *= /= %= &= |= ^= <<= >>=")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from codemod.cpp.syntax.lazy import lazy
+from codemod.core.lazy import lazy
 from codemod.cpp.syntax.tokens import Tokens
 
 _DIRECTIVE = re.compile(r"#(?>(?:\s|\\|/\*.*?\*/)*)(\w*)\s*((?s:.*))")

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from codemod.core import Context, FileError, Notice, Source
+from codemod.core.lazy import lazy
 from codemod.core.questions import Traits
 from codemod.cpp.families import ENFORCES, GLOG, LOGS, PADDLE, glog_names, target
 from codemod.cpp.syntax.declarations import Declarations
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.lazy import lazy
 from codemod.cpp.syntax.scopes import Outline, Place, Scope
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens
 

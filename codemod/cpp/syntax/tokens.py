@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, count
 from operator import add
 
+from codemod.core.lazy import lazy
 from codemod.core.source import BOM
-from codemod.cpp.syntax.lazy import lazy
 
 SPLICE = r"\\[ \t]*+(?:\r\n|\r|\n)"
 # In GBK, the second byte of a character may look like a backslash.
