@@ -26,7 +26,7 @@ class PythonSource(Source):
         return lexical.comment_spans(self.text)
 
     def statement_error(self, statement: str) -> str | None:
-        from codemod.python.syntax.module import statement_error
+        from codemod.python.syntax.parsing import statement_error
 
         return statement_error(statement)
 

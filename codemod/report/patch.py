@@ -1,5 +1,6 @@
 """Edits -> the hunks of a diff, and a patch that `git apply` takes."""
 
+import io
 import os
 import re
 from bisect import bisect_right
@@ -99,8 +100,7 @@ def _body(source: Source, edits: Sequence[Edit]) -> bytes:
 
 def _lines(text: str) -> list[str]:
     """Lines as git sees them: only LF ends one."""
-    *whole, rest = text.split("\n")
-    return [line + "\n" for line in whole] + [rest] * bool(rest)
+    return io.StringIO(text, newline="\n").readlines()
 
 
 def _changes(text: str, lines: list[str], edits: Sequence[Edit]) -> Iterator[Change]:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from codemod.core import Edit, Leave
 from codemod.python.emit.import_order import NewImport
@@ -38,15 +39,14 @@ def spell(site: Site, twin: Twin, dropped: list[ast.expr]) -> tuple[str, tuple[E
 def _own_spellings(site: Site, twin: Twin, dropped: list[ast.expr]) -> Iterator[str]:
     package, dot, rest = twin.function.partition(".")
     parts = twin.function.split(".")
-    is_in_module = site.file.is_same_name(f".{site.file.module_name}.{twin.name}", twin.function)
-    if is_in_module and site.scope.owner(twin.name) is site.file.scope:
+    if site.scope.owner(twin.name) is site.file.scope and site.file.is_same_name(
+        f".{site.file.module_name}.{twin.name}", twin.function
+    ):
         yield twin.name
     for count in range(len(parts), 0, -1):
         if count == 1 and twin.package_names:
             modules = (used.value for used in dropped if isinstance(used, ast.Attribute))
-            yield from (
-                ast.unparse(m) + dot + rest for m in modules if _is_working(site, m, package)
-            )
+            yield from (_dotted(m) + dot + rest for m in modules if _is_working(site, m, package))
         if name := _imported_as(site, ".".join(parts[:count])):
             spelling = ".".join([name, *parts[count:]])
             # A project's own package may not load its submodules, unless the file counts on that.
@@ -55,6 +55,10 @@ def _own_spellings(site: Site, twin: Twin, dropped: list[ast.expr]) -> Iterator[
                 yield spelling
     if package == "numpy" and (name := _through_helper(site)):
         yield name + dot + rest
+
+
+def _dotted(node: ast.expr) -> str:
+    return node.id if isinstance(node, ast.Name) else ast.unparse(node)
 
 
 def _is_working(site: Site, node: ast.expr, package: str) -> bool:
@@ -67,16 +71,19 @@ def _is_working(site: Site, node: ast.expr, package: str) -> bool:
 
 def _imported_as(site: Site, target: str) -> str | None:
     for scope in site.scope.chain:
-        for name, binding in scope.imports:
+        fitting = site.file.once((scope, target), partial(_imports_of, target, site.file, scope))
+        for name, binding in fitting:
             if (
-                site.file.is_same_name(binding.imports, target)
-                and name != "*"
-                and site.scope.resolve(ast.Name(name)) == binding.imports
+                site.scope.resolve(ast.Name(name)) == binding.imports
                 and site.scope.owner(name) is scope
                 and _is_in_force(site, scope, binding)
             ):
                 return name
     return None
+
+
+def _imports_of(target: str, file: File, scope: Scope) -> list[tuple[str, Binding]]:
+    return [(n, b) for n, b in scope.imports if n != "*" and file.is_same_name(b.imports, target)]
 
 
 def _through_helper(site: Site) -> str | None:

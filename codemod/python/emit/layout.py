@@ -11,8 +11,8 @@ from codemod.core import NEWLINE, Leave, display_width
 from codemod.python.emit import wrapping
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
 from codemod.python.syntax.lexical import COMMENT, STRING
-from codemod.python.syntax.module import statement_error
 from codemod.python.syntax.nodes import parse, same
+from codemod.python.syntax.parsing import is_surely_valid, statement_error
 from codemod.python.syntax.sites import Site
 
 UNPARSABLE = "the new statement did not parse, which is a bug in codemod; convert it by hand"
@@ -21,7 +21,7 @@ _PRAGMA = re.compile(r"(?i)[# ]*(?:noqa|nosec|(?:type|pyright|pylint|flake8|ruff
 
 
 # A comment may spell a hole by chance.
-_TO_FILL = re.compile(f"{STRING}|{COMMENT}|{HOLE.pattern}")
+_TO_FILL = re.compile(f"""(?=["'#_])(?:{STRING}|{COMMENT}|{HOLE.pattern})""")
 
 
 class Value(NamedTuple):
@@ -38,9 +38,10 @@ class Value(NamedTuple):
 def new_statement(site: Site, callee: str, values: Sequence[Value]) -> str:
     writer = _Writer(site, callee, values)
     text = writer.realigned() if _is_arranged_by_hand(site) else writer.tidy()
+    if not writer.is_rewrapped and is_surely_valid(text):
+        return text
     with suppress(SyntaxError):
-        statement = parse(text)
-        if not writer.is_rewrapped or same(statement, parse(writer.verbatim())):
+        if same(parse(text), parse(writer.verbatim())):
             return text
     # Wrapping reads strings by pattern, which newer f-strings can defeat.
     if statement_error(text := writer.verbatim()):
@@ -74,13 +75,12 @@ class _Writer:
         self._indent = self._source.indent(site.start)
         self._unit = self._indent_unit()
         self._shape = self._old_shape()
-        self.is_rewrapped = True
+        self.is_rewrapped = False
 
     def tidy(self) -> str:
         flat = {n: line for n, code in self._codes.items() if (line := wrapping.joined(code))}
         layout = self._layout(flat)
         if layout is not Layout.LINE_EACH:
-            self.is_rewrapped = flat != self._codes
             return self._filled(layout, flat)
         return self._filled(layout, {number: self._on_own_line(number) for number in self._codes})
 
@@ -143,6 +143,7 @@ class _Writer:
         return wrapping.shifted(code, self._source.indent(start), indent)
 
     def _filled(self, layout: Layout, codes: dict[int, str]) -> str:
+        self.is_rewrapped |= codes != self._codes
         # Imported only now: LibCST takes longer to load than most runs take.
         from codemod.python.emit.transformer import transformed
 

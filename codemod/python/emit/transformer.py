@@ -8,12 +8,14 @@ import libcst as cst
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout
 
 _OPENING, _CLOSING = "(", ")"
+_TIGHT_EQUAL = cst.AssignEqual(cst.SimpleWhitespace(""), cst.SimpleWhitespace(""))
+_module = lru_cache(maxsize=256)(cst.parse_module)
 _expression = lru_cache(maxsize=256)(cst.parse_expression)
 
 
 @lru_cache(maxsize=1024)
 def transformed(shape: str, callee: str, arguments: tuple[Argument, ...], layout: Layout) -> str:
-    return cst.parse_module(shape).visit(ToCall(callee, arguments, layout)).code
+    return _module(shape).visit(ToCall(callee, arguments, layout)).code
 
 
 class ToCall(cst.CSTTransformer):
@@ -40,7 +42,7 @@ class ToCall(cst.CSTTransformer):
         return self._rebuilt(updated_node)
 
     def _rebuilt(self, statement: cst.Assert | cst.Expr) -> cst.BaseSmallStatement:
-        statement.visit(old := _Parts())
+        old = _parts_of(statement)
         holes = ["".join(m.group() for m in HOLE.finditer(a.code)) for a in self._arguments]
         if not old.kept.keys() >= set(filter(None, holes)):
             return statement
@@ -61,14 +63,18 @@ class ToCall(cst.CSTTransformer):
         return cst.Expr(call, statement.semicolon)
 
 
+@lru_cache(maxsize=256)
+def _parts_of(statement: cst.BaseSmallStatement) -> "_Parts":
+    statement.visit(parts := _Parts())
+    return parts
+
+
 def _argument(argument: Argument, old: "_Parts") -> cst.Arg:
     value = _expression(argument.code).visit(_Fill(old.kept))
     assert isinstance(value, cst.BaseExpression)
-    node = cst.Arg(value)
     if not argument.keyword:
-        return node
-    tight = cst.AssignEqual(cst.SimpleWhitespace(""), cst.SimpleWhitespace(""))
-    return node.with_changes(keyword=cst.Name(argument.keyword), equal=tight)
+        return cst.Arg(value)
+    return cst.Arg(value, cst.Name(argument.keyword), _TIGHT_EQUAL)
 
 
 class _Fill(cst.CSTTransformer):

@@ -26,7 +26,7 @@ def uses_changed_by(
     """The uses of imported names in the parts that go, and the import that `spelling` added."""
     source = site.file.source
     kept = spelling.partition(".")[0]
-    names = [node.id for part in dropped for node in ast.walk(part) if isinstance(node, ast.Name)]
+    names = [node.id for part in dropped for node in own_nodes(part) if isinstance(node, ast.Name)]
     for name in [kept, *(name for name in names if name != kept)]:
         owner = site.scope.owner(name)
         if owner is None or len(owner.bindings[name]) > 1:

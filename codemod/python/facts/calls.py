@@ -23,7 +23,8 @@ from codemod.python.syntax.scopes import Scope
 Evaluate = Callable[[ast.expr], Value]
 
 
-def of_function(call: ast.Call, function: str, evaluate: Evaluate) -> Value:
+def of_function(call: ast.Call, function: str, evaluate: Evaluate) -> Value | None:
+    """None if the function is not known."""
     library, name = function.partition(".")[0], function.rpartition(".")[2]
     if name in known.EXACT_CALLS or function.startswith(known.EXACT_MODULES):
         return EXACT
@@ -33,7 +34,7 @@ def of_function(call: ast.Call, function: str, evaluate: Evaluate) -> Value:
     is_numeric = library in known.NUMERIC_LIBRARIES or function in known.NUMERIC_BUILTINS
     is_carrier = name in known.CARRIERS and (is_numeric or library in ("builtins", "copy"))
     if name in known.OPAQUE_CALLS or ".io." in function or not (is_numeric or is_carrier):
-        return Value(Data.UNKNOWN | shown_by_arguments(call, evaluate)).of_type(made)
+        return None
     if name in known.CREATORS:
         return _created(call, name).of_type(made)
     # Text among the arguments of a numeric function is a mode.
@@ -85,6 +86,8 @@ def with_dtype(value: Value, call: ast.Call, scope: Scope) -> Value:
     position = known.DTYPE_POSITIONS.get(name := last_name(call.func), len(call.args))
     dtypes = [keyword.value for keyword in call.keywords if keyword.arg == "dtype"]
     dtypes += call.args[position : position + 1]
+    if not dtypes and "int" not in name:
+        return value
     spellings = [str(d.value) if isinstance(d, ast.Constant) else last_name(d) for d in dtypes]
     if any(_is_exact_dtype(dtype, scope) for dtype in dtypes if name not in ("to", "type")):
         return value._replace(data=Data.EXACT)

@@ -12,8 +12,8 @@ from codemod.python.facts import places
 from codemod.python.facts.dimensions import differ_in_rank
 from codemod.python.facts.effects import interfere
 from codemod.python.facts.literals import is_ragged, is_sequence, literal_numbers, may_be_array
-from codemod.python.facts.values import UNSHOWN, Form, Value
-from codemod.python.facts.vocabulary import FOREIGN_LIBRARIES, obstacle_of
+from codemod.python.facts.values import UNSHOWN, Form, Value, either
+from codemod.python.facts.vocabulary import FOREIGN_LIBRARIES, names_obstacle, obstacle_of
 from codemod.python.facts.walk import value_of
 from codemod.python.libraries import JAX, LIBRARIES, NUMPY, NUMPY_LIKE, Library
 from codemod.python.syntax.comparisons import Comparison
@@ -89,13 +89,17 @@ def with_library(site: Site, comparison: Comparison) -> Comparison | None:
         return comparison if may_be or library.package in receiver.types else None
     if not comparison.is_open:
         return comparison
-    values = [value_of(site, operand) for operand in comparison.operands]
+    shown = [value.types for value in _operands(site, comparison)]
     answer = site.file.context.evidence.values.get(site.file.start(comparison.node))
     for library in LIBRARIES.values():
         is_seen = answer and answer.shown == library.package
-        if is_seen or any(value.is_only(library.package) for value in values):
+        if is_seen or {library.package} in shown:
             return replace(comparison, library=library)
     return comparison
+
+
+def _operands(site: Site, comparison: Comparison) -> list[Value]:
+    return [value_of(site, operand) for operand in comparison.operands]
 
 
 def refuse_hazards(site: Site, comparison: Comparison) -> None:
@@ -121,11 +125,10 @@ def _doubt_about(site: Site, comparison: Comparison) -> str | None:
     """A reason to leave the site that real values could lift."""
     if comparison.doubt or comparison.kind is Kind.DECLARED:
         return comparison.doubt
-    values = [value_of(site, operand) for operand in comparison.operands]
     if comparison.library in NUMPY_LIKE:
-        doubt = _doubt_for_numpy(site, comparison, values)
+        doubt = _doubt_for_numpy(site, comparison)
     else:
-        doubt = _doubt_for_tensors(site, comparison, values)
+        doubt = _doubt_for_tensors(site, comparison)
     tolerances = filter(None, map(comparison.options.get, ("rtol", "atol")))
     if doubt is None and any(
         may_be_array(tolerance, comparison.operands, site.scope)
@@ -136,8 +139,8 @@ def _doubt_about(site: Site, comparison: Comparison) -> str | None:
     return doubt
 
 
-def _doubt_for_tensors(site: Site, comparison: Comparison, values: list[Value]) -> str | None:
-    if not _are_tensors(comparison, values):
+def _doubt_for_tensors(site: Site, comparison: Comparison) -> str | None:
+    if not _are_tensors(comparison, _operands(site, comparison)):
         return NOT_TENSORS
     broadcasts = comparison.kind is not Kind.ARRAY_EQUAL
     return AGAINST_SINGLE if broadcasts and differ_in_rank(site, *comparison.operands) else None
@@ -151,12 +154,15 @@ def _are_tensors(comparison: Comparison, values: list[Value]) -> bool:
     return all(value.is_only(comparison.library.package) for value in values)
 
 
-def _doubt_for_numpy(site: Site, comparison: Comparison, values: list[Value]) -> str | None:
-    types = values[0].types | values[1].types
+def _doubt_for_numpy(site: Site, comparison: Comparison) -> str | None:
+    file, is_jax = site.file, comparison.library is JAX
+    is_converted = is_jax or comparison.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL)
+    # The type of what is converted can only matter as an obstacle, and most files name none.
+    matters = not is_converted or file.once("obstacle", lambda: names_obstacle(file.source.text))
+    types = either(_operands(site, comparison) if matters else ()).types
     if obstacle := obstacle_of(types):
         return obstacle
-    is_unshown, is_jax = UNSHOWN in types, comparison.library is JAX
-    is_converted = is_jax or comparison.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL)
+    is_unshown = UNSHOWN in types
     may_be_foreign = is_unshown and site.sees_any(FOREIGN_LIBRARIES)
     if not is_converted and (may_be_foreign or types & {"torch", "foreign"}):
         return FOREIGN
@@ -168,14 +174,14 @@ def _doubt_for_numpy(site: Site, comparison: Comparison, values: list[Value]) ->
             return FLOAT32
     if comparison.by_operator and _has_own_operator(site, comparison):
         return OWN_OPERATOR
-    forms = {value.form for value in values}
     if comparison.kind is Kind.ARRAY_EQUAL:
+        forms = {value.form for value in _operands(site, comparison)}
         return AGAINST_NUMBER if Form.NUMBER in forms and forms & {Form.ARRAY, Form.LIST} else None
-    for side, other in zip(comparison.operands, values[::-1], strict=True):
+    for side, other in zip(comparison.operands, comparison.operands[::-1], strict=True):
         items = side.elts if isinstance(side, ast.List | ast.Tuple) else []
         if (
             len(items) == 1
-            and other.form not in (Form.LIST, Form.NUMBER)
+            and value_of(site, other).form not in (Form.LIST, Form.NUMBER)
             and value_of(site, items[0]).form is Form.ARRAY
         ):
             return EXTRA_DIMENSION

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from codemod.python.syntax.nodes import blocks, last_name, own_nodes
-from codemod.python.syntax.scopes import FUNCTIONS, Binding, Scope
+from codemod.python.syntax.scopes import FUNCTIONS, Binding, Definition, Scope
 from codemod.python.syntax.sites import File
 
 # None stands for a value that the source does not show.
 Origin = tuple[ast.expr | None, Scope]
+_ANY_ATTRIBUTE = re.compile(r"\.(?:(?<=self\.)|(?<=cls\.))(\w++)")
+# It is only read if a member, call or index follows, or its statement ends with no `=` or `:`.
+_MAY_BE_SET = re.compile(_ANY_ATTRIBUTE.pattern + r"(?![.(\[]|[^=:#\r\n]*+(?<=[\w)\]])\s++\w)")
 
 
 def of_name(file: File, name: ast.Name, scope: Scope) -> Iterator[Origin]:
@@ -31,10 +34,9 @@ def of_attribute(file: File, name: str, scope: Scope) -> Iterator[Origin]:
                 yield from _returned(file, [binding], relative)
             else:
                 yield binding.value, relative
-        for method, binding in file.once(
-            ("attributes", relative), partial(_attributes, file, relative)
-        )[name]:
-            yield binding.value, method
+        for node in file.once(("setters", relative), partial(_setters, file, relative))[name]:
+            method = file.scope_of(node, relative)
+            yield from ((b.value, method) for b in method.bindings.get(f"self.{name}", ()))
 
 
 def of_call(file: File, call: ast.Call, scope: Scope) -> Iterator[Origin]:
@@ -85,31 +87,15 @@ def _children(file: File) -> dict[Scope, list[Scope]]:
     return children
 
 
-def _attributes(file: File, owner: Scope) -> dict[str, list[tuple[Scope, Binding]]]:
-    assigned: dict[str, list[tuple[Scope, Binding]]] = defaultdict(list)
+def _setters(file: File, owner: Scope) -> dict[str, list[Definition]]:
+    """By attribute, the methods that may set it. Most set none, and need not be parsed."""
+    found: dict[str, list[Definition]] = defaultdict(list)
     for node in owner.node.body:
-        if isinstance(node, FUNCTIONS) and _may_set_attributes(node.body):
-            for name, found in (method := file.scope_of(node, owner)).bindings.items():
-                if name.startswith("self."):
-                    assigned[name.removeprefix("self.")] += ((method, b) for b in found)
-    return assigned
-
-
-def _may_set_attributes(block: list[ast.stmt]) -> bool:
-    """Most methods do not, and this look costs far less than their bindings."""
-    for statement in block:
-        if isinstance(statement, ast.Expr | ast.Assert):
-            continue
-        targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
-        targets = [*targets, *(item.optional_vars for item in getattr(statement, "items", ()))]
-        compound = (t for t in targets if t and not isinstance(t, ast.Name | ast.Subscript))
-        if any(isinstance(node, ast.Attribute) for t in compound for node in ast.walk(t)):
-            return True
-        if not isinstance(statement, ast.Assign) and any(
-            map(_may_set_attributes, blocks(statement))
-        ):
-            return True
-    return False
+        if isinstance(node, FUNCTIONS):
+            code = file.text(node)
+            for name in set((_ANY_ATTRIBUTE if "del " in code else _MAY_BE_SET).findall(code)):
+                found[name].append(node)
+    return found
 
 
 def _decorators(binding: Binding) -> list[ast.expr]:

@@ -1,7 +1,6 @@
 """Reasons to leave an assertion that lie in the code around it."""
 
 import ast
-import re
 from functools import partial
 
 from codemod.core import Leave, names
@@ -124,10 +123,8 @@ def _is_handed_to(site: Site, callees: tuple[str, ...]) -> bool:
     file = site.file
 
     def handed() -> set[str]:
-        words = {callee.rpartition(".")[2] + "(" for callee in callees}
-        lines = sorted(
-            n for w in words if w in file.source.text for n in file.lines_with(re.escape(w))
-        )
+        named = (callee for callee in callees if all(map(file.mentions, callee.split("."))))
+        lines = sorted(n for c in named for n in file.lines_with(rf"{c.rpartition('.')[2]}\("))
         return {
             last_name(node.args[0])
             for statement, scope, _ in file.statements_on(lines)

@@ -55,11 +55,11 @@ EXACT = Value(Data.EXACT)
 
 
 def either(values: Iterable[Value]) -> Value:
-    first, *others = [*values] or [NOTHING]
-    if others.count(first) == len(others):
-        return first
-    data, types, form, dtypes = first
-    for value in others:
+    given = [*values] or [NOTHING]
+    if given.count(given[0]) == len(given):
+        return given[0]
+    data, types, form, dtypes = given[0]
+    for value in given[1:]:
         data, types = data | value.data, types | value.types
         form, dtypes = form | value.form, dtypes | value.dtypes
     return Value(data, types, form, dtypes)
@@ -73,15 +73,16 @@ def prevailing(values: list[Value]) -> frozenset[str]:
     return frozenset()
 
 
-def number(value: complex) -> Value:
-    is_huge = isinstance(value, int) and value >= known.HUGE
-    return NUMBER._replace(data=Data.EXACT) if is_huge else NUMBER
+def constant(value: object) -> Value:
+    if isinstance(value, int):
+        return NUMBER._replace(data=Data.EXACT) if value >= known.HUGE else NUMBER
+    return NUMBER if isinstance(value, (float, complex)) else EXACT
 
 
 def collection(items: list[Value], form: Form) -> Value:
     value = either(items or [Value(Data.UNKNOWN)])
     holds_objects = form is Form.LIST and Form.MAPPING in value.form
-    return value._replace(data=Data.EXACT if holds_objects else value.data, form=form)
+    return Value(Data.EXACT if holds_objects else value.data, value.types, form, value.dtypes)
 
 
 def item(container: Value, index: ast.expr) -> Value:

@@ -109,6 +109,8 @@ class ArrayType(NamedTuple):
     kept_by: str
     # Why numpy.testing cannot judge one.
     obstacle: str = ""
+    # For a type with an obstacle: a word that is in every file that makes one.
+    word: str = ""
     # Whether arithmetic with a plain array, and NumPy's functions, yield another.
     prevails: bool = True
 
@@ -122,13 +124,15 @@ ARRAY_TYPES = (
         r"numpy\.ma\.(?:core\.)?(?!get|is|count|filled|compressed|make_mask|all|mask_or)\w+",
         _SHAPING,
         MASKED,
+        "ma",
     ),
-    ArrayType("pint", r"pint\..*", r"(?!(?:magnitude|m|m_as|item|dtype)$).*", UNITS),
+    ArrayType("pint", r"pint\..*", r"(?!(?:magnitude|m|m_as|item|dtype)$).*", UNITS, "pint"),
     ArrayType(
         "sparse",
         r"(?:scipy\.sparse|sparse(?:\.[A-Z]+)?)\.(?!is|find|linalg|asnumpy)\w+",
         rf"{_SHAPING}|to(?:cs[rc]|coo|lil|dok|bsr|dia)|asformat|multiply|power",
         SPARSE,
+        "sparse",
         prevails=False,
     ),
     ArrayType(
@@ -136,8 +140,11 @@ ARRAY_TYPES = (
         r"xarray\.(?:core\.\w+\.)?(?!testing|tests|date_range|cftime_range)\w+",
         r"(?!(?:values|data|to_\w+|item|dims|sizes|attrs|encoding|indexes|dtype|chunks)$).*",
         LABELLED,
+        "xarray",
     ),
-    ArrayType("key", r"jax\.random\.(?:key|split|fold_in|wrap_key_data)", _SHAPING, RANDOM_KEY),
+    ArrayType(
+        "key", r"jax\.random\.(?:key|split|fold_in|wrap_key_data)", _SHAPING, RANDOM_KEY, "jax"
+    ),
     ArrayType(
         "torch",
         r"torch\.(?:nn\.Parameter|\w*Tensor|(?:(?:nn\.functional|linalg|fft|special)\.)?"
@@ -155,6 +162,11 @@ TYPES_BY_NAME = {row.name: row for row in ARRAY_TYPES}
 @cache
 def type_made_by(function: str) -> str | None:
     return next((row.name for row in ARRAY_TYPES if re.fullmatch(row.made_by, function)), None)
+
+
+def names_obstacle(text: str) -> bool:
+    words = (row.word for row in ARRAY_TYPES if row.obstacle)
+    return any(re.search(rf"{word}(?<=\b{word})\b", text) for word in words)
 
 
 def obstacle_of(types: frozenset[str]) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
 
+from codemod.core import Kind
 from codemod.python.facts import calls, origins, values
 from codemod.python.facts import vocabulary as known
 from codemod.python.facts.origins import Origin
@@ -18,27 +19,25 @@ _DEEPEST, _MOST_ORIGINS = 40, 200
 
 
 def value_of(site: Site, node: ast.expr) -> Value:
-    return _Walk(site.file).value(node, site.scope)
+    """Only `==` picks its assertion by the data, so elsewhere more of that stays unknown."""
+    seeks_data = site.comparison is not None and site.comparison.kind is Kind.EQUAL
+    return _Walk(site.file, seeks_data).value(node, site.scope)
 
 
 class _Walk:
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, seeks_data: bool) -> None:
         self._file = file
-        self._known: dict[object, Value] = file.once("values", dict)
+        self._seeks_data = seeks_data
+        self._known: dict[object, Value] = file.once(("values", seeks_data), dict)
         self._depth = 0
         # The function whose result is being worked out.
         self._helper: Scope | None = None
 
     def value(self, node: ast.expr | None, scope: Scope) -> Value:
-        match node:
-            case None:
-                return UNKNOWN
-            case ast.Constant(constant):
-                return (
-                    values.number(constant)
-                    if isinstance(constant, int | float | complex)
-                    else EXACT
-                )
+        if node is None:
+            return UNKNOWN
+        if isinstance(node, ast.Constant):
+            return values.constant(node.value)
         return self._once((node, scope is self._helper), partial(self._compute, node, scope))
 
     def _once(self, key: object, compute: Callable[[], Value]) -> Value:
@@ -65,14 +64,15 @@ class _Walk:
         return value
 
     def _compute(self, node: ast.expr, scope: Scope) -> Value:
+        # Patterns are slow, so the commonest nodes are read without them.
+        if isinstance(node, ast.Name):
+            return self._imported(node, scope) or self._name(node, scope)
+        if isinstance(node, ast.Call):
+            return self._call(node, scope)
+        if isinstance(node, ast.Attribute):
+            return self._attribute(node, scope)
         of = partial(self.value, scope=scope)
         match node:
-            case ast.Name():
-                return self._imported(node, scope) or self._name(node, scope)
-            case ast.Attribute():
-                return self._attribute(node, scope)
-            case ast.Call():
-                return self._call(node, scope)
             case ast.Subscript(container, index):
                 return values.item(of(container), index)
             case ast.List(items) | ast.Tuple(items):
@@ -80,9 +80,9 @@ class _Walk:
             case ast.UnaryOp(_, inner) | ast.NamedExpr(_, inner) | ast.Starred(inner):
                 return of(inner)
             case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))):
-                return values.number(base ** min(power, 64))
+                return values.constant(base ** min(power, 64))
             case ast.BinOp(ast.Constant(int(base)), ast.LShift(), ast.Constant(int(shift))):
-                return values.number(base << min(shift, 64))
+                return values.constant(base << min(shift, 64))
             case ast.BinOp(left, operator, right):
                 return values.arithmetic(of(left), operator, of(right))
             case ast.IfExp(_, left, right):
@@ -148,12 +148,17 @@ class _Walk:
         of = partial(self.value, scope=scope)
         if function := scope.resolve(call.func):
             value = calls.of_function(call, function, of)
+            is_opaque = value is None
+            value = value or UNKNOWN.of_type(known.type_made_by(function))
         elif own := list(islice(origins.of_call(self._file, call, scope), _MOST_ORIGINS)):
             return self._result(call, scope, own)
         elif last_name(call.func) in known.EXACT_CALLS:
             return EXACT
-        # A method, or something like `Q_ = registry.Quantity`.
-        elif (value := of(call.func)).data & (Data.UNKNOWN | Data.PASSED):
+        else:
+            # A method, or something like `Q_ = registry.Quantity`.
+            value = of(call.func)
+            is_opaque = bool(value.data & (Data.UNKNOWN | Data.PASSED))
+        if is_opaque and self._seeks_data:
             value = value._replace(data=value.data | calls.shown_by_arguments(call, of))
         return calls.with_dtype(value, call, scope)
 

@@ -3,37 +3,18 @@
 import ast
 from typing import TypeAlias
 
-from codemod.core import FileError, Source
+from codemod.core import Source
 from codemod.core.source import BOM
-from codemod.python.syntax.nodes import parse
+from codemod.python.syntax.outline import parse_lazily
 
 Node: TypeAlias = ast.expr | ast.stmt | ast.alias
 
 
-def parse_any(text: str) -> ast.Module:
-    try:
-        return parse(text)
-    except SyntaxError as error:
-        from codemod.python.syntax.newer_syntax import parse_newer
-
-        return parse_newer(text, error)
-
-
-def statement_error(statement: str) -> str | None:
-    try:
-        parse_any(statement)
-    except FileError as error:
-        return error.cause
-    except ValueError as error:
-        return str(error)
-    return None
-
-
 class Module:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, wanted_lines: list[int]) -> None:
         self.source = source
         text = source.text.removeprefix(BOM)
-        self.tree = parse_any(text)
+        self.tree = parse_lazily(text, wanted_lines)
         self._is_ascii = text.isascii()
 
     def start(self, node: Node) -> int:

@@ -17,6 +17,9 @@ def parse(text: str) -> ast.Module:
 
 
 def first_line(statement: ast.stmt) -> int:
+    # A function that is not parsed yet knows it.
+    if line := getattr(statement, "first_line", 0):
+        return line
     decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
     return decorators[0].lineno if decorators else statement.lineno
 
@@ -38,7 +41,7 @@ def blocks(statement: ast.AST) -> list[list[ast.stmt]]:
     return [body, *handlers, *filter(None, rest)]
 
 
-def own_nodes(statement: ast.stmt) -> Iterator[ast.AST]:
+def own_nodes(statement: ast.stmt | ast.expr) -> Iterator[ast.AST]:
     """The nodes of a statement, without the statements under it."""
     pending: list[ast.AST] = [statement]
     while pending:

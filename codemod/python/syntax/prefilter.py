@@ -48,6 +48,8 @@ _TEST_FUNCTION = r"def[\s\\]+_*(?:test|check|assert|verify)"
 _PROSE = r"""\s*(?:#|>>>)[^"']*"""
 _USED = r"\s*(?:(?:return|assert|if|elif|while|def)\b|self\.assert|#|>>>|[\w.]+ = )[^;:]*|[^;:]*`"
 
+_COMMONEST_FIRST = "etasrniolpdcmufhgxybvwkzjq"
+
 _compiled = cache(re.compile)
 _BLANK_BETWEEN_WORDS = bytes(
     byte if chr(byte).isalnum() or chr(byte) == "_" else ord(" ") for byte in range(256)
@@ -57,6 +59,11 @@ _BLANK_BETWEEN_WORDS = bytes(
 def _words(code: str) -> set[bytes]:
     """Five times faster than a pattern. Every word of interest is ASCII."""
     return set(code.encode("ascii", "replace").translate(_BLANK_BETWEEN_WORDS).split())
+
+
+def _rare_end(word: str) -> str:
+    """A scan stops at each letter that could start a match, so the rarest makes it quickest."""
+    return word[word.index(max(word[:-1] or word, key=_COMMONEST_FIRST.find)) :]
 
 
 class _Entry(NamedTuple):
@@ -76,7 +83,7 @@ class _Index:
             entry = _Entry(trigger, words, tuple(p for p in partners if not p.isidentifier()))
             for word in trigger.words:
                 if trigger.is_bare:
-                    pattern = rf"{word}(?<=\b{word})(?:{trigger.pattern})"
+                    pattern = rf"{_rare_end(word)}(?<=\b({word}))(?:{trigger.pattern})"
                     self.bare.setdefault(pattern, set()).add(trigger.mention)
                 else:
                     self._by_word.setdefault(word.encode(), []).append(entry)
@@ -125,11 +132,12 @@ def candidates(text: str, triggers: Callable[[], Triggers]) -> Iterator[int]:
         if not _compiled(_PROSE).fullmatch(_line_before(text, start)):
             yield start
     if has_tests and index.bare:
-        patterns = (pattern for pattern, needed in index.bare.items() if mentions_any(needed))
-        for pattern in (*patterns, *aliases):
+        for pattern, needed in (index.bare | {f"({alias})": {""} for alias in aliases}).items():
             for name in _compiled(pattern).finditer(text):
-                if not _compiled(_USED).fullmatch(_line_before(text, name.start())):
-                    yield name.start()
+                start = name.start(1)
+                is_used = _compiled(_USED).fullmatch(_line_before(text, start))
+                if not is_used and mentions_any(needed):
+                    yield start
 
 
 def _line_before(text: str, at: int) -> str:

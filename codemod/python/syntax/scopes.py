@@ -4,17 +4,17 @@ import ast
 import builtins
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from codemod.core import names
+from codemod.core.lazy import lazy
 from codemod.python.libraries import LIBRARIES
 from codemod.python.syntax.nodes import blocks, is_constant, last_name, own_nodes, touches
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 # The commonest statements that hold no others of the same scope.
-_FLAT = frozenset({ast.Expr, ast.Assign, ast.Assert, ast.Return, *DEFINITIONS})
+_FLAT = (ast.Expr, ast.Assign, ast.Assert, ast.Return, *DEFINITIONS)
 # It keeps the time linear where one name is bound again and again.
 _MOST_BINDINGS = 16
 # Libraries with a NumPy of their own.
@@ -52,24 +52,25 @@ class Scope:
         # Not stored: a cycle would leave the whole tree to the garbage collector.
         return [self, *self._visible]
 
-    @cached_property
+    @lazy
     def bindings(self) -> dict[str, list[Binding]]:
         """By name, and under `*` the star imports.
 
         `self.x` holds an attribute, `x[]` what is put into x, and `x:` the types asserted of x.
         """
         node = self.node
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            for argument in ast.iter_child_nodes(node.args):
-                if isinstance(argument, ast.arg):
-                    self._bind(argument.arg, Binding(node, node.body, node))
-                    self._annotations[argument.arg] = argument.annotation
+        if isinstance(node, FUNCTIONS):
+            given = node.args
+            listed = (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg)
+            for argument in filter(None, listed):
+                self._bind(argument.arg, Binding(node, node.body, node))
+                self._annotations[argument.arg] = argument.annotation
         self._collect(node.body, node)
         for name in self._outer_names & self._bindings.keys():
             self._bindings[name] += self.parent.lookup(name) if self.parent else []
         return self._bindings
 
-    @cached_property
+    @lazy
     def imports(self) -> list[tuple[str, Binding]]:
         return [(name, b) for name, found in self.bindings.items() for b in found if b.imports]
 
@@ -96,6 +97,8 @@ class Scope:
         if certainly and name not in self.bindings:
             return []
         found = self.lookup(name)
+        if len(found) < 2 and not certainly:
+            return found
         if name in self.bindings and name not in self._outer_names and hasattr(use, "lineno"):
             stop = bisect_right(found, (use.lineno, use.col_offset), key=_in_force_from)
             for index in range(stop - 1, max(stop - _MOST_BINDINGS, 0) - 1, -1):
@@ -110,10 +113,10 @@ class Scope:
                     ]
         if certainly:
             return []
+        if len(found) <= _MOST_BINDINGS:
+            return found
         # One that shows nothing stands for the rest.
-        return found[:_MOST_BINDINGS] + [
-            b._replace(value=None) for b in found[_MOST_BINDINGS : _MOST_BINDINGS + 1]
-        ]
+        return [*found[:_MOST_BINDINGS], found[_MOST_BINDINGS]._replace(value=None)]
 
     def values(self, node: ast.expr) -> list[ast.expr | None]:
         """What a name or `self.x` is bound to here; None for a binding that does not show it."""
@@ -168,7 +171,7 @@ class Scope:
                     if isinstance(walrus, ast.NamedExpr):
                         # An empty block: whether it has run is never certain.
                         self._bind(walrus.target.id, Binding(statement, [], statement))
-            if type(statement) in _FLAT:
+            if isinstance(statement, _FLAT):
                 continue
             if isinstance(statement, ast.Global | ast.Nonlocal):
                 self._outer_names.update(statement.names)
@@ -184,7 +187,7 @@ def _bound_by(statement: ast.stmt) -> Iterable[_Bound]:
     # Patterns are slow, so the commonest statements are read without them.
     if isinstance(statement, ast.Assign):
         return [b for target in statement.targets for b in _assigned(target, statement.value)]
-    if isinstance(statement, ast.Expr | ast.Assert):
+    if isinstance(statement, (ast.Expr, ast.Assert)):
         call = statement.value if isinstance(statement, ast.Expr) else statement.test
         is_telling = isinstance(call, ast.Call) and last_name(call.func) in _TELLING_CALLS
         return _told_by(statement) if is_telling else ()
@@ -275,5 +278,6 @@ def _attribute_of_self(node: ast.expr) -> str | None:
 def _through_helpers(name: str) -> str:
     """`helpers.np` is NumPy, as test helpers pass it on. `jax.numpy` is not."""
     package, _, last = name.rpartition(".")
-    is_helper = package and package.partition(".")[0] not in {*NUMPY_LOOKALIKES, "builtins"}
-    return "numpy" if last == "np" and is_helper else name
+    if last != "np" or package.partition(".")[0] in {*NUMPY_LOOKALIKES, "builtins"}:
+        return name
+    return "numpy" if package else name

@@ -6,10 +6,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from codemod.core import Context, Memo, Source
 from codemod.core.engine import Divisible
+from codemod.core.lazy import lazy
 from codemod.python.syntax import prefilter
 from codemod.python.syntax.assertions import Assertion, read_assertion
 from codemod.python.syntax.bounds import read_bound
@@ -27,12 +27,12 @@ Place = tuple[ast.stmt, Scope, tuple[Step, ...]]
 
 class File(Module):
     def __init__(self, source: Source, context: Context) -> None:
-        super().__init__(source)
+        candidates = prefilter.candidates(source.text, lambda: context.triggers)
+        self.candidate_lines = sorted(map(source.line, candidates))
+        super().__init__(source, self.candidate_lines)
         self.context = context
         self._walruses = self.lines_with(":=")
         self.scope = Scope(self.tree, None, self._walruses)
-        candidates = prefilter.candidates(source.text, lambda: context.triggers)
-        self.candidate_lines = sorted(map(source.line, candidates))
         self.once = Memo()
         self._scopes: dict[ast.AST, Scope] = {}
 
@@ -71,7 +71,7 @@ class File(Module):
                     lines, inner_block, inner, (*path, (statement, inner_block))
                 )
 
-    @cached_property
+    @lazy
     def packages(self) -> dict[Scope, set[str]]:
         """The top-level packages that each scope imports. A relative import is of ""."""
         found: dict[Scope, set[str]] = {}
@@ -85,14 +85,17 @@ class File(Module):
             found.setdefault(scope, set()).update(name.partition(".")[0] for name in modules)
         return found
 
-    @cached_property
+    @lazy
     def libraries(self) -> frozenset[str]:
         """The top-level packages that the file imports anywhere."""
         return frozenset[str]().union(*self.packages.values())
 
     def imports_any(self, libraries: frozenset[str]) -> bool:
-        is_mentioned = self.once(libraries, lambda: any(n in self.source.text for n in libraries))
+        is_mentioned = self.once(libraries, lambda: any(map(self.mentions, libraries)))
         return is_mentioned and not self.libraries.isdisjoint(libraries)
+
+    def mentions(self, text: str) -> bool:
+        return self.once(("mentions", text), lambda: text in self.source.text)
 
     @property
     def module_name(self) -> str:
@@ -151,11 +154,11 @@ class Site(Divisible):
             for own in conditions
         ]
 
-    @cached_property
+    @lazy
     def comparison(self) -> Comparison | None:
         return read_comparison(self.assertion, self.scope) if self.assertion else None
 
-    @cached_property
+    @lazy
     def bound(self) -> Comparison | None:
         return read_bound(self.assertion, self.scope) if self.assertion else None
 
