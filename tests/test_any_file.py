@@ -181,6 +181,32 @@ def test_dead_worker_costs_one_file(project):
     assert list(project.snapshot().values()).count(MIGRATED.encode()) == 59
 
 
+# The first worker gets the signal before it has set anything up.
+EARLY_SIGNALLER = """
+import os, sys
+from multiprocessing import process
+from codemod.cli import main
+stop, after_fork = int(sys.argv.pop(1)), process.BaseProcess._after_fork
+def signalled():
+    if process.current_process().name.endswith("-1"):
+        os.kill(os.getpid(), stop)
+    after_fork()
+process.BaseProcess._after_fork = staticmethod(signalled)
+main()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the hook reaches only forked workers")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_worker_stopped_as_it_starts_costs_nothing(project, stop):
+    for number in range(60):
+        project.write(f"test_{number}.py", SITE)
+    command = [sys.executable, "-c", EARLY_SIGNALLER, str(int(stop)), "run", "-j", "2"]
+    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True, timeout=120)
+    assert "Traceback" not in done.stderr
+    assert set(project.snapshot().values()) == {MIGRATED.encode()}
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the hook reaches only forked workers")
 def test_ctrl_c_leaves_whole_files(project):
     assert signalled(project, "group", signal.SIGINT).returncode == 130

@@ -81,9 +81,14 @@ def test_pool_gives_the_same_output(project):
     for number in range(70):
         project.write(f"test_{number}.py", SITE)
         project.write(f"unit_{number}.cc", CPP_SITE)
-    alone, pooled = (project.run("run", "--dry-run", "-j", jobs).stdout for jobs in "13")
-    assert alone == pooled
-    assert alone.count("+++") == 140
+        project.write(f"test_{number}_plain.py", "assert 1 == 1\n")
+    project.write("test_5_binary.py", b"\0")
+    project.write("test_6_broken.py", SITE + "(")
+    project.write("test_7_broken_but_plain.py", "(")
+    alone, pooled = (project.run("run", "--dry-run", "-j", jobs, status=2) for jobs in "13")
+    assert (alone.stdout, alone.stderr) == (pooled.stdout, pooled.stderr)
+    assert alone.stdout.count("+++") == 140
+    assert "140 of 213 files would change, 2 errors" in alone.stderr
 
 
 @pytest.mark.parametrize(
@@ -125,9 +130,12 @@ def test_shell_completion(project):
     ]
 
 
-def test_call_without_a_site_loads_no_parser(project):
-    project.write("test_a.py", "assert 1 == 1\n")
-    imported = project.run("run", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+@pytest.mark.parametrize("files", [1, 100])
+def test_call_without_a_site_loads_no_parser(project, files):
+    for number in range(files):
+        project.write(f"test_{number}.py", "assert 1 == 1\n")
+    profiled = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    imported = project.run("run", "-j", "2", env=profiled).stderr
     assert "click" in imported
     assert "libcst" not in imported
     assert "rich" not in imported

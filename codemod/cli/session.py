@@ -10,7 +10,7 @@ from codemod.cli.batch import Batch
 from codemod.core import FileError, Outcome, RunError, Status
 from codemod.core.engine import rewritten
 from codemod.core.errors import ProbedError
-from codemod.project import runner
+from codemod.project import pool, runner
 from codemod.project.discover import Job, discover, is_excluded
 from codemod.project.paths import relative
 from codemod.project.reading import SIZE_LIMIT, TOO_LARGE, language_of
@@ -128,7 +128,7 @@ class Session:
     def _scan(self, jobs: list[Job]) -> Iterator[Outcome]:
         if self._formats_later:
             jobs = [job._replace(formats_later=True) for job in jobs]
-        outcomes = runner.scan(jobs, self._request.jobs)
+        outcomes = pool.scan(jobs, self._request.jobs)
         for outcome in self._progress.track(outcomes, len(jobs), "Reading"):
             if isinstance(outcome.error, ProbedError) and self._request.mode is Mode.WRITE:
                 from codemod.verify.tests.strays import cleaned

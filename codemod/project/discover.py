@@ -26,6 +26,8 @@ class Job(NamedTuple):
     settings: Settings
     # clang-format is left out, for the caller to run on the files that it keeps.
     formats_later: bool = False
+    # The prefilter has let it through already.
+    is_sifted: bool = False
 
 
 def discover(

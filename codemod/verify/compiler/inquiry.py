@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from codemod.core import Edit, Finding, Language, Notice, Outcome, Status
 from codemod.core.engine import edits_of
-from codemod.project.runner import cpu_count, reexamine
+from codemod.project.pool import cpu_count
+from codemod.project.runner import reexamine
 from codemod.verify.compiler import type_probe
 from codemod.verify.compiler.database import Unit, read_database
 from codemod.verify.compiler.includes import Coverage

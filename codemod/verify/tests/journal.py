@@ -9,13 +9,13 @@ import glob
 import json
 import os
 import shutil
-import signal
 import uuid
 from collections.abc import Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
 from codemod.core import FileError, RunError
+from codemod.core.signals import uninterrupted
 from codemod.project import write
 from codemod.project.paths import relative
 from codemod.project.reading import PROBE_PREFIX, holds_probes, read_bytes
@@ -114,7 +114,7 @@ def opened(place: Place) -> Iterator[Journal]:
     """Holds the journal for one run, and restores every probed file at the end."""
     if not _CAN_LOCK:
         raise RunError("--verify needs POSIX file locks and signals: on Windows, use WSL")
-    with _uninterrupted():
+    with uninterrupted():
         with contextlib.suppress(FileExistsError):
             os.mkdir(place.folder)
         lock = _lock(place.folder)
@@ -125,7 +125,7 @@ def opened(place: Place) -> Iterator[Journal]:
         Path(place.folder, ".gitignore").write_text("*\n")
         yield journal
     finally:
-        with _uninterrupted():
+        with uninterrupted():
             try:
                 journal.restore()
             finally:
@@ -137,7 +137,7 @@ def recover(place: Place) -> int:
     if (lock := _lock(place.folder)) is None:
         return 0
     try:
-        with _uninterrupted():
+        with uninterrupted():
             return Journal(place).load().restore()
     finally:
         os.close(lock)
@@ -178,14 +178,3 @@ def _lock(folder: str) -> int | None:
             undo.pop_all()
             return descriptor
     return None
-
-
-@contextlib.contextmanager
-def _uninterrupted() -> Iterator[None]:
-    before = signal.pthread_sigmask(
-        signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
-    )
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

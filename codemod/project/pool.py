@@ -1,0 +1,89 @@
+"""Files -> outcomes, in the order given. A large run is shared among workers."""
+
+import gc
+import os
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from importlib import import_module
+from itertools import chain
+
+from codemod import rules
+from codemod.core import FileError, Language, Outcome
+from codemod.project.discover import Job
+from codemod.project.runner import examine, has_nothing, no_collection
+
+# Below this many files, starting a pool costs more than it saves.
+_POOL_FROM = 48
+_LARGEST_BATCH, _SIFTED_AT_ONCE = 16, 64
+
+
+def scan(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
+    count = min(workers or cpu_count(), -(-len(jobs) // _LARGEST_BATCH))
+    if count < 2 or (len(jobs) < _POOL_FROM and not workers):
+        yield from map(examine, jobs)
+        return
+    is_empty = _sift([job for job in jobs if job.language is Language.PYTHON], count)
+    rest = [j._replace(is_sifted=j.path in is_empty) for j in jobs if not is_empty.get(j.path)]
+    with closing(_examined(rest, count)) as outcomes:
+        for job in jobs:
+            yield Outcome(job.path, job.settings) if is_empty.get(job.path) else next(outcomes)
+
+
+def cpu_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _sift(jobs: Sequence[Job], workers: int) -> dict[str, bool]:
+    """By path, whether a Python file has nothing to examine. A path may be missing.
+
+    While workers find that out, this process loads LibCST, which the next workers then inherit.
+    """
+    from codemod.core.processes import FORKS, Died, ordered_map
+
+    is_empty: dict[str, bool] = {}
+    if FORKS and len(jobs) >= _POOL_FROM:
+        with suppress(Died), no_collection():
+            rules.active(Language.PYTHON, jobs[0].settings)
+            answers = ordered_map(_sift_batch, _batches(jobs, _SIFTED_AT_ONCE), workers)
+            for job, answer in zip(jobs, chain.from_iterable(answers), strict=True):
+                is_empty[job.path] = answer
+                if not answer:
+                    import_module("codemod.python.emit.transformer")
+            # Else collecting would resume with a look at all of that.
+            gc.freeze()
+    return is_empty
+
+
+def _examined(jobs: Sequence[Job], workers: int) -> Generator[Outcome, None, None]:
+    from codemod.core.processes import Died, isolated, ordered_map
+
+    # Else each worker's collector would touch, and so copy, all that is loaded by now.
+    gc.freeze()
+    # Many batches for each worker, so that none is left alone with a slow one.
+    batches = deque(_batches(jobs, min(len(jobs) // (workers * 32) + 1, _LARGEST_BATCH)))
+    while batches:
+        try:
+            for outcomes in ordered_map(_examine_batch, list(batches), min(workers, len(batches))):
+                batches.popleft()
+                yield from outcomes
+        except Died:
+            # One file at a time shows whether a file of this batch is to blame.
+            for job in batches.popleft():
+                try:
+                    yield isolated(examine, job)
+                except Died:
+                    error = FileError("its worker died: it ran out of memory or was killed")
+                    yield Outcome(job.path, job.settings, error=error)
+
+
+def _batches(jobs: Sequence[Job], size: int) -> list[Sequence[Job]]:
+    return [jobs[start : start + size] for start in range(0, len(jobs), size)]
+
+
+def _sift_batch(jobs: Sequence[Job]) -> list[bool]:
+    return [has_nothing(job) for job in jobs]
+
+
+def _examine_batch(jobs: Sequence[Job]) -> list[Outcome]:
+    return [examine(job) for job in jobs]
