@@ -29,6 +29,8 @@ class Trigger(NamedTuple):
     is_bare: bool = False
     # What the file must mention somewhere.
     mention: str = ""
+    # How the statement starts, as it is written. For common words, it spares the rest.
+    opening: str = ""
 
 
 Triggers = frozenset[Trigger]

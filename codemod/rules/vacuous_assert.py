@@ -49,14 +49,20 @@ def _triggers(_: Settings) -> list[Trigger]:
         r"|\s*\((?![\w.]*\)|\[?[\w.]+(?:\([^()]*\))? for )|\(\)\s*,[^;]{0,300}?\.all\(\))"
     )
     literal = r"[( ]*(?:[-+.\d]|\w{0,2}[\"'])"
-    tuple_ = rf"[( ]*{SKIP},{SKIP}\)[) ]*"
+    tuple_ = rf"[( ]*{SKIP},{SKIP}\)[) ]*(?:[,;]|$)"
+    opening = r"\w+[\s\\]*\("
     numbers = r"(?:[-+.\d(\[]|[\w.]*array ?\()"
     return [
         *compared,
         Trigger(REDUCTIONS, names("assertEqual assertEquals assertLess assertLessEqual")),
         Trigger(names("for"), pattern=rf"(?:^assert\w*|\ball) ?\([( ]*{SKIP} for "),
-        Trigger(names("assert"), names(","), rf"^assert ?\({tuple_}(?:[,;]|$)"),
-        Trigger(names("assertTrue assert_"), names(","), rf"^\w+ ?\( ?\({tuple_}(?:[,;]|$)"),
+        Trigger(names("assert"), names(","), rf"^assert ?\({tuple_}", opening=opening),
+        Trigger(
+            names("assertTrue assert_"),
+            names(","),
+            rf"^\w+ ?\( ?\({tuple_}",
+            opening=rf"{opening}[\s\\]*[(#]",
+        ),
         Trigger(names("assertTrue"), names(","), rf"^\w+ ?\((?:{literal}|{SKIP}, ?{numbers})"),
         Trigger(names("and"), pattern=r"\) and [\w.]*assert"),
         Trigger(names("and"), pattern=r"[\s\\]+(?:[\w.]+\.)?assert\w+\(", is_bare=True),

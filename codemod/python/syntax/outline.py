@@ -85,10 +85,10 @@ def parse_lazily(text: str, wanted: list[int]) -> ast.Module:
 def _guesses(text: str, wanted: list[int]) -> Iterator[_Guess]:
     last, position = 1, 0
     for match in _FUNCTION.finditer(text):
-        code, (start, end) = match["code"].rstrip(" "), match.span("code")
+        code, (start, end) = match["code"], match.span("code")
         first = last + text.count("\n", position, start)
         last, position = first + code.count("\n"), end
-        ending = (match["indent"] + code).rpartition("\n")[2]
+        ending = text[text.rfind("\n", 0, end) + 1 : end].rstrip(" ")
         guess = _Guess(match, code, first, last, len(ending.encode()))
         if (
             bisect_left(wanted, first) == bisect_left(wanted, last + 1)

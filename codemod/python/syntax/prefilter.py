@@ -97,6 +97,7 @@ class _Index:
             trigger
             for word in words & self._words
             for trigger, partner_words, partner_symbols in self._by_word[word]
+            if not trigger.opening or _compiled(trigger.opening).match(code)
             if not trigger.partners
             or not words.isdisjoint(partner_words)
             or any(map(code.__contains__, partner_symbols))
