@@ -1,6 +1,7 @@
 """Parsing functions late changes neither the tree, nor the findings, nor what is refused."""
 
 import ast
+import sys
 from pathlib import Path
 
 import numpy
@@ -10,7 +11,7 @@ from in_memory import examine, migrate
 
 from codemod.core import FileError
 from codemod.python.facts import vocabulary
-from codemod.python.syntax import outline
+from codemod.python.syntax import newer_syntax, outline
 from codemod.python.syntax.nodes import first_line, parse
 
 PLACE = ("name", "lineno", "col_offset", "end_lineno", "end_col_offset")
@@ -113,6 +114,17 @@ def test_fault_in_an_unrelated_function_is_found(function, line):
     assert refusal.value.line == SITE.count("\n") + line
 
 
+def test_newer_syntax_in_many_functions_is_read_once(monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        newer_syntax, "isolated", lambda lower, text: calls.append(text) or lower(text)
+    )
+    helpers = "".join(f"def f{n}():\n    type T = int\n    return ['a']\n" for n in range(3))
+    text = f"import numpy as np\n{helpers}def test():\n    assert (f0() == f1() + f2()).all()\n"
+    assert "assert_array_equal(f0(), f1() + f2())" in migrate(text)
+    assert len(calls) == (sys.version_info < (3, 12))
+
+
 def test_unrelated_function_too_deep_for_either_parser(project):
     project.write("a.py", SITE + "def f():\n    return 1" + "+1" * 1_000_000 + "\n")
     assert "a.py: nested too deeply" in project.run("run", status=2).stderr
@@ -129,6 +141,11 @@ def test_unrelated_function_too_deep_for_either_parser(project):
         "(\n            b,\n            self.a\n        ) = 1, masked",
         "[self.a,\n         b] = masked, 1",
         "for self.a in [\n            masked\n        ]: pass",
+        "for self.a in [masked\n            for _ in b]: pass",
+        "self .a = masked",
+        "self.\\\n            a = masked",
+        # Python reads this letter as a plain one.
+        "self.\uff41 = masked",
     ],
 )
 def test_attribute_is_followed_into_another_method(statement):
@@ -157,3 +174,17 @@ def test_obstacle_is_followed_into_a_helper(imported, value, reason):
         "def test(b):\n    assert np.allclose(made(b), b)\n"
     )
     assert [finding.message for finding in examine(text, "test_a.py")[1]] == [reason]
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_values_in_a_cycle_do_not_depend_on_the_order_of_the_sites(order):
+    text = (
+        "import numpy as np\nclass Test:\n"
+        "    def prepare(self):\n        self.a = np.ma.array([1.0])\n"
+        "    def save(self):\n        self.b = self.a\n"
+        "    def restore(self):\n        self.a = self.b * 2\n"
+    )
+    text += "".join(
+        f"    def test_{n}(self):\n        assert (self.{n} == 1).all()\n" for n in order
+    )
+    assert [finding.message for finding in examine(text, "test_a.py")[1]] == [vocabulary.MASKED] * 2

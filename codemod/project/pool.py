@@ -23,36 +23,36 @@ def scan(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
     if count < 2 or (len(jobs) < _POOL_FROM and not workers):
         yield from map(examine, jobs)
         return
-    is_empty = _sift([job for job in jobs if job.language is Language.PYTHON], count)
-    rest = [j._replace(is_sifted=j.path in is_empty) for j in jobs if not is_empty.get(j.path)]
+    cleared, kept = _sift([job for job in jobs if job.language is Language.PYTHON], count)
+    rest = [job._replace(is_sifted=job.path in kept) for job in jobs if job.path not in cleared]
     with closing(_examined(rest, count)) as outcomes:
         for job in jobs:
-            yield Outcome(job.path, job.settings) if is_empty.get(job.path) else next(outcomes)
+            yield Outcome(job.path, job.settings) if job.path in cleared else next(outcomes)
 
 
 def cpu_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _sift(jobs: Sequence[Job], workers: int) -> dict[str, bool]:
-    """By path, whether a Python file has nothing to examine. A path may be missing.
+def _sift(jobs: Sequence[Job], workers: int) -> tuple[set[str], set[str]]:
+    """The Python files that have nothing to examine, and those that do. Some may be in neither.
 
     While workers find that out, this process loads LibCST, which the next workers then inherit.
     """
     from codemod.core.processes import FORKS, Died, ordered_map
 
-    is_empty: dict[str, bool] = {}
+    cleared, kept = set[str](), set[str]()
     if FORKS and len(jobs) >= _POOL_FROM:
         with suppress(Died), no_collection():
             rules.active(Language.PYTHON, jobs[0].settings)
             answers = ordered_map(_sift_batch, _batches(jobs, _SIFTED_AT_ONCE), workers)
-            for job, answer in zip(jobs, chain.from_iterable(answers), strict=True):
-                is_empty[job.path] = answer
-                if not answer:
+            for job, is_cleared in zip(jobs, chain.from_iterable(answers), strict=True):
+                (cleared if is_cleared else kept).add(job.path)
+                if not is_cleared:
                     import_module("codemod.python.emit.transformer")
-            # Else collecting would resume with a look at all of that.
+            # Else the collector would start by walking all of LibCST.
             gc.freeze()
-    return is_empty
+    return cleared, kept
 
 
 def _examined(jobs: Sequence[Job], workers: int) -> Generator[Outcome, None, None]:

@@ -13,7 +13,7 @@ from codemod.python.facts.dimensions import differ_in_rank
 from codemod.python.facts.effects import interfere
 from codemod.python.facts.literals import is_ragged, is_sequence, literal_numbers, may_be_array
 from codemod.python.facts.values import UNSHOWN, Form, Value, either
-from codemod.python.facts.vocabulary import FOREIGN_LIBRARIES, names_obstacle, obstacle_of
+from codemod.python.facts.vocabulary import FOREIGN_LIBRARIES, mentions_obstacle, obstacle_of
 from codemod.python.facts.walk import value_of
 from codemod.python.libraries import JAX, LIBRARIES, NUMPY, NUMPY_LIKE, Library
 from codemod.python.syntax.comparisons import Comparison
@@ -157,9 +157,11 @@ def _are_tensors(comparison: Comparison, values: list[Value]) -> bool:
 def _doubt_for_numpy(site: Site, comparison: Comparison) -> str | None:
     file, is_jax = site.file, comparison.library is JAX
     is_converted = is_jax or comparison.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL)
-    # The type of what is converted can only matter as an obstacle, and most files name none.
-    matters = not is_converted or file.once("obstacle", lambda: names_obstacle(file.source.text))
-    types = either(_operands(site, comparison) if matters else ()).types
+    # Of what a function converts, only a type with an obstacle counts. Most files mention none.
+    needs_types = not is_converted or file.once(
+        "obstacle", lambda: mentions_obstacle(file.source.text)
+    )
+    types = either(_operands(site, comparison) if needs_types else ()).types
     if obstacle := obstacle_of(types):
         return obstacle
     is_unshown = UNSHOWN in types

@@ -12,9 +12,12 @@ from codemod.python.syntax.sites import File
 
 # None stands for a value that the source does not show.
 Origin = tuple[ast.expr | None, Scope]
-_ANY_ATTRIBUTE = re.compile(r"\.(?:(?<=self\.)|(?<=cls\.))(\w++)")
-# It is only read if a member, call or index follows, or its statement ends with no `=` or `:`.
-_MAY_BE_SET = re.compile(_ANY_ATTRIBUTE.pattern + r"(?![.(\[]|[^=:#\r\n]*+(?<=[\w)\]])\s++\w)")
+_MAY_BE_SET = re.compile(
+    r"\.(?:(?<=self\.)|(?<=cls\.)|(?<=\s\.))[\s\\]*+(\w++)"
+    # Not if a member, call or index follows, or the statement ends with no `=`, `:` or `in`.
+    r"(?![.(\[]|(?!.*\bin\b)[^=:#\r\n]*+(?<=[\w)\]])\s++\w)"
+)
+_DELETION = re.compile(r"del(?<=\bdel)\b")
 
 
 def of_name(file: File, name: ast.Name, scope: Scope) -> Iterator[Origin]:
@@ -92,8 +95,12 @@ def _setters(file: File, owner: Scope) -> dict[str, list[Definition]]:
     found: dict[str, list[Definition]] = defaultdict(list)
     for node in owner.node.body:
         if isinstance(node, FUNCTIONS):
-            code = file.text(node)
-            for name in set((_ANY_ATTRIBUTE if "del " in code else _MAY_BE_SET).findall(code)):
+            # `ast` respells some letters of other scripts.
+            if (code := file.text(node)).isascii() and not _DELETION.search(code):
+                attributes = _MAY_BE_SET.findall(code)
+            else:
+                attributes = [n.removeprefix("self.") for n in file.scope_of(node, owner).bindings]
+            for name in set(attributes):
                 found[name].append(node)
     return found
 

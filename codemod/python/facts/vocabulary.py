@@ -164,7 +164,7 @@ def type_made_by(function: str) -> str | None:
     return next((row.name for row in ARRAY_TYPES if re.fullmatch(row.made_by, function)), None)
 
 
-def names_obstacle(text: str) -> bool:
+def mentions_obstacle(text: str) -> bool:
     words = (row.word for row in ARRAY_TYPES if row.obstacle)
     return any(re.search(rf"{word}(?<=\b{word})\b", text) for word in words)
 

@@ -19,7 +19,7 @@ _DEEPEST, _MOST_ORIGINS = 40, 200
 
 
 def value_of(site: Site, node: ast.expr) -> Value:
-    """Only `==` picks its assertion by the data, so elsewhere more of that stays unknown."""
+    # Only `==` picks its assertion by the data, so only there are unknown calls searched for text.
     seeks_data = site.comparison is not None and site.comparison.kind is Kind.EQUAL
     return _Walk(site.file, seeks_data).value(node, site.scope)
 
@@ -30,6 +30,10 @@ class _Walk:
         self._seeks_data = seeks_data
         self._known: dict[object, Value] = file.once(("values", seeks_data), dict)
         self._depth = 0
+        # Values that are under way, or in a cycle with one, each with its position in here.
+        self._unsettled: dict[object, tuple[int, Value]] = {}
+        # The first of those that the current value has used.
+        self._leans_on = 0
         # The function whose result is being worked out.
         self._helper: Scope | None = None
 
@@ -41,15 +45,30 @@ class _Walk:
         return self._once((node, scope is self._helper), partial(self._compute, node, scope))
 
     def _once(self, key: object, compute: Callable[[], Value]) -> Value:
-        if key not in self._known:
-            if self._depth > _DEEPEST:
-                return UNKNOWN
-            # A value that depends on itself adds nothing to itself.
-            self._known[key] = values.NOTHING
-            self._depth += 1
-            self._known[key] = compute()
-            self._depth -= 1
-        return self._known[key]
+        if value := self._known.get(key):
+            return value
+        if key in self._unsettled:
+            position, value = self._unsettled[key]
+            self._leans_on = min(self._leans_on, position)
+            return value
+        if self._depth > _DEEPEST:
+            return UNKNOWN
+        outer = self._leans_on
+        position = self._leans_on = len(self._unsettled)
+        # A value that depends on itself adds nothing to itself.
+        self._unsettled[key] = position, values.NOTHING
+        self._depth += 1
+        value = compute()
+        self._depth -= 1
+        if self._leans_on < position:
+            self._unsettled[key] = position, value
+        else:
+            self._known[key] = value
+            # The others of its cycle lack what it adds, so they must be worked out anew.
+            while len(self._unsettled) > position:
+                self._unsettled.popitem()
+        self._leans_on = min(outer, self._leans_on)
+        return value
 
     def _made_at(self, places: Iterable[Origin]) -> Value:
         found = list(islice(places, _MOST_ORIGINS + 1))

@@ -3,14 +3,15 @@
 Most functions have nothing to do with any site, and `ast` is the largest cost of a run. So a
 pattern guesses where they are, and `ast` reads the file with a stand-in for each. A wrong guess
 cannot change the tree: the function must be valid by itself, and its stand-in must turn out to be
-a statement. Else `ast` reads the real text, and so it still finds what is broken.
+a statement. Else `ast` reads the real text, and says what is broken.
 """
 
 import ast
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from codemod.core import Edit, splice
@@ -53,10 +54,10 @@ class _Guess(NamedTuple):
 
 
 class _LazyFunction(ast.FunctionDef):
-    """It knows its name and place. Asking for any other field parses it."""
+    """It knows its name and place. Asking for any other field parses it, but `vars` does not."""
 
-    def __init__(self, guess: _Guess) -> None:
-        match, self._guess = guess.match, guess
+    def __init__(self, guess: _Guess, whole: Callable[[], dict[int, ast.stmt]]) -> None:
+        match, self._guess, self._whole = guess.match, guess, whole
         self.name, self.first_line = match["name"], guess.first_line
         self.lineno = self.first_line + match["decorators"].count("\n")
         self.col_offset = len(match["indent"])
@@ -65,7 +66,11 @@ class _LazyFunction(ast.FunctionDef):
     def __getattr__(self, field: str) -> Any:
         if field not in self._fields:
             raise AttributeError(field)
-        (statement,) = parse_any(self._guess.alone(self.first_line)).body
+        try:
+            (statement,) = parse(self._guess.alone(self.first_line)).body
+        except SyntaxError:
+            # Newer syntax takes a process to read, so that is done once for the file.
+            statement = self._whole()[self.lineno]
         vars(self).update(vars(statement.body[0] if isinstance(statement, ast.If) else statement))
         return vars(self)[field]
 
@@ -73,13 +78,19 @@ class _LazyFunction(ast.FunctionDef):
 def parse_lazily(text: str, wanted: list[int]) -> ast.Module:
     """The tree of `parse_any`. The functions on these sorted lines are parsed at once."""
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    guesses = {guess.first_line: guess for guess in _guesses(text, wanted)}
+    guesses, whole = list(_guesses(text, wanted)), cache(partial(_functions_by_line, text))
+    functions = {guess.first_line: _LazyFunction(guess, whole) for guess in guesses}
     with suppress(SyntaxError):
-        tree = parse(splice(text, map(_Guess.stand_in, guesses.values())))
-        _replace_stand_ins(tree.body, guesses, list(guesses))
-        if not guesses:
+        tree = parse(splice(text, map(_Guess.stand_in, guesses)))
+        _replace_stand_ins(tree.body, functions, list(functions))
+        if not functions:
             return tree
     return parse_any(text)
+
+
+def _functions_by_line(text: str) -> dict[int, ast.stmt]:
+    nodes = ast.walk(parse_any(text))
+    return {node.lineno: node for node in nodes if isinstance(node, ast.FunctionDef)}
 
 
 def _guesses(text: str, wanted: list[int]) -> Iterator[_Guess]:
@@ -102,11 +113,13 @@ def _guesses(text: str, wanted: list[int]) -> Iterator[_Guess]:
             yield guess
 
 
-def _replace_stand_ins(block: list[ast.stmt], guesses: dict[int, _Guess], lines: list[int]) -> None:
-    """Takes each guess that it has placed out of `guesses`."""
+def _replace_stand_ins(
+    block: list[ast.stmt], functions: dict[int, _LazyFunction], lines: list[int]
+) -> None:
+    """Takes each function that it has placed out of `functions`."""
     for index, statement in enumerate(block):
-        if guess := guesses.pop(statement.lineno, None):
-            block[index] = _LazyFunction(guess)
+        if function := functions.pop(statement.lineno, None):
+            block[index] = function
         elif touches(statement, lines):
             for inner in blocks(statement):
-                _replace_stand_ins(inner, guesses, lines)
+                _replace_stand_ins(inner, functions, lines)
