@@ -13,6 +13,7 @@ from codemod import __version__
 from codemod.cli.options import complete_rule, shared_options
 from codemod.cli.session import Request, Session, recover
 from codemod.core import RunError
+from codemod.core.signals import STOPS
 from codemod.project.keys import CHECKS, refuse_contradiction, suggestion
 from codemod.report.console import echo_error, paint
 from codemod.rules import RULES, load, page
@@ -160,9 +161,9 @@ def _clean_ending() -> Iterator[None]:
     sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     # As an exception, a request to stop lets half-done work be undone.
-    for name in ("SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
+    for stop in STOPS:
+        if signal.getsignal(stop) == signal.SIG_DFL:
+            signal.signal(stop, signal.default_int_handler)
     try:
         yield
         sys.stdout.flush()

@@ -8,7 +8,7 @@ from codemod.python.emit.conversion import NAN_NOTE, Target, convert, faithful
 from codemod.python.facts.hazards import convertible, with_library
 from codemod.python.facts.values import Data, Form
 from codemod.python.facts.vocabulary import NUMERIC_LIBRARIES, TEST_FRAMEWORKS
-from codemod.python.facts.walk import value_of
+from codemod.python.facts.walk import operand_values
 from codemod.python.libraries import NUMPY_LIKE
 from codemod.python.syntax import bounds
 from codemod.python.syntax.comparisons import Comparison, triggers
@@ -43,7 +43,7 @@ def judge(site: Site) -> Finding | None:
 def _targets_for_equality(site: Site, comparison: Comparison) -> list[Target]:
     settings = site.file.context.settings
     exact = Target(comparison.twin(Kind.ARRAY_EQUAL), notes=(NAN_NOTE,))
-    values = [value_of(site, operand) for operand in comparison.operands]
+    values = operand_values(site, comparison)
     if settings.exact or any(Data.EXACT in v.data or Form.MAPPING in v.form for v in values):
         return [exact]
     relaxed = _relaxed(site, comparison)

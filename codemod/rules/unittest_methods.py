@@ -82,7 +82,7 @@ def _method(site: Site, form: type[ast.AST], expected: bool, sides: tuple[ast.ex
     if is_equality and not expected and not all(_is_plain(side, site.scope) for side in sides):
         raise Leave(MAY_BE_ARRAYS)
     marks = (f"def {method}(", f".{method} =", *_OWN_EQUALITY * is_equality)
-    if site.file.once(marks, lambda: any(mark in site.file.source.text for mark in marks)):
+    if any(map(site.file.mentions, marks)):
         raise Leave(REDEFINED)
     return method
 

@@ -11,7 +11,7 @@ from codemod.python.emit.layout import Value, new_statement
 from codemod.python.emit.messages import message_for
 from codemod.python.emit.unused_imports import uses_changed_by
 from codemod.python.facts.literals import literal_numbers
-from codemod.python.facts.walk import value_of
+from codemod.python.facts.walk import operand_values
 from codemod.python.libraries import LIBRARIES, NUMPY_LIKE, TOLERANCES, Library, Twin
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.sites import Site
@@ -55,7 +55,7 @@ def faithful(site: Site, comparison: Comparison, library: Library | None = None)
 
 
 def _have_one_dtype(site: Site, comparison: Comparison) -> bool:
-    first, second = (value_of(site, operand).dtypes for operand in comparison.operands)
+    first, second = (value.dtypes for value in operand_values(site, comparison))
     return first == second and len(first) == 1 and all(first)
 
 

@@ -14,7 +14,7 @@ from codemod.python.facts.effects import interfere
 from codemod.python.facts.literals import is_ragged, is_sequence, literal_numbers, may_be_array
 from codemod.python.facts.values import UNSHOWN, Form, Value, either
 from codemod.python.facts.vocabulary import FOREIGN_LIBRARIES, mentions_obstacle, obstacle_of
-from codemod.python.facts.walk import value_of
+from codemod.python.facts.walk import operand_values, value_of
 from codemod.python.libraries import JAX, LIBRARIES, NUMPY, NUMPY_LIKE, Library
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.nodes import last_name, same
@@ -89,17 +89,13 @@ def with_library(site: Site, comparison: Comparison) -> Comparison | None:
         return comparison if may_be or library.package in receiver.types else None
     if not comparison.is_open:
         return comparison
-    shown = [value.types for value in _operands(site, comparison)]
+    values = operand_values(site, comparison)
     answer = site.file.context.evidence.values.get(site.file.start(comparison.node))
     for library in LIBRARIES.values():
         is_seen = answer and answer.shown == library.package
-        if is_seen or {library.package} in shown:
+        if is_seen or any(value.is_only(library.package) for value in values):
             return replace(comparison, library=library)
     return comparison
-
-
-def _operands(site: Site, comparison: Comparison) -> list[Value]:
-    return [value_of(site, operand) for operand in comparison.operands]
 
 
 def refuse_hazards(site: Site, comparison: Comparison) -> None:
@@ -140,7 +136,7 @@ def _doubt_about(site: Site, comparison: Comparison) -> str | None:
 
 
 def _doubt_for_tensors(site: Site, comparison: Comparison) -> str | None:
-    if not _are_tensors(comparison, _operands(site, comparison)):
+    if not _are_tensors(comparison, operand_values(site, comparison)):
         return NOT_TENSORS
     broadcasts = comparison.kind is not Kind.ARRAY_EQUAL
     return AGAINST_SINGLE if broadcasts and differ_in_rank(site, *comparison.operands) else None
@@ -161,7 +157,7 @@ def _doubt_for_numpy(site: Site, comparison: Comparison) -> str | None:
     needs_types = not is_converted or file.once(
         "obstacle", lambda: mentions_obstacle(file.source.text)
     )
-    types = either(_operands(site, comparison) if needs_types else ()).types
+    types = either(operand_values(site, comparison) if needs_types else ()).types
     if obstacle := obstacle_of(types):
         return obstacle
     is_unshown = UNSHOWN in types
@@ -177,7 +173,7 @@ def _doubt_for_numpy(site: Site, comparison: Comparison) -> str | None:
     if comparison.by_operator and _has_own_operator(site, comparison):
         return OWN_OPERATOR
     if comparison.kind is Kind.ARRAY_EQUAL:
-        forms = {value.form for value in _operands(site, comparison)}
+        forms = {value.form for value in operand_values(site, comparison)}
         return AGAINST_NUMBER if Form.NUMBER in forms and forms & {Form.ARRAY, Form.LIST} else None
     for side, other in zip(comparison.operands, comparison.operands[::-1], strict=True):
         items = side.elts if isinstance(side, ast.List | ast.Tuple) else []

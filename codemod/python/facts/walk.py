@@ -10,6 +10,7 @@ from codemod.python.facts import calls, origins, values
 from codemod.python.facts import vocabulary as known
 from codemod.python.facts.origins import Origin
 from codemod.python.facts.values import EXACT, UNKNOWN, UNSHOWN, Data, Form, Value, either
+from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.nodes import is_constant, last_name
 from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site
@@ -22,6 +23,10 @@ def value_of(site: Site, node: ast.expr) -> Value:
     # Only `==` picks its assertion by the data, so only there are unknown calls searched for text.
     seeks_data = site.comparison is not None and site.comparison.kind is Kind.EQUAL
     return _Walk(site.file, seeks_data).value(node, site.scope)
+
+
+def operand_values(site: Site, comparison: Comparison) -> list[Value]:
+    return [value_of(site, operand) for operand in comparison.operands]
 
 
 class _Walk:
