@@ -1,3 +1,4 @@
+import contextlib
 import importlib.util
 import json
 import os
@@ -9,6 +10,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+
+from codemod.cli import main
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "codemod"]
@@ -47,6 +51,15 @@ def refused_by_paddle(code):
     return [call for call in calls if not is_good(call)]
 
 
+def forget_files():
+    """A run caches what it has read from the disk, and the next run must read it again."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("codemod.project.", "codemod.verify.")):
+            for value in vars(module).values():
+                if hasattr(value, "cache_clear"):
+                    value.cache_clear()
+
+
 class Project:
     """A folder of files, and the real command run in it."""
 
@@ -62,7 +75,27 @@ class Project:
     def read(self, name):
         return (self.root / name).read_bytes().decode()
 
-    def run(self, *arguments, status=0, cwd=".", text=True, **options):
+    def run(self, *arguments, status=0, cwd=".", text=True, input=None, **options):
+        """In this process, unless the command starts Python processes or `options` need one."""
+        if options or {"--verify", "-j", "--jobs"} & set(arguments):
+            return self.spawn(*arguments, status=status, cwd=cwd, text=text, input=input, **options)
+        forget_files()
+        arguments = [str(argument) for argument in arguments]
+        with contextlib.chdir(self.root / cwd):
+            result = CliRunner().invoke(
+                main, arguments, input, catch_exceptions=False, prog_name="codemod"
+            )
+        assert status is None or result.exit_code == status, result.stderr
+        if text:
+            return subprocess.CompletedProcess(
+                arguments, result.exit_code, result.stdout, result.stderr
+            )
+        return subprocess.CompletedProcess(
+            arguments, result.exit_code, result.stdout_bytes, result.stderr_bytes
+        )
+
+    def spawn(self, *arguments, status=0, cwd=".", text=True, **options):
+        """In a process of its own. `options` are those of `subprocess.run`."""
         options.setdefault("timeout", 300)
         done = subprocess.run(
             [*COMMAND, *arguments], cwd=self.root / cwd, capture_output=True, text=text, **options

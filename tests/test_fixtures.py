@@ -12,6 +12,7 @@ import libcst
 import pytest
 from conftest import ROOT, refused_by_paddle
 
+from codemod.core import Reason
 from codemod.rules import RULES
 
 CASES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
@@ -23,14 +24,15 @@ def test_every_rule_has_fixtures():
 
 
 def reasons():
-    """The constants of the form "why; what to do". No input is known to cause those for bugs."""
+    """Those that the rules can give. No input is known to cause those for bugs."""
     for path in (ROOT / "codemod").glob("*/**/*.py"):
         parts = path.relative_to(ROOT).with_suffix("").parts
         if parts[1] in ("python", "cpp", "rules"):
             for name, text in vars(import_module(".".join(parts))).items():
                 is_reason = re.fullmatch(r"[A-Z][A-Z_]*(?<!NOTE)", name) and isinstance(text, str)
-                if is_reason and "; " in text and "a bug in codemod" not in text:
-                    yield text
+                is_reason = isinstance(text, Reason) or (is_reason and "; " in text)
+                if is_reason and "a bug in codemod" not in str(text):
+                    yield str(text)
 
 
 def flags_of(case):

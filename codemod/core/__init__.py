@@ -1,7 +1,7 @@
 """The values that pass between the stages, and the pure engine."""
 
 from codemod.core.edit import Edit, ImportUse, splice
-from codemod.core.errors import FileError, Leave, RunError
+from codemod.core.errors import FileError, Leave, Reason, RunError
 from codemod.core.finding import Finding, Status
 from codemod.core.memo import Memo
 from codemod.core.outcome import Outcome

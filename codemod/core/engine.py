@@ -81,8 +81,8 @@ def _first_finding(site: Site, rules: Sequence[Rule[Site]]) -> Finding | None:
     for rule in rules:
         try:
             finding = rule.judge(site)
-        except Leave as reason:
-            finding = Finding(Status.LEFT, site.start, site.end, str(reason))
+        except Leave as leave:
+            finding = Finding(Status.LEFT, site.start, site.end, "").left(leave.reason)
         if finding:
             return finding._replace(rule=rule.name)
     return None

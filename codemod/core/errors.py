@@ -1,5 +1,7 @@
 """The three ways in which work stops: for the run, for a file, for a site."""
 
+from typing import NamedTuple
+
 
 class RunError(Exception):
     """The run cannot go on. The text is for the user."""
@@ -18,5 +20,21 @@ class ProbedError(FileError):
     """The file holds the probes of a --verify run."""
 
 
+class Reason(NamedTuple):
+    """Why a site is left, and what a person can do about it."""
+
+    why: str
+    advice: str
+    # The source alone cannot prove the rewrite, so the site waits for --verify or --concise.
+    waits: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.why}; {self.advice}"
+
+
 class Leave(Exception):
-    """Raised by a rule at a site with no safe rewrite: why, and what a person can do."""
+    """Raised by a rule at a site with no safe rewrite."""
+
+    def __init__(self, reason: Reason | str) -> None:
+        super().__init__(reason)
+        self.reason = reason

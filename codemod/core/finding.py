@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from codemod.core.edit import Edit, ImportUse
+from codemod.core.errors import Reason
 from codemod.core.questions import TypeQuestion, ValuesQuestion
 
 
@@ -37,6 +38,8 @@ class Finding(NamedTuple):
     questions: tuple[ValuesQuestion | TypeQuestion, ...] = ()
     # Left only because no test ran it. Such sites are counted apart.
     is_unreached: bool = False
+    # Left only because the source cannot prove the rewrite. These are counted apart too.
+    waits: bool = False
     # For a site that is part of a statement: how many characters of that stand before it.
     lead: int = 0
     rule: str = ""
@@ -45,5 +48,9 @@ class Finding(NamedTuple):
     def full_message(self) -> str:
         return f"{self.message}: {self.detail}" if self.detail else self.message
 
-    def left(self, message: str, detail: str = "") -> "Finding":
-        return Finding(Status.LEFT, self.start, self.end, message, detail, rule=self.rule)
+    def left(self, reason: Reason | str, detail: str = "") -> "Finding":
+        """The same site, left for this reason."""
+        waits = isinstance(reason, Reason) and reason.waits
+        return Finding(
+            Status.LEFT, self.start, self.end, str(reason), detail, waits=waits, rule=self.rule
+        )

@@ -78,3 +78,6 @@ class Context(NamedTuple):
     read_header: HeaderReader
     # From the path of a file and the name of a package that it imports.
     is_first_party: Callable[[str, str], bool]
+    # Of a Python file. A script is neither.
+    is_test: bool
+    is_shipped: bool

@@ -38,9 +38,22 @@ class Settings(NamedTuple):
     enforce_header: str | None = None
     clang_format: str | None = None
     line_length: int | None = None
+    # Patterns of further files that count as tests, and the folder to which they are relative.
+    test_files: tuple[str, ...] = ()
+    folder: str = ""
     ask_tests: bool = False
     ask_compiler: bool = False
     fit_tolerances: bool = False
+
+    @property
+    def prefers_allclose(self) -> bool:
+        """Whether `==` becomes assert_allclose even where the source shows no floats."""
+        return self.exact is False or not self.runs("array-equal")
+
+    @property
+    def converts_tensors(self) -> bool:
+        """Whether a comparison may become the assertion of a tensor library."""
+        return self.runs("assert-close")
 
     def runs(self, rule: str, is_default: bool = True) -> bool:
         is_chosen = is_default if self.rules is None else rule in self.rules

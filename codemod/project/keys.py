@@ -97,4 +97,4 @@ CHECKS: dict[str, Callable[[object], Any]] = {
     "line-length": _line_length,
 }
 # These have no flag.
-TABLES: dict[str, Callable[[object], Any]] = {"helper": helpers}
+TABLES: dict[str, Callable[[object], Any]] = {"helper": helpers, "test-files": _texts}

@@ -9,7 +9,7 @@ from codemod import rules
 from codemod.core import Evidence, FileError, Language, Outcome, RunError, Settings, Source
 from codemod.core.errors import ProbedError
 from codemod.core.ignores import is_generated
-from codemod.project import style
+from codemod.project import shipping, style
 from codemod.project.discover import Job
 from codemod.project.headers import included_header
 from codemod.project.packages import is_first_party
@@ -21,7 +21,7 @@ def examine(job: Job, data: bytes | None = None) -> Outcome:
     try:
         if (data := _worth_parsing(job, data)) is None:
             return nothing
-        outcome = _judged(decode(job.path, job.language, data), job.settings, Evidence())
+        outcome = judge(decode(job.path, job.language, data), job.settings, Evidence())
         return outcome if job.formats_later else formatted(outcome)
     except FileError as error:
         return nothing._replace(error=error)
@@ -55,12 +55,18 @@ def _worth_parsing(job: Job, data: bytes | None = None) -> bytes | None:
     return data if job.is_sifted or SOURCES[job.language].may_hold_sites(data, triggers) else None
 
 
-def _judged(source: Source, settings: Settings, evidence: Evidence) -> Outcome:
+def judge(source: Source, settings: Settings, evidence: Evidence) -> Outcome:
+    """Apply the rules, with all that the project around the file shows."""
     if is_generated(source):
         return Outcome(source.path, settings, generated=True)
     width = style.line_width(source.path, source.language, settings)
+    is_python = source.language is Language.PYTHON
+    is_test = is_python and shipping.is_test(source.path, settings)
+    is_shipped = is_python and shipping.is_shipped(source.path, settings)
     with no_collection():
-        return rules.apply(source, settings, width, evidence, included_header, is_first_party)
+        return rules.apply(
+            source, settings, width, evidence, included_header, is_first_party, is_test, is_shipped
+        )
 
 
 @contextmanager
@@ -86,5 +92,5 @@ def reexamine(outcome: Outcome, evidence: Evidence) -> Outcome:
     """The same sites, judged with what the tests or the compiler showed."""
     assert outcome.source
     starts = {finding.start for finding in outcome.findings}
-    findings = formatted(_judged(outcome.source, outcome.settings, evidence)).findings
+    findings = formatted(judge(outcome.source, outcome.settings, evidence)).findings
     return outcome._replace(findings=tuple(f for f in findings if f.start in starts))

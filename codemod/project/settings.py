@@ -66,7 +66,7 @@ class Projects:
         excludes = (Patterns(folder, stored.pop("exclude", ())), *outer)
         if self._flags.keys() & {"rtol", "atol"}:
             stored.pop("exact", None)
-        settings = Settings(**{**stored, **self._flags})
+        settings = Settings(folder=folder, **{**stored, **self._flags})
         return Project(settings, tuple(group for group in excludes if group.lines))
 
 

@@ -11,6 +11,10 @@ from codemod.report.console import COLOURS, Mode, echo, echo_error, echo_warning
 from codemod.rules import RULES
 
 _SHOWN_REASONS = 4
+_WAITING = (
+    "Left for want of proof: {}. `codemod run --verify auto` takes those that your tests prove, "
+    "and --concise takes them unproved."
+)
 _ADVICE = {
     Language.PYTHON: 'only real values show shapes and units: --verify "pytest" asks your tests.',
     Language.CPP: "only a build shows every operand's type: -p BUILD asks your compiler.",
@@ -22,7 +26,7 @@ class Summary:
         self._mode = mode
         self._verbose = verbose
         self._files = self._changed = self._errors = self._generated = 0
-        self._deferred_sites = self._deferred_files = 0
+        self._deferred_sites = self._deferred_files = self._waiting = 0
         self._statuses: dict[str, Counter[Status]] = defaultdict(Counter)
         self._reasons: dict[str, Counter[str]] = defaultdict(Counter)
         self._notes: dict[str, Counter[str]] = defaultdict(Counter)
@@ -46,7 +50,9 @@ class Summary:
             self._statuses[finding.rule][finding.status] += not finding.is_unreached
             self._unreached[finding.rule] += finding.is_unreached
             self._notes[finding.rule].update(finding.notes)
-            if finding.status is Status.LEFT and not finding.is_unreached:
+            if finding.waits:
+                self._waiting += 1
+            elif finding.status is Status.LEFT and not finding.is_unreached:
                 self._reasons[finding.rule][finding.message] += 1
             elif finding.edit and not (outcome.settings.ask_tests or outcome.settings.ask_compiler):
                 self._unverified.add(finding.rule)
@@ -90,6 +96,8 @@ class Summary:
             self._list("note", self._notes[rule])
             self._list("left", self._reasons[rule])
         echo(paint(self._headline(), bold=True), err=True)
+        if self._waiting:
+            echo(_wrapped("", _WAITING.format(_plural(self._waiting, "site"))), err=True)
         if self._deferred_sites:
             sites, files = (
                 _plural(self._deferred_sites, "site"),

@@ -60,9 +60,13 @@ def apply(
     evidence: Evidence,
     read_header: HeaderReader = lambda *_: None,
     is_first_party: Callable[[str, str], bool] = lambda *_: False,
+    is_test: bool = True,
+    is_shipped: bool = False,
 ) -> Outcome:
     wanted = triggers(source.language, settings)
-    context = Context(settings, width, wanted, evidence, [], read_header, is_first_party)
+    context = Context(
+        settings, width, wanted, evidence, [], read_header, is_first_party, is_test, is_shipped
+    )
     findings = analyse(source, active(source.language, settings), context, RULES)
     kept = source if findings else None
     warnings = tuple(context.warnings)
