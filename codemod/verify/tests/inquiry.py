@@ -1,13 +1,12 @@
-"""--verify: run the user's tests once with every Python site probed, and keep what they confirm."""
+"""--verify: probe every Python site, run the user's tests once, and keep what they confirm."""
 
 import json
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
-from codemod.core import Evidence, Finding, Outcome, RunError, Source, Status
+from codemod.core import Evidence, Finding, Outcome, RunError, Status
 from codemod.core.ignores import with_ignore_comment
 from codemod.core.questions import ValuesQuestion
 from codemod.project.runner import reexamine
@@ -19,38 +18,20 @@ from codemod.verify.tests.verdicts import Record, Refusal
 # The shell's statuses for a command that it cannot run or cannot find.
 _NOT_STARTED = (126, 127)
 
-
-# By the file's path and the start of the question's condition.
-_Records = dict[tuple[str, int], list[Record]]
-
-
-class _Probe(NamedTuple):
-    source: Source
-    finding: Finding
-    question: ValuesQuestion
+# A probe is known by the path of its file and the start of the condition that it watches.
+_ProbeKey = tuple[str, int]
+_Records = dict[_ProbeKey, list[Record]]
 
 
 def ask_tests(scanned: Iterable[Outcome], tests: str) -> list[Outcome]:
-    # Before the journal is opened, since stray probes are taken out only while none is.
+    # Scan before the journal is opened, since stray probes are taken out only while none is.
     outcomes = list(scanned)
     with journal.opened(new_journal()) as log:
-        sites = [probe for outcome in outcomes for probe in _probes(outcome)]
-        if not sites:
-            return outcomes
-        failures = log.probe(_prepare(log.folder, log.module, sites))
-        outcomes = [
-            o._replace(findings=(), error=failures[o.path]) if o.path in failures else o
-            for o in outcomes
-        ]
-        if all(site.source.path in failures for site in sites):
+        keys = _install_probes(log, outcomes)
+        if not any(_questions(outcome) for outcome in outcomes):
             return outcomes
         status = command.run(tests)
-        if not (recorded := Path(log.folder, "records")).exists():
-            raise RunError(f"--verify: the command removed {log.folder}, so nothing is rewritten")
-        records: _Records = defaultdict(list)
-        for record in map(json.loads, recorded.read_bytes().split(b"\n")[:-1]):
-            source, _, question = sites[record["site"]]
-            records[source.path, question.condition[0]].append(record)
+        records = _read_records(log.folder, keys)
     if not records and status in _NOT_STARTED:
         raise RunError(f"--verify: the command could not start (status {status}): {tests}")
     if not records:
@@ -58,62 +39,94 @@ def ask_tests(scanned: Iterable[Outcome], tests: str) -> list[Outcome]:
             f"--verify: the command ended with status {status} and reached no site, so nothing "
             "is rewritten. Does it run these files, and not an installed copy?"
         )
-    return [
-        _decided(outcome, records, status != 0) if _probes(outcome) else outcome
-        for outcome in outcomes
-    ]
+    return [_decided(outcome, records, tests_failed=status != 0) for outcome in outcomes]
 
 
-def _probes(outcome: Outcome) -> list[_Probe]:
-    return [
-        _Probe(outcome.source, finding, question)
-        for finding in outcome.findings
-        for question in finding.questions
-        if outcome.source and isinstance(question, ValuesQuestion)
-    ]
+def _questions(outcome: Outcome) -> list[tuple[Finding, ValuesQuestion]]:
+    pairs = []
+    for finding in outcome.findings:
+        for question in finding.questions:
+            if isinstance(question, ValuesQuestion):
+                pairs.append((finding, question))
+    return pairs
 
 
-def _prepare(folder: str, module: str, sites: list[_Probe]) -> dict[str, tuple[bytes, bytes]]:
-    """Puts the probe's package into the folder. Returns each file's original and probed bytes."""
-    Path(folder, module).mkdir()
+def _install_probes(log: journal.Journal, outcomes: list[Outcome]) -> list[_ProbeKey]:
+    """Returns the probes in the order of their numbers. A file that fails gets its error."""
+    keys: list[_ProbeKey] = []
+    descriptions = []
+    contents = {}
+    for outcome in outcomes:
+        numbered = []
+        for finding, question in _questions(outcome):
+            numbered.append((len(keys), finding, question))
+            keys.append((outcome.path, question.condition[0]))
+            descriptions.append(_description(question))
+        source = outcome.source
+        if source and numbered:
+            probed = with_probes(source, numbered, log.folder, log.module)
+            contents[outcome.path] = (source.encode(source.text), probed)
+
+    runtime = Path(log.folder, log.module)
+    runtime.mkdir()
     for part in Path(__file__).with_name("probe").glob("*.py"):
-        shutil.copyfile(part, Path(folder, module, part.name))
-    Path(folder, "records").touch()
-    descriptions = [
-        {**q._asdict(), "kind": q.kind.name, "values": len(q.values)} for _, _, q in sites
-    ]
-    Path(folder, "sites.json").write_text(json.dumps(descriptions))
-    numbered = defaultdict(list)
-    for number, (source, finding, question) in enumerate(sites):
-        numbered[source].append((number, finding, question))
-    return {
-        source.path: (source.encode(source.text), with_probes(source, own, folder, module))
-        for source, own in numbered.items()
-    }
+        shutil.copyfile(part, runtime / part.name)
+    Path(log.folder, "sites.json").write_text(json.dumps(descriptions))
+    Path(log.folder, "records").touch()
+
+    failures = log.probe(contents)
+    for index, outcome in enumerate(outcomes):
+        if outcome.path in failures:
+            outcomes[index] = outcome._replace(findings=(), error=failures[outcome.path])
+    return keys
+
+
+def _description(question: ValuesQuestion) -> dict[str, object]:
+    """The question as the probe reads it from `sites.json`."""
+    return {**question._asdict(), "kind": question.kind.name, "values": len(question.values)}
+
+
+def _read_records(folder: str, keys: list[_ProbeKey]) -> _Records:
+    path = Path(folder, "records")
+    if not path.exists():
+        raise RunError(f"--verify: the command removed {folder}, so nothing is rewritten")
+    records: _Records = defaultdict(list)
+    # A process that was killed may have left half a line at the end.
+    for line in path.read_bytes().split(b"\n")[:-1]:
+        record = json.loads(line)
+        records[keys[record["site"]]].append(record)
+    return records
 
 
 def _decided(outcome: Outcome, records: _Records, tests_failed: bool) -> Outcome:
-    answers, refusals = {}, {}
-    for _, finding, question in _probes(outcome):
-        own = records[outcome.path, question.condition[0]]
-        decision = verdicts.decide(question, own, outcome.settings, tests_failed)
+    """Runs the rules again with what the tests showed, and leaves the sites that they refused."""
+    if not _questions(outcome):
+        return outcome
+    answers = {}
+    refusals = {}
+    for finding, question in _questions(outcome):
+        start = question.condition[0]
+        site_records = records[outcome.path, start]
+        decision = verdicts.decide(question, site_records, outcome.settings, tests_failed)
         if isinstance(decision, Refusal):
-            refusals[finding.start] = decision, not own
+            refusals[finding.start] = decision
         else:
-            answers[question.condition[0]] = decision
+            answers[start] = decision
     outcome = reexamine(outcome, Evidence(values=answers))
-    assert outcome.source
     findings = []
     for finding in outcome.findings:
         if finding.start in refusals and finding.status is Status.FIXABLE:
-            refusal, is_unreached = refusals[finding.start]
-            has_comment = finding.comment_removal is not None
-            finding = finding.left(refusal.message, refusal.evidence)._replace(
-                is_unreached=is_unreached
-            )
-            if refusal.comment and not has_comment:
-                finding = with_ignore_comment(
-                    outcome.source, finding, refusal.comment, outcome.width
-                )
+            finding = _refused(outcome, finding, refusals[finding.start])
         findings.append(finding)
     return outcome._replace(findings=tuple(findings))
+
+
+def _refused(outcome: Outcome, finding: Finding, refusal: Refusal) -> Finding:
+    assert outcome.source
+    left = finding.left(refusal.message, refusal.evidence)
+    if refusal.message == verdicts.NOT_REACHED:
+        return left._replace(is_unreached=True)
+    has_comment = finding.comment_removal is not None
+    if refusal.comment and not has_comment:
+        return with_ignore_comment(outcome.source, left, refusal.comment, outcome.width)
+    return left

@@ -1,7 +1,7 @@
 """The record of which files hold probes, so that they are restored whatever ends the run.
 
 The folder is locked while its run lives. It holds `files.json`, a copy of each original, and the
-probes' runtime, without which they are inert.
+probes' runtime, without which they do nothing.
 """
 
 import contextlib
@@ -20,18 +20,18 @@ from codemod.project import write
 from codemod.project.paths import relative
 from codemod.project.reading import PROBE_PREFIX, holds_probes, read_bytes
 from codemod.verify.tests.instrument import without_probes
-from codemod.verify.tests.location import Place
+from codemod.verify.tests.location import JournalLocation
 
-_LIST = "files.json"
-_SCRATCH = ".codemod-probe"
-# The coarsest clock of a file system.
-_TICK_NS = 2 * 10**9
+_LISTING = "files.json"
+_SCRATCH_SUFFIX = ".codemod-probe"
+# The coarsest timestamps of a file system, FAT's.
+_TIMESTAMP_STEP_NS = 2 * 10**9
 _CAN_LOCK = find_spec("fcntl") is not None
 
 
 class Journal:
-    def __init__(self, place: Place) -> None:
-        self.folder, self._root = place
+    def __init__(self, location: JournalLocation) -> None:
+        self.folder, self._root = location
         # The name of this run's runtime, which each of its probes spells out.
         self.module = PROBE_PREFIX + uuid.uuid4().hex
         self._started = 0
@@ -41,14 +41,15 @@ class Journal:
     def probe(self, contents: Mapping[str, tuple[bytes, bytes]]) -> dict[str, FileError]:
         """Write each file's probed bytes over its original ones. Returns the failures."""
         for number, (path, (original, _)) in enumerate(contents.items()):
-            self._copies[relative(path, self._root)] = copy = f"original-{number}"
+            copy = f"original-{number}"
+            self._copies[relative(path, self._root)] = copy
             Path(self.folder, copy).write_bytes(original)
         self._started = os.stat(self.folder).st_mtime_ns
         self._save()
         failures = {}
         for path, (original, probed) in contents.items():
             try:
-                write.replace(path, original, probed, _SCRATCH)
+                write.replace(path, original, probed, _SCRATCH_SUFFIX)
             except FileError as error:
                 failures[path] = error
         return failures
@@ -60,10 +61,10 @@ class Journal:
             json.dump(listing, draft)
             draft.flush()
             os.fsync(draft.fileno())
-        os.replace(draft.name, os.path.join(self.folder, _LIST))
+        os.replace(draft.name, os.path.join(self.folder, _LISTING))
 
-    def load(self) -> "Journal":
-        path = Path(self.folder, _LIST)
+    def load(self) -> None:
+        path = Path(self.folder, _LISTING)
         try:
             listing = json.loads(path.read_bytes())
             self._copies = {entry["path"]: entry["copy"] for entry in listing["files"]}
@@ -76,53 +77,61 @@ class Journal:
             raise RunError(
                 f"{relative(str(path))} is damaged: restore the originals beside it by hand"
             ) from error
-        return self
 
     def restore(self) -> int:
         """Takes the probes out, counts the files that had some, and removes the journal."""
-        restored, problems = 0, []
+        restored = 0
+        problems = []
         for name, copy in self._copies.items():
             path = os.path.join(self._root, name)
             try:
-                restored += take_probes_out(path)
+                if take_probes_out(path):
+                    restored += 1
             except FileError as error:
                 original = relative(os.path.join(self.folder, copy))
                 problems.append(f"{relative(path)}: {error.cause}; its original is {original}")
-        for path in self._moved_and_copied() if self._started else ():
-            # What stays is inert, and the next command that reads it names it.
+        # The tests may have moved or copied a probed file.
+        for path in self._changed_python_files():
+            # A probe that stays does nothing, and the next command that reads it names it.
             with contextlib.suppress(FileError, OSError):
-                restored += self.module.encode() in read_bytes(path) and take_probes_out(path)
+                if self.module.encode() in read_bytes(path) and take_probes_out(path):
+                    restored += 1
         if problems:
             raise RunError(". ".join(problems))
         with contextlib.suppress(FileNotFoundError):
-            Path(self.folder, _LIST).unlink(missing_ok=True)
+            Path(self.folder, _LISTING).unlink(missing_ok=True)
             shutil.rmtree(self.folder)
         return restored
 
-    def _moved_and_copied(self) -> Iterator[str]:
-        """The Python files that were touched during the run. No program can set a ctime back."""
+    def _changed_python_files(self) -> Iterator[str]:
+        """Those that were touched during the run. No program can set a ctime back."""
+        if not self._started:
+            return
+        earliest = self._started - _TIMESTAMP_STEP_NS
         for folder, subfolders, names in os.walk(self._root):
-            subfolders[:] = [name for name in subfolders if name != ".git"]
-            for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
+            if ".git" in subfolders:
+                subfolders.remove(".git")
+            for name in names:
+                path = os.path.join(folder, name)
                 with contextlib.suppress(OSError):
-                    if os.lstat(path).st_ctime_ns >= self._started - _TICK_NS:
+                    if name.endswith(".py") and os.lstat(path).st_ctime_ns >= earliest:
                         yield path
 
 
 @contextlib.contextmanager
-def opened(place: Place) -> Iterator[Journal]:
+def opened(location: JournalLocation) -> Iterator[Journal]:
     """Holds the journal for one run, and restores every probed file at the end."""
     if not _CAN_LOCK:
         raise RunError("--verify needs POSIX file locks and signals: on Windows, use WSL")
     with uninterrupted():
         with contextlib.suppress(FileExistsError):
-            os.mkdir(place.folder)
-        lock = _lock(place.folder)
-    if lock is None or os.listdir(place.folder):
+            os.mkdir(location.folder)
+        lock = _lock(location.folder)
+    if lock is None or os.listdir(location.folder):
         raise RunError("another --verify run is under way here: let it end, then run again")
-    journal = Journal(place)
+    journal = Journal(location)
     try:
-        Path(place.folder, ".gitignore").write_text("*\n")
+        Path(location.folder, ".gitignore").write_text("*\n")
         yield journal
     finally:
         with uninterrupted():
@@ -132,39 +141,47 @@ def opened(place: Place) -> Iterator[Journal]:
                 os.close(lock)
 
 
-def recover(place: Place) -> int:
+def recover(location: JournalLocation) -> int:
     """Restore the files of a run that was killed, and count them. A live run is left alone."""
-    if (lock := _lock(place.folder)) is None:
+    lock = _lock(location.folder)
+    if lock is None:
         return 0
     try:
         with uninterrupted():
-            return Journal(place).load().restore()
+            journal = Journal(location)
+            journal.load()
+            return journal.restore()
     finally:
         os.close(lock)
 
 
-def is_live(folder: str) -> bool:
-    if (lock := _lock(folder)) is not None:
-        os.close(lock)
-    return lock is None and os.path.isdir(folder)
+def is_in_use(folder: str) -> bool:
+    lock = _lock(folder)
+    if lock is None:
+        return os.path.isdir(folder)
+    os.close(lock)
+    return False
 
 
 def take_probes_out(name: str) -> bool:
-    """Unlike copying the original back, this keeps an edit made meanwhile."""
+    """Returns whether there were any. Unlike copying the original back, it keeps a new edit."""
     path = Path(name)
-    for scratch in path.parent.glob(f".*{_SCRATCH}"):
+    for scratch in path.parent.glob(f".*{_SCRATCH_SUFFIX}"):
         scratch.unlink()
     for compiled in path.parent.glob(f"__pycache__/{glob.escape(path.stem)}.*.pyc"):
         if PROBE_PREFIX.encode() in compiled.read_bytes():
             compiled.unlink()
-    current = path.read_bytes() if path.is_file() else b""
-    if is_probed := holds_probes(current):
-        write.replace(name, current, without_probes(current), _SCRATCH)
-    return is_probed
+    if not path.is_file():
+        return False
+    current = path.read_bytes()
+    if not holds_probes(current):
+        return False
+    write.replace(name, current, without_probes(current), _SCRATCH_SUFFIX)
+    return True
 
 
 def _lock(folder: str) -> int | None:
-    """None if the folder is gone, or may be in use."""
+    """The descriptor that holds the lock. None if the folder is gone, or may be in use."""
     if not _CAN_LOCK:
         return None
     import fcntl

@@ -1,7 +1,7 @@
 """Where the journal of a --verify run lives. Every command looks, so this imports little."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from codemod.project import git
@@ -9,24 +9,37 @@ from codemod.project.paths import upwards
 from codemod.project.reading import JOURNAL_FOLDER
 
 
-class Place(NamedTuple):
+class JournalLocation(NamedTuple):
     folder: str
-    # The top of the tree that it speaks of. Its paths are relative to this.
+    # The top of the probed tree. The journal's paths are relative to this.
     root: str
 
 
-def new_journal() -> Place:
+def new_journal() -> JournalLocation:
     """Where a command anywhere in the repository finds it, and `git clean` does not."""
-    *in_git, in_tree = _places(git.root_of(".") or os.getcwd())
-    return next((p for p in in_git if os.access(os.path.dirname(p.folder), os.W_OK)), in_tree)
+    root = git.root_of(".") or os.getcwd()
+    if git.is_root(root) and os.access(git.own_folder(root), os.W_OK):
+        return _in_git_folder(root)
+    return _in_tree(root)
 
 
-def existing_journals(paths: Sequence[str]) -> list[Place]:
-    roots = {folder for path in (".", *paths) for folder in upwards(os.path.realpath(path))}
-    return [p for root in sorted(roots) for p in _places(root) if os.path.isdir(p.folder)]
+def existing_journals(paths: Sequence[str]) -> list[JournalLocation]:
+    """The journals in and above the working folder and these paths."""
+    roots: set[str] = set()
+    for path in (".", *paths):
+        roots.update(upwards(os.path.realpath(path)))
+    locations = []
+    for root in sorted(roots):
+        if git.is_root(root):
+            locations.append(_in_git_folder(root))
+        locations.append(_in_tree(root))
+    return [location for location in locations if os.path.isdir(location.folder)]
 
 
-def _places(root: str) -> Iterator[Place]:
-    if git.is_root(root):
-        yield Place(os.path.join(git.own_folder(root), JOURNAL_FOLDER.lstrip(".")), root)
-    yield Place(os.path.join(root, JOURNAL_FOLDER), root)
+def _in_git_folder(root: str) -> JournalLocation:
+    name = JOURNAL_FOLDER.removeprefix(".")
+    return JournalLocation(os.path.join(git.own_folder(root), name), root)
+
+
+def _in_tree(root: str) -> JournalLocation:
+    return JournalLocation(os.path.join(root, JOURNAL_FOLDER), root)

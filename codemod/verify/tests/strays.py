@@ -25,8 +25,9 @@ def cleaned(probed: Outcome) -> Outcome:
 
 
 def _is_in_use(path: str) -> bool:
-    folders = [place.folder for place in existing_journals([path])]
+    folders = [location.folder for location in existing_journals([path])]
     # That run may have been started in another tree, such as the one that holds this submodule.
-    if (named := journal_named_in(read_bytes(path))) and os.access(named, os.R_OK):
-        folders.append(named)
-    return any(map(journal.is_live, folders))
+    named_folder = journal_named_in(read_bytes(path))
+    if named_folder and os.access(named_folder, os.R_OK):
+        folders.append(named_folder)
+    return any(journal.is_in_use(folder) for folder in folders)
