@@ -16,8 +16,12 @@ from codemod.cli import main
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "codemod"]
-SITE = "import numpy as np\n\n\ndef test_ops(a, b):\n    assert (a == b).all()\n"
+SITE = (
+    "import numpy as np\n\nb = np.array([0.5, 1.5])\ndef test_ops(a):\n    assert (a == b).all()\n"
+)
 MIGRATED = SITE.replace("assert (a == b).all()", "np.testing.assert_allclose(a, b)")
+# Its rewrite needs an import.
+BARE_SITE = "def test_ops(a):\n    assert (a == [0.5, 1.5]).all()\n"
 CPP_SITE = "#include <map>\n\nvoid Run(Queue q) {\n  CHECK(!q.empty());\n}\n"
 
 

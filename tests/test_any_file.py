@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import COMMAND, CPP_SITE, MIGRATED, SITE
+from conftest import BARE_SITE, COMMAND, CPP_SITE, MIGRATED, SITE
 from in_memory import migrate
 
 from codemod.core import FileError
@@ -27,7 +27,7 @@ VARIANTS = {
     "form feed": lambda text, mark: f"\f\n{mark} a\fb \u2028\n{text}\f\n".encode(),
     "no final newline": lambda text, mark: text.rstrip("\n").encode(),
 }
-CLEAN = [("a.py", SITE, "#"), ("a.py", SITE.partition("\n\n\n")[2], "#"), ("a.cc", CPP_SITE, "//")]
+CLEAN = [("a.py", SITE, "#"), ("a.py", BARE_SITE, "#"), ("a.cc", CPP_SITE, "//")]
 
 
 @pytest.mark.parametrize("variant", VARIANTS)

@@ -3,7 +3,8 @@ import sys
 from itertools import count
 from types import SimpleNamespace
 
-from conftest import CPP_SITE, MIGRATED, SITE
+from conftest import BARE_SITE, CPP_SITE, SITE
+from in_memory import migrate
 from sarif_pydantic import Sarif
 
 from codemod.report import progress
@@ -48,8 +49,7 @@ def test_github_keeps_each_finding_on_one_line(project):
 
 
 def test_sarif_is_valid_and_its_fixes_are_the_rewrite(project):
-    bare = SITE.replace("import numpy as np\n\n\n", "")
-    project.write("my tests/a.py", bare)
+    project.write("my tests/a.py", BARE_SITE)
     project.write("z.cc", CPP_SITE + "void G() { DCHECK(a); }\n")
     report = project.run("check", "--format", "sarif", status=1).stdout
     assert Sarif.model_validate_json(report).version == "2.1.0"
@@ -60,13 +60,13 @@ def test_sarif_is_valid_and_its_fixes_are_the_rewrite(project):
     }
     (change,) = run["results"][0]["fixes"][0]["artifactChanges"]
     assert change["artifactLocation"]["uri"] == "my%20tests/a.py"
-    lines = bare.splitlines(keepends=True)
+    lines = BARE_SITE.splitlines(keepends=True)
     for replacement in reversed(change["replacements"]):
         region = replacement["deletedRegion"]
         line = lines[region["startLine"] - 1]
         before, after = line[: region["startColumn"] - 1], line[region["endColumn"] - 1 :]
         lines[region["startLine"] - 1] = before + replacement["insertedContent"]["text"] + after
-    assert "".join(lines) == MIGRATED
+    assert "".join(lines) == migrate(BARE_SITE)
 
 
 def sarif_run(project, text):

@@ -1,5 +1,6 @@
 """What became of a file."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from codemod.core.errors import FileError
@@ -21,3 +22,5 @@ class Outcome(NamedTuple):
     generated: bool = False
     # The edits that did not fit into this batch. They are counted, and not reported.
     deferred: tuple[Finding, ...] = ()
+    # See `Context.unseen`.
+    unseen: Mapping[str, int] = {}

@@ -1,5 +1,6 @@
 """What a rule is, and what it may know."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -81,3 +82,6 @@ class Context(NamedTuple):
     # Of a Python file. A script is neither.
     is_test: bool
     is_shipped: bool
+    # Counts of the project's own assertions that no rule reads until the settings name them:
+    # a Python predicate by its full name, a C++ macro family by its prefix.
+    unseen: Counter[str]

@@ -1,6 +1,7 @@
 """The rules. Each is a module that holds its RULE, with its page beside it."""
 
 import os
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -65,9 +66,26 @@ def apply(
 ) -> Outcome:
     wanted = triggers(source.language, settings)
     context = Context(
-        settings, width, wanted, evidence, [], read_header, is_first_party, is_test, is_shipped
+        settings,
+        width,
+        wanted,
+        evidence,
+        [],
+        read_header,
+        is_first_party,
+        is_test,
+        is_shipped,
+        Counter(),
     )
     findings = analyse(source, active(source.language, settings), context, RULES)
     kept = source if findings else None
     warnings = tuple(context.warnings)
-    return Outcome(source.path, settings, kept, tuple(findings), warnings=warnings, width=width)
+    return Outcome(
+        source.path,
+        settings,
+        kept,
+        tuple(findings),
+        warnings=warnings,
+        width=width,
+        unseen=context.unseen,
+    )
