@@ -1,4 +1,4 @@
-"""--verify, with real test runners."""
+"""--verify, with real test runners. A run is slow, so cases share one where they can."""
 
 import json
 import re
@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from conftest import Project
 from libraries import installed
 
 PYTHON = shlex.quote(sys.executable)
@@ -53,41 +54,57 @@ def test_site_left_for_want_of_values_is_converted(project):
     assert verified(project, text)[0]["status"] == "fixed"
 
 
-@pytest.mark.parametrize(
-    ("statement", "evidence"),
-    [
-        (
-            "assert np.allclose(np.ones((1, 3)), np.ones(3))",
-            "shapes (1, 3) and (3,) only matched by broadcasting",
-        ),
-        ("assert (np.array([np.nan]) == np.nan).all()", "NaN against NaN"),
-        ("assert np.array_equal(np.ones(3), 1)", "shapes (3,) and () fail now"),
-        ("assert np.array_equal(np.ones(0), 5)", "shapes (0,) and () fail now"),
-        ("assert np.array_equal(np.ma.array([7, 1], mask=[1, 0]), [7, 1])", "arrays are masked"),
-        ("assert np.array_equal(np.ma.array(['a', 'b'], mask=[1, 0]), ['a', 'b'])", "are masked"),
-        (
-            "r = np.ones(3, 'i,i'); assert np.array_equal(np.ma.array(r, mask=[0, 1, 0]), r)",
-            "arrays are masked",
-        ),
-        ("import pint; Q = pint.Quantity; assert (Q([1], 'm') == Q([1], 'km')).all()", "units"),
-        (
-            "import paddle; t = paddle.ones([2, 2]).to_sparse_coo(2); assert paddle.allclose(t, t)",
-            "sparse",
-        ),
-        ("assert np.all(np.ma.array([7], mask=True) == [8])", "masked arrays"),
-        ("assert np.allclose(np.ones(2), np.ones(3))", "the old comparison raises"),
-        ("import pint; m = pint.Quantity([1.0], 'm'); assert (m == m * 1).all()", "units"),
-        ("import paddle; t = paddle.ones([1], 'bfloat16'); assert np.allclose(t, t)", "bfloat16"),
-    ],
-)
-def test_refused_with_evidence_and_for_good(project, statement, evidence):
-    (finding,) = verified(project, script(statement.replace("; ", "\n    ")))
+REFUSED = [
+    (
+        "assert np.allclose(np.ones((1, 3)), np.ones(3))",
+        "shapes (1, 3) and (3,) only matched by broadcasting",
+    ),
+    ("assert (np.array([np.nan]) == np.nan).all()", "NaN against NaN"),
+    ("assert np.array_equal(np.ones(3), 1)", "shapes (3,) and () fail now"),
+    ("assert np.array_equal(np.ones(0), 5)", "shapes (0,) and () fail now"),
+    ("assert np.array_equal(np.ma.array([7, 1], mask=[1, 0]), [7, 1])", "arrays are masked"),
+    ("assert np.array_equal(np.ma.array(['a', 'b'], mask=[1, 0]), ['a', 'b'])", "are masked"),
+    (
+        "r = np.ones(3, 'i,i'); assert np.array_equal(np.ma.array(r, mask=[0, 1, 0]), r)",
+        "arrays are masked",
+    ),
+    ("import pint; Q = pint.Quantity; assert (Q([1], 'm') == Q([1], 'km')).all()", "units"),
+    (
+        "import paddle; t = paddle.ones([2, 2]).to_sparse_coo(2); assert paddle.allclose(t, t)",
+        "sparse",
+    ),
+    ("assert np.all(np.ma.array([7], mask=True) == [8])", "masked arrays"),
+    ("assert np.allclose(np.ones(2), np.ones(3))", "the old comparison raises"),
+    ("import pint; m = pint.Quantity([1.0], 'm'); assert (m == m * 1).all()", "units"),
+    ("import paddle; t = paddle.ones([1], 'bfloat16'); assert np.allclose(t, t)", "bfloat16"),
+]
+
+
+@pytest.fixture(scope="module")
+def refused(tmp_path_factory):
+    """One run on a file for each case of REFUSED: the project, and the findings by file."""
+    project = Project(tmp_path_factory.mktemp("refused"))
+    for number, (statement, _) in enumerate(REFUSED):
+        text = script(statement.replace("; ", "\n    "))
+        project.write(f"test_{number}.py", text.replace("raise SystemExit(1)\n", ""))
+    imports = "".join(f"import test_{number}\n" for number in range(len(REFUSED)))
+    project.write("test_a.py", imports + "raise SystemExit(1)\n")
+    report = json.loads(project.run("run", "--verify", SCRIPT, "--format", "json").stdout)
+    assert len(report["findings"]) == len(REFUSED)
+    assert project.findings() == []
+    return project, {finding["path"]: finding for finding in report["findings"]}
+
+
+@pytest.mark.parametrize("number", range(len(REFUSED)))
+def test_refused_with_evidence_and_for_good(refused, number):
+    project, findings = refused
+    _, evidence = REFUSED[number]
+    finding = findings[f"test_{number}.py"]
     assert finding["status"] == "left"
     assert evidence in finding["message"]
-    comments = re.findall(r".*# .*", project.read("test_a.py"))
+    comments = re.findall(r".*# .*", project.read(f"test_{number}.py"))
     assert evidence in " ".join(line.partition("#")[2].strip() for line in comments)
     assert max(map(len, comments)) <= 88
-    assert project.findings() == []
 
 
 def test_unreached_site_is_counted_apart_and_gets_no_comment(project):
@@ -116,25 +133,22 @@ def test_noise_near_zero_gets_an_absolute_tolerance(project):
     assert finding["replacement"] == "np.testing.assert_allclose(np.sin(np.pi), 0, atol=1e-15)"
 
 
-@pytest.mark.parametrize(
-    "values",
-    [
+def test_real_difference_is_never_fitted(project):
+    pairs = [
         "[1.0], [1.01]",
         "[1e-12], [2e-12]",
         "np.float16([0.05]), 0",
         "np.float32([20001]), [20000]",
         "np.float32([20001]), np.float32([20000])",
         "[1e9, 0.0], [1e9, 1e-3]",
-    ],
-)
-def test_real_difference_is_never_fitted(project, values):
-    (finding,) = verified(project, script(f"assert np.equal({values}).all()"), "--fit-tolerances")
-    assert finding["replacement"] == f"np.testing.assert_allclose({values})"
+    ]
+    text = script(*(f"assert np.equal({pair}).all()" for pair in pairs))
+    written = [finding["replacement"] for finding in verified(project, text, "--fit-tolerances")]
+    assert written == [f"np.testing.assert_allclose({pair})" for pair in pairs]
 
 
-@pytest.mark.parametrize(
-    "tests",
-    [
+def test_failure_that_is_meant_is_never_fitted(project):
+    forms = [
         "def test_a():\n    with pytest.raises(AssertionError):\n        {}\n",
         "def check():\n    {}\ndef test_a():\n    pytest.raises(AssertionError, check)\n",
         "def check():\n    {}\ndef test_a():\n    with pytest.raises(AssertionError):\n"
@@ -144,15 +158,15 @@ def test_real_difference_is_never_fitted(project, values):
         "class TestA:\n    pytestmark = pytest.mark.xfail\n    def test_a(self):\n        {}\n",
         "import unittest\nclass TestA(unittest.TestCase):\n    @unittest.expectedFailure\n"
         "    def test_a(self):\n        {}\n",
-    ],
-)
-def test_failure_that_is_meant_is_never_fitted(project, tests):
+    ]
     statement = "assert np.allclose(1.0, 1 + 1e-7, rtol=1e-9, atol=0)"
     head = "import numpy as np\nimport pytest\ndef test_b():\n    1 / 0\n"
-    project.write("test_a.py", head + tests.format(statement))
+    for number, form in enumerate(forms):
+        project.write(f"test_{number}.py", head + form.format(statement))
     project.run("run", "--verify", PYTEST, "--fit-tolerances")
-    assert "assert_allclose" in project.read("test_a.py")
-    assert "rtol=1e-9" in project.read("test_a.py")
+    for number, form in enumerate(forms):
+        assert "assert_allclose" in project.read(f"test_{number}.py"), form
+        assert "rtol=1e-9" in project.read(f"test_{number}.py"), form
 
 
 def test_operands_are_computed_once_and_lines_keep_their_numbers(project):
@@ -182,7 +196,6 @@ class TestOps(unittest.TestCase):
 @pytest.mark.parametrize(
     "command",
     [
-        PYTEST,
         f"{PYTEST} -n 2",
         f"{PYTHON} -m unittest",
         # A child that inherits nothing, and in which this tool cannot be imported.
