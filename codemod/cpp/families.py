@@ -39,7 +39,7 @@ class MacroFamily(NamedTuple):
     shortest_opening: int = 0
     # Known to be one statement, so that an `else` may follow without braces.
     is_statement: bool = False
-    # Relatives that are known, and have no twin in another family.
+    # Relatives that are known, and have no equivalent in another family.
     other_checks: frozenset[str] = frozenset()
     other_throws: frozenset[str] = frozenset()
 
@@ -53,10 +53,15 @@ class MacroFamily(NamedTuple):
         return self.checks | {self.throw.partition("(")[0]} - {""}
 
     def operator(self, macro: str) -> str | None:
-        return next((op for op, name in self.comparisons.items() if name == macro), None)
+        """The `<` of `CHECK_LT`."""
+        for operator, name in self.comparisons.items():
+            if name == macro:
+                return operator
+        return None
 
 
 def _spellings(*parts: str) -> frozenset[str]:
+    """`"|D", "LOG"` gives `LOG` and `DLOG`."""
     return frozenset(map("".join, product(*(part.split("|") for part in parts))))
 
 
@@ -105,7 +110,8 @@ ENFORCES = PADDLE.macros
 @cache
 def target(settings: Settings) -> MacroFamily:
     """The macros to write."""
-    if isinstance(chosen := settings.target, str):
+    chosen = settings.target
+    if isinstance(chosen, str):
         family = TARGETS[chosen]
     else:
         style, headers = Style(chosen.message), (chosen.header,)

@@ -16,7 +16,7 @@ DEBUG_ONLY = (
     "DCHECK vanishes from release builds, and the new macro would not; "
     "keep it, unless release builds should run this check too"
 )
-NO_TWIN = (
+NO_EQUIVALENT = (
     "no new macro treats NaN, null, errno and tolerances as this one does; "
     "write its condition out in a CHECK"
 )
@@ -26,38 +26,35 @@ def judge(site: Site) -> Finding | None:
     if site.name not in CHECKS or not site.is_glog:
         return None
     if site.name in GLOG.other_checks:
-        raise Leave({"D": DEBUG_ONLY, "Q": QUIET}.get(site.name[0], NO_TWIN))
+        raise Leave({"D": DEBUG_ONLY, "Q": QUIET}.get(site.name[0], NO_EQUIVALENT))
     operator = GLOG.operator(site.name)
     operands = conversion.arguments(site, 2 if operator else 1)
     streamed = streamed_values(site)
     if site.name == GLOG.check:
         return _truth_test(site, operands[0].bare, streamed)
     diagnoser = Diagnoser(site, Printer(site, [*operands, *streamed], operands))
-    if operator is None:
-        form, found = forms.for_not_null(site, operands[0]), diagnoser.of_null(operands[0])
-    else:
+    if operator:
         left, right = operands
-        form = forms.for_comparison(site, left, operator, right)
-        found = diagnoser.of_comparison(left, operator, right)
-    return conversion.convert(
-        site, form, messages.for_check(site, found, authors_text(site, streamed))
-    )
+        choice = forms.for_comparison(site, left, operator, right)
+        diagnosis = diagnoser.of_comparison(left, operator, right)
+    else:
+        choice = forms.for_not_null(site, operands[0])
+        diagnosis = diagnoser.of_null(operands[0])
+    message = messages.for_check(site, diagnosis, authors_text(site, streamed))
+    return conversion.convert(site, choice, message)
 
 
 def _truth_test(site: Site, condition: Expr, streamed: list[Expr]) -> Finding:
     # `ok && "why"` and `!"why"` are how C's assert is given a message.
-    parts = condition.split(AND) if condition.level == AND else []
-    if len(parts) == 2 and parts[1].words and parts[1].is_text and not streamed:
-        condition, streamed = parts[0].bare, parts[1:]
-    if (why := condition.negated) and why.is_text:
-        return conversion.failure(site, authors_text(site, streamed or [why]))
+    if condition.level == AND and not streamed:
+        first, *rest = condition.split(AND)
+        if len(rest) == 1 and rest[0].words and rest[0].is_text:
+            condition, streamed = first.bare, rest
+    if condition.negated and condition.negated.is_text:
+        return conversion.failure(site, streamed or [condition.negated])
     if condition.is_one_of("false", "0"):
-        return conversion.failure(site, authors_text(site, streamed))
-    form = forms.for_truth(site, condition)
-    found = Diagnoser(site, Printer(site, [condition, *streamed])).of_truth(condition)
-    return conversion.convert(
-        site, form, messages.for_check(site, found, authors_text(site, streamed))
-    )
+        return conversion.failure(site, streamed)
+    return conversion.check(site, condition, streamed)
 
 
 RULE = Rule(

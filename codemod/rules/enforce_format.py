@@ -11,11 +11,14 @@ MISMATCH = "raising this error aborts, or garbles its message"
 def judge(site: Site) -> Finding | None:
     if not site.name.startswith("PADDLE_") or site.place.branch.is_dead:
         return None
+    may_hide_commas = site.file.opaque_macros
     macro = site.place.macro
-    variadic = macro.parameters if macro and "__VA_ARGS__" in macro.parameters else frozenset()
-    fault = fault_in(site.name, site.inside, site.file.opaque_macros | variadic)
-    end = site.tokens.ends[site.closing]
-    return Finding(Status.DEFECT, site.start, end, MISMATCH, fault) if fault else None
+    if macro and "__VA_ARGS__" in macro.parameters:
+        may_hide_commas |= macro.parameters
+    fault = fault_in(site.name, site.inside, may_hide_commas)
+    if not fault:
+        return None
+    return Finding(Status.DEFECT, site.start, site.tokens.ends[site.closing], MISMATCH, fault)
 
 
 RULE = Rule(

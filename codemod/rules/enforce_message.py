@@ -3,7 +3,7 @@
 from codemod.core import Finding, Leave, Rule, Trigger
 from codemod.core.questions import Traits
 from codemod.cpp.emit import conversion, forms, namespaces
-from codemod.cpp.emit.forms import Form, Operand
+from codemod.cpp.emit.forms import MacroChoice, Operand
 from codemod.cpp.facts import hazards
 from codemod.cpp.facts.values import ANY_POINTER, has_trait
 from codemod.cpp.families import ENFORCES, PADDLE
@@ -12,6 +12,8 @@ from codemod.cpp.syntax.formats import OPERANDS, passes_ci
 from codemod.cpp.syntax.sites import CALLED, Site
 from codemod.cpp.wording import existing, messages, text
 from codemod.cpp.wording.diagnosis import Diagnoser, Diagnosis
+from codemod.cpp.wording.existing import ExistingMessage
+from codemod.cpp.wording.messages import Message
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.streams import sentence
 
@@ -30,28 +32,34 @@ def judge(site: Site) -> Finding | None:
     operands = site.inside.macro_arguments()[:count]
     if len(operands) < count or not all(operand.words for operand in operands):
         return None
-    after = operands[-1].first + len(operands[-1].words) + 1 if operands else site.inside.first
-    rest = Expr(site.tokens, after, site.closing)
+    # Each operand is followed by a comma.
+    rest = site.inside[sum(len(operand.words) + 1 for operand in operands) :]
     if rest.words and passes_ci(rest.code) and not is_bare:
         return None
-    _refuse_obstacles(site, operands, is_bare)
+    _refuse_unsafe(site, operands, is_bare)
     if rest.words and not rest.items:
         raise Leave(conversion.UNPARSABLE)
     written = existing.read(site, rest.items)
-    form, diagnosis = _form(site, operands, Printer(site, [*operands, *written.values]))
-    own = text.without_lone_stop(sentence(written.text))
-    message = (
-        messages.for_check(site, diagnosis, own) if diagnosis else messages.for_failure(site, own)
-    )
-    if text.opening(written.text) >= PADDLE.shortest_opening:
-        message = message._replace(text=written.text)
-    if written.error:
-        message = message._replace(error=namespaces.kept(site, written.error))
-    finding = conversion.rewrite(site, form, message)
+    choice, diagnosis = _choose(site, operands, Printer(site, [*operands, *written.values]))
+    finding = conversion.rewrite(site, choice, _mended(site, written, diagnosis))
     return finding._replace(message="Paddle's CI refuses this call; mend its form and its message")
 
 
-def _refuse_obstacles(site: Site, operands: list[Expr], is_bare: bool) -> None:
+def _mended(site: Site, written: ExistingMessage, diagnosis: Diagnosis | None) -> Message:
+    """The author's text and error type stay, where they are good enough."""
+    own = text.without_stop_after_value(sentence(written.text))
+    if diagnosis:
+        error, words = messages.for_check(site, diagnosis, own)
+    else:
+        error, words = messages.for_failure(site, own)
+    if text.opening_length(written.text) >= PADDLE.shortest_opening:
+        words = written.text
+    if written.error:
+        error = namespaces.kept(site, written.error)
+    return Message(error, words)
+
+
+def _refuse_unsafe(site: Site, operands: list[Expr], is_bare: bool) -> None:
     if site.name in site.file.definitions:
         raise Leave(hazards.OWN_MACROS)
     hazards.refuse_unreadable(site)
@@ -65,9 +73,11 @@ def _refuse_obstacles(site: Site, operands: list[Expr], is_bare: bool) -> None:
         raise Leave(STATUS_CODE)
 
 
-def _form(site: Site, operands: list[Expr], show: Printer) -> tuple[Form, Diagnosis | None]:
+def _choose(
+    site: Site, operands: list[Expr], show: Printer
+) -> tuple[MacroChoice, Diagnosis | None]:
     diagnoser = Diagnoser(site, show)
-    same = Form(site.name, tuple(Operand(operand.code, (operand,)) for operand in operands))
+    same = MacroChoice(site.name, tuple(Operand(operand.code, (operand,)) for operand in operands))
     if {operand.flat for operand in operands} == {"true", "false"}:
         # It always fails, so there is nothing to diagnose.
         return same, None

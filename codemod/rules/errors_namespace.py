@@ -15,19 +15,25 @@ REFUSED_NOTE = "Paddle's CI refuses this message once its line changes: see enfo
 def judge(site: Site) -> Finding | None:
     if not isinstance(site, Mention):
         return None
-    wanted = ((name, namespaces.successor(site.file, site.place, name)) for name in site.names)
-    if not (names := [(name, new) for name, new in wanted if new != "".join(name.words)]):
+    names = []
+    for old in site.names:
+        new = namespaces.successor(site.file, site.place, old)
+        if new != "".join(old.words):
+            names.append((old, new))
+    if not names:
         return None
     if takes_namespace(site):
         raise Leave(PARAMETER_NAME)
     edit, draft, breaks = respelled(site, names)
-    is_refused = site.spelling in ENFORCES and not passes_ci(edit.text)
+    notes = namespaces.notes(site.file, site.place)
+    if site.spelling in ENFORCES and not passes_ci(edit.text):
+        notes += (REFUSED_NOTE,)
     return Finding(
         Status.FIXABLE,
         site.start,
         site.end,
         f"use {names[0][1].removeprefix('::')}, as all of Paddle does",
-        notes=(*namespaces.notes(site.file, site.place), *[REFUSED_NOTE] * is_refused),
+        notes=notes,
         edit=edit,
         new_imports=breaks,
         draft=draft,

@@ -10,28 +10,35 @@ _OPPOSITES = {"==": "!=", "!=": "=="}
 
 
 def comparison(site: Site, left: Expr, operator: str, right: Expr) -> str:
+    """`CHECK_LT(i, v.size())` is `static_cast<size_t>(i) < v.size()`, if `i` is signed."""
+    return f"{_converted(site, left, right)} {operator} {_converted(site, right, left)}"
+
+
+def _converted(site: Site, own: Expr, other: Expr) -> str:
     """With the conversion spelled out that glog made unseen. `std::cmp_less` would let -1 pass."""
-    first, second = (
-        f"static_cast<{kind}>({own.bare.code})"
-        if (kind := silent_conversion(site, own, other))
-        else side(site, own)
-        for own, other in ((left, right), (right, left))
-    )
-    return f"{first} {operator} {second}"
+    kind = silent_conversion(site, own, other)
+    if kind:
+        return f"static_cast<{kind}>({own.bare.code})"
+    return side(site, own)
 
 
 def side(site: Site, expr: Expr) -> str:
     """The code, safe to put beside a comparison operator."""
-    return f"({expr.code})" if _may_hide_operators(site, expr) else expr.as_side
+    if _may_hide_operators(site, expr):
+        return f"({expr.code})"
+    return expr.as_side
 
 
 def negation(site: Site, condition: Expr) -> str:
-    if not _may_hide_operators(site, condition):
-        if inner := condition.negated:
-            return inner.as_argument
-        if not condition.operators:
-            return f"!{condition.as_argument}"
-        left, operator, right = condition.comparison or (condition, "", condition)
+    """`!x` becomes `x`, `p == nullptr` becomes `p != nullptr`, and `a < b` becomes `!(a < b)`."""
+    if _may_hide_operators(site, condition):
+        return f"!({condition.code})"
+    if condition.negated:
+        return condition.negated.as_argument
+    if not condition.operators:
+        return f"!{condition.as_argument}"
+    if condition.comparison:
+        left, operator, right = condition.comparison
         if operator in _OPPOSITES and (right.is_null or right.is_number):
             return f"{left.as_argument} {_OPPOSITES[operator]} {right.code}"
     return f"!({condition.code})"

@@ -1,13 +1,13 @@
-"""What the rewriting rules share: from a form and a message to a finding."""
+"""What the rewriting rules share: from a macro, its operands and a message to a finding."""
 
 import re
 
 from codemod.core import Finding, Leave, Status
 from codemod.core.questions import TypeQuestion
-from codemod.cpp.emit import forms, namespaces
-from codemod.cpp.emit.forms import Form
+from codemod.cpp.emit import comments, forms, namespaces
+from codemod.cpp.emit.forms import MacroChoice
 from codemod.cpp.emit.includes import include_for
-from codemod.cpp.emit.layout import Argument, Call, Literal, one_line
+from codemod.cpp.emit.layout import NewArgument, NewCall, StringLiteral
 from codemod.cpp.emit.placement import placed
 from codemod.cpp.facts import hazards
 from codemod.cpp.families import Style
@@ -15,7 +15,10 @@ from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.formats import statement_error
 from codemod.cpp.syntax.sites import File, Site, per_file
 from codemod.cpp.wording import messages, text
+from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.messages import Message
+from codemod.cpp.wording.printing import Printer
+from codemod.cpp.wording.streams import authors_text
 
 ARGUMENT_COUNT = "it does not have the arguments of glog's macro; convert it by hand"
 UNPARSABLE = "its brackets or quotes do not match; convert it by hand"
@@ -37,39 +40,45 @@ def arguments(site: Site, count: int) -> list[Expr]:
     return found
 
 
-def convert(site: Site, form: Form, message: Message) -> Finding:
+def convert(site: Site, choice: MacroChoice, message: Message) -> Finding:
     """For a check that aborted until now."""
-    finding = rewrite(site, form, message)
+    finding = rewrite(site, choice, message)
     return finding._replace(
-        notes=hazards.notes(site) + form.notes + finding.notes,
+        notes=hazards.notes(site) + choice.notes + finding.notes,
         new_imports=include_for(site) + finding.new_imports,
     )
 
 
-def failure(site: Site, own: str) -> Finding:
-    """For a statement that always aborted, with what its author wrote."""
-    return convert(site, forms.for_failure(site), messages.for_failure(site, own))
+def check(site: Site, condition: Expr, streamed: list[Expr], expected: bool = True) -> Finding:
+    """For a condition that had to have the expected value, with what its author streamed."""
+    choice = forms.for_truth(site, condition, expected)
+    diagnosis = Diagnoser(site, Printer(site, [condition, *streamed])).of_truth(condition, expected)
+    return convert(site, choice, messages.for_check(site, diagnosis, authors_text(site, streamed)))
 
 
-def rewrite(site: Site, form: Form, message: Message) -> Finding:
+def failure(site: Site, streamed: list[Expr]) -> Finding:
+    """For a statement that always aborted, with what its author streamed."""
+    message = messages.for_failure(site, authors_text(site, streamed))
+    return convert(site, forms.for_failure(site), message)
+
+
+def rewrite(site: Site, choice: MacroChoice, message: Message) -> Finding:
     family = site.target
-    if family.shortest_opening and any(";" in operand.code for operand in form.operands):
+    if family.shortest_opening and any(";" in operand.code for operand in choice.operands):
         raise Leave(CUT_SHORT)
-    call = _call(site, form, message)
+    call = _call(site, choice, message)
     edit, draft, breaks = placed(site, call)
-    is_doubtful = (
-        site.place.macro or not site.file.declarations.is_balanced or "'" in site.tokens.uses
-    )
-    ended = edit.text if site.semicolon else edit.text + ";"
-    if is_doubtful and statement_error(ended, in_macro=bool(site.place.macro)):
-        raise Leave(UNPARSABLE)
-    is_typed = family.style is Style.TYPED
+    _refuse_broken(site, edit.text)
+    error = "an error"
+    notes: tuple[str, ...] = ()
+    if family.style is Style.TYPED:
+        error, notes = "a typed error", namespaces.notes(site.file, site.place)
     return Finding(
         Status.FIXABLE,
         site.start,
         site.end,
-        f"use {call.name}, which throws {'a typed' if is_typed else 'an'} error with a message",
-        notes=namespaces.notes(site.file, site.place) if is_typed else (),
+        f"use {call.name}, which throws {error} with a message",
+        notes=notes,
         edit=edit,
         new_imports=breaks,
         draft=draft,
@@ -77,52 +86,59 @@ def rewrite(site: Site, form: Form, message: Message) -> Finding:
     )
 
 
-def _call(site: Site, form: Form, message: Message) -> Call:
-    family, count = site.target, len(form.operands)
-    macro = family.by_error.get(message.error, form.macro)
-    parts: list[str | Literal | Call]
+def _refuse_broken(site: Site, new: str) -> None:
+    """Only in a #define, or in a file with stray brackets or quotes, can a site be incomplete."""
+    is_whole = site.file.declarations.is_balanced and "'" not in site.tokens.uses
+    if is_whole and not site.place.macro:
+        return
+    if not site.semicolon:
+        new += ";"
+    if statement_error(new, in_macro=bool(site.place.macro)):
+        raise Leave(UNPARSABLE)
+
+
+def _call(site: Site, choice: MacroChoice, message: Message) -> NewCall:
+    family = site.target
+    macro = family.by_error.get(message.error, choice.macro)
+    operands = [NewArgument(operand.code) for operand in choice.operands]
     if family.style is Style.TYPED:
-        template, values = text.format_and_arguments(message.text)
-        error = message.error
-        if "::" not in error:
-            error = f"{namespaces.errors_namespace(site.file, site.place)}::{error}"
-        parts = [Call(error, [Argument(Literal(template)), *map(Argument, values)])]
+        words = [NewArgument(_typed_error(site, message))]
     else:
-        pieces = text.pieces(text.without_lone_stop(message.text))
-        parts = [piece if is_code else Literal(piece) for piece, is_code in pieces]
-    found = _with_comments(site, form, parts)
+        words = _message_pieces(message)
+    comments.attach(site, choice.operands, operands + words)
     if family.style is not Style.STREAM:
-        return Call(macro, found)
-    return Call(macro if count else _opened(site.file, macro), found[:count], found[count:])
+        return NewCall(macro, operands + words)
+    if not operands:
+        macro = _opened(site.file, macro)
+    return NewCall(macro, operands, streamed=words)
+
+
+def _typed_error(site: Site, message: Message) -> NewCall:
+    """`common::errors::NotFound("No key %s.", key)`."""
+    name = message.error
+    if "::" not in name:
+        name = f"{namespaces.errors_namespace(site.file, site.place)}::{name}"
+    template, values = text.format_and_arguments(message.text)
+    return NewCall(name, [NewArgument(StringLiteral(template)), *map(NewArgument, values)])
+
+
+def _message_pieces(message: Message) -> list[NewArgument]:
+    """`"No key "` and `key`."""
+    pieces = []
+    for piece in text.pieces(text.without_stop_after_value(message.text)):
+        if isinstance(piece, text.PrintedValue):
+            pieces.append(NewArgument(piece.code))
+        else:
+            pieces.append(NewArgument(StringLiteral(piece)))
+    return pieces
 
 
 @per_file
 def _opened(file: File, throw: str) -> str:
     """A stream that always fails is `NAME()`, unless its header defines a plain `NAME`."""
+    if throw.endswith(")"):
+        return throw
     header = file.context.read_header(file.source.path, file.target.headers[0].strip("<>"))
-    is_plain = header and re.search(rf"#\s*define\s+{re.escape(throw)}[\s\\]", header.text)
-    return throw if is_plain or throw.endswith(")") else f"{throw}()"
-
-
-def _with_comments(site: Site, form: Form, message: list[str | Literal | Call]) -> list[Argument]:
-    """The arguments, and the comments that no operand carries along, each near its old place."""
-    source = site.file.source
-    found = [*(Argument(operand.code) for operand in form.operands), *map(Argument, message)]
-    if "/" not in source.text[site.start : site.end]:
-        return found
-    kept = [(origin.span, n) for n, side in enumerate(form.operands) for origin in side.origins]
-    values = "".join(map(one_line, message))
-    for index in range(site.place.at + 1, site.last + 1):
-        for start, end in site.tokens.comments_before(index):
-            comment = source.text[start:end]
-            if comment in values or any(first < start < last for (first, last), _ in kept):
-                continue
-            following = next((n for (first, _), n in kept if first >= end), len(form.operands))
-            previous = [n for (_, last), n in kept if source.line_start(start) < last <= start]
-            leads = any(not source.text[end:at].strip(" ") for (at, _), _ in kept if at >= end)
-            if previous and not leads and not found[previous[-1]].comments_beside:
-                found[previous[-1]] = found[previous[-1]]._replace(comments_beside=(comment,))
-            else:
-                above = (*found[following].comments_above, comment)
-                found[following] = found[following]._replace(comments_above=above)
-    return found
+    if header and re.search(rf"#\s*define\s+{re.escape(throw)}[\s\\]", header.text):
+        return throw
+    return f"{throw}()"

@@ -1,14 +1,20 @@
 """Give a statement that shares its line with other code a line of its own.
 
+    if (n) { CHECK(p); Use(p); }    ->    if (n) {
+                                            CHECK(p);
+                                            Use(p);
+                                          }
+
 The breaks belong to the line and not to a site, so any choice of its rewrites can be applied.
 """
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemod.core import Edit
 from codemod.cpp.syntax.sites import File, Site, per_file
-from codemod.cpp.syntax.tokens import Tokens
+from codemod.cpp.syntax.tokens import CLOSING, Tokens
 
 STEP = "  "
 # In tokens. No person wrote a longer line, and each of its sites would carry all the breaks.
@@ -16,61 +22,76 @@ _LONGEST_LINE = 200
 _LABELS = ("case", "default")
 
 
-class Spread(NamedTuple):
-    breaks: tuple[Edit, ...]
+class LineBreaks(NamedTuple):
+    edits: tuple[Edit, ...]
     # By the index of a token that now starts a line.
     indents: dict[int, str]
 
 
-def spread(site: Site) -> Spread:
+def line_breaks(site: Site) -> LineBreaks:
     source = site.file.source
     rest = source.after(site.end).strip()
     if not source.before(site.start).strip() and (not rest or rest.startswith(("//", "/*"))):
-        return Spread((), {})
-    return _spread(site.file, source.line_start(site.start))
+        return LineBreaks((), {})
+    return _breaks_in_line(site.file, source.line_start(site.start))
 
 
 @per_file
-def _spread(file: File, line_start: int) -> Spread:
+def _breaks_in_line(file: File, line_start: int) -> LineBreaks:
     source, tokens, words = file.source, file.tokens, file.tokens.words
     first = bisect_left(tokens.ends, line_start + 1)
     stop = bisect_left(tokens.ends, source.line_end(line_start) + 1)
     if stop - first > _LONGEST_LINE:
-        return Spread((), {})
+        return LineBreaks((), {})
     sites = {at for at in range(first, stop) if words[at] in file.macros and words[at + 1] == "("}
-    base, indents = source.indent(tokens.start(first)), {}
-    # The closing brace of each open block that holds a site.
-    blocks: list[int] = []
-    at, is_due, is_labelled = first, False, False
-    while at < stop:
-        word = words[at]
-        is_closing = blocks[-1:] == [at]
-        if is_closing:
-            blocks.pop()
-        if at > first and (is_due or is_closing or at in sites) and word != "}" * (not is_closing):
-            is_body = at in sites and words[at - 1] not in (";", "{", "}", ":")
-            is_in_case = is_labelled and word not in _LABELS
-            indents[at] = base + STEP * (len(blocks) + is_body + is_in_case)
-        if word == ":" and words[first] in _LABELS and not blocks:
-            is_labelled = words[at + 1] != "{"
-        end = (tokens.partner(at) or at) if word in ("(", "[", "{") else at
-        holds_site = any(at < site < end for site in sites)
-        if holds_site and word == "{":
-            blocks.append(end)
-        is_due = (holds_site and word == "{") or (word == ";" and words[at + 1] != ")")
-        following = at + 1 if holds_site else end + 1
-        at = _end_of_statement(tokens, at) if at in sites else following
-    indents = {at: indent for at, indent in indents.items() if not tokens.gaps[at].strip(" \t")}
-    newline = source.newline(line_start)
     # Braces bring their own breaks.
     braced = {at for at in sites if needs_braces(file, at, tokens)}
-    joined = braced | {_end_of_statement(tokens, at) + 1 for at in braced}
-    breaks = (
-        Edit(tokens.ends[at - 1], tokens.start(at), newline + indent)
-        for at, indent in indents.items()
-        if at not in joined
-    )
-    return Spread(tuple(breaks), indents)
+    after_braced = {_end_of_statement(tokens, at) + 1 for at in braced}
+
+    edits, indents = [], {}
+    for at, depth in _line_starts(tokens, range(first, stop), sites):
+        if at == first or tokens.gaps[at].strip(" \t"):
+            continue
+        indents[at] = source.indent(tokens.start(first)) + STEP * depth
+        if at not in braced and at not in after_braced:
+            blanks = source.newline(line_start) + indents[at]
+            edits.append(Edit(tokens.ends[at - 1], tokens.start(at), blanks))
+    return LineBreaks(tuple(edits), indents)
+
+
+def _line_starts(tokens: Tokens, line: range, sites: set[int]) -> Iterator[tuple[int, int]]:
+    """Each token that should start a line, with the number of steps to indent it by."""
+    words = tokens.words
+    # The closing brace of each open block that holds a site.
+    blocks: list[int] = []
+    at, starts_statement, is_in_case = line.start, False, False
+    while at < line.stop:
+        word = words[at]
+        ends_block = blocks[-1:] == [at]
+        if ends_block:
+            blocks.pop()
+        if ends_block or at in sites or (starts_statement and word != "}"):
+            depth = len(blocks)
+            if at in sites and words[at - 1] not in (";", "{", "}", ":"):
+                # It is the body of an `if` or a loop without braces.
+                depth += 1
+            if is_in_case and word not in _LABELS:
+                depth += 1
+            yield at, depth
+        if word == ":" and words[line.start] in _LABELS and not blocks:
+            is_in_case = words[at + 1] != "{"
+        end = _end_of_group(tokens, at)
+        holds_site = any(at < site < end for site in sites)
+        starts_statement = word == ";" and words[at + 1] != ")"
+        if holds_site and word == "{":
+            blocks.append(end)
+            starts_statement = True
+        if at in sites:
+            at = _end_of_statement(tokens, at)
+        elif holds_site:
+            at += 1
+        else:
+            at = end + 1
 
 
 def needs_braces(file: File, at: int, tokens: Tokens) -> bool:
@@ -84,5 +105,12 @@ def needs_braces(file: File, at: int, tokens: Tokens) -> bool:
 
 def _end_of_statement(tokens: Tokens, at: int) -> int:
     while tokens.words[at] not in (";", ""):
-        at = ((tokens.partner(at) or at) if tokens.words[at] in ("(", "[", "{") else at) + 1
+        at = _end_of_group(tokens, at) + 1
+    return at
+
+
+def _end_of_group(tokens: Tokens, at: int) -> int:
+    """The bracket that closes this token, or else the token itself."""
+    if tokens.words[at] in CLOSING:
+        return tokens.partner(at) or at
     return at

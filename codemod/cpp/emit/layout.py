@@ -1,7 +1,7 @@
 """Lay a call out as clang-format does in Paddle's style, for projects that have no clang-format."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from codemod.core import NEWLINE, display_width
@@ -12,73 +12,88 @@ from codemod.cpp.syntax.tokens import Tokens
 _CONTINUATION = "    "
 
 
-class Literal(NamedTuple):
+class StringLiteral(NamedTuple):
     """The inside of a string literal, which may be cut at any space."""
 
     text: str
 
 
-class Call(NamedTuple):
+class NewCall(NamedTuple):
     name: str
     # Without any, the name stands alone.
-    arguments: list["Argument"]
+    arguments: list["NewArgument"]
     # What follows it, each after a `<<`.
-    streamed: Sequence["Argument"] = ()
+    streamed: Sequence["NewArgument"] = ()
 
 
-class Argument(NamedTuple):
-    content: str | Literal | Call
-    comments_above: tuple[str, ...] = ()
-    comments_beside: tuple[str, ...] = ()
+Content = str | StringLiteral | NewCall
 
 
-def one_line(content: str | Literal | Call) -> str:
-    if isinstance(content, Call):
+class NewArgument:
+    def __init__(self, content: Content) -> None:
+        self.content = content
+        self.comments_above: list[str] = []
+        self.comments_beside: list[str] = []
+
+
+def one_line(content: Content) -> str:
+    if isinstance(content, str):
+        return content
+    if isinstance(content, StringLiteral):
+        return f'"{content.text}"'
+    line = content.name
+    if content.arguments:
         inside = ", ".join(one_line(argument.content) for argument in content.arguments)
-        streamed = "".join(f" << {one_line(piece.content)}" for piece in content.streamed)
-        return content.name + f"({inside})" * bool(inside) + streamed
-    return f'"{content.text}"' if isinstance(content, Literal) else content
+        line += f"({inside})"
+    for piece in content.streamed:
+        line += f" << {one_line(piece.content)}"
+    return line
 
 
-def has_comments(call: Call) -> bool:
+def has_comments(call: NewCall) -> bool:
     parts = (*call.arguments, *call.streamed)
     return any(part.comments_above or part.comments_beside for part in parts)
 
 
-class Layout:
+def _compact_layouts(call: NewCall, head: str, inner: str, tail: str) -> Iterator[list[str]]:
+    """All on one line; all arguments on the next line; one below the other, after the `(`."""
+    arguments = [one_line(argument.content) for argument in call.arguments]
+    joined = f"{', '.join(arguments)}){tail}"
+    yield [head + joined]
+    yield [head, inner + joined]
+    first, *rest = [f"{code}," for code in arguments[:-1]] + [f"{arguments[-1]}){tail}"]
+    aligned = re.sub(r"[^\t]", " ", head)
+    yield [head + first] + [aligned + code for code in rest]
+
+
+class CallLayout:
     def __init__(self, width: int) -> None:
         self._width = width
 
-    def lines(self, call: Call, before: str, indent: str, tail: str) -> list[str]:
+    def lines(self, call: NewCall, before: str, indent: str, tail: str) -> list[str]:
         """The first line starts with `before`; `indent` is that of the line it stands on."""
         if call.streamed:
             return self._stream(call, before, indent, tail)
         head, inner = f"{before}{call.name}(", indent + _CONTINUATION
-        flat = [one_line(argument.content) for argument in call.arguments]
-        if max(map(len, flat)) < self._width and not has_comments(call):
-            joined = f"{', '.join(flat)}){tail}"
-            aligned = re.sub(r"[^\t]", " ", head)
-            each = [f"{aligned}{code}," for code in flat[:-1]] + [f"{aligned}{flat[-1]}){tail}"]
-            for lines in (
-                [head + joined],
-                [head, inner + joined],
-                [head + each[0][len(aligned) :], *each[1:]],
-            ):
+        if not has_comments(call):
+            for lines in _compact_layouts(call, head, inner, tail):
                 if all(map(self._fits, lines)):
                     return lines
         lines = [head]
         for number, argument in enumerate(call.arguments, 1):
-            ending = "," if number < len(flat) else f"){tail}"
+            ending = "," if number < len(call.arguments) else f"){tail}"
             lines += [inner + comment for comment in argument.comments_above]
             lines += self._content(argument.content, inner, ending)
             lines[-1] += "".join(f"  {comment}" for comment in argument.comments_beside)
         return lines
 
-    def _stream(self, call: Call, before: str, indent: str, tail: str) -> list[str]:
-        if not has_comments(call) and self._fits(whole := before + one_line(call) + tail):
+    def _stream(self, call: NewCall, before: str, indent: str, tail: str) -> list[str]:
+        whole = before + one_line(call) + tail
+        if self._fits(whole) and not has_comments(call):
             return [whole]
-        head = call._replace(streamed=())
-        lines = self.lines(head, before, indent, "") if head.arguments else [before + head.name]
+        lines = [before + call.name]
+        if call.arguments:
+            lines = self.lines(call._replace(streamed=()), before, indent, "")
         lead = f"{indent}{_CONTINUATION}<< "
         for number, piece in enumerate(call.streamed, 1):
             ending = tail if number == len(call.streamed) else ""
@@ -91,10 +106,10 @@ class Layout:
             lines += [lead + first[len(lead) :], *rest]
         return lines
 
-    def _content(self, content: str | Literal | Call, indent: str, tail: str) -> list[str]:
-        if isinstance(content, Call):
+    def _content(self, content: Content, indent: str, tail: str) -> list[str]:
+        if isinstance(content, NewCall):
             return self.lines(content, indent, indent, tail)
-        if isinstance(content, Literal):
+        if isinstance(content, StringLiteral):
             return self._literal(content.text, indent, tail)
         if self._fits(indent + content + tail) or NEWLINE.search(content) or "/*" in content:
             return [indent + content + tail]
@@ -102,12 +117,15 @@ class Layout:
         return self._code(Expr(tokens, 0, len(tokens.words) - 1), indent, tail)
 
     def _literal(self, text: str, indent: str, tail: str) -> list[str]:
-        if self._fits(whole := f'{indent}"{text}"{tail}'):
+        whole = f'{indent}"{text}"{tail}'
+        if self._fits(whole):
             return [whole]
         words = re.findall(r"[^ ]+ *| +", text)
         pieces = [""]
         for number, word in enumerate(words, 1):
-            line = f'{indent}"{pieces[-1]}{word}"{tail if number == len(words) else ""}'
+            line = f'{indent}"{pieces[-1]}{word}"'
+            if number == len(words):
+                line += tail
             is_too_short = len(pieces) == 1 and len(pieces[0]) < PADDLE.shortest_opening
             if self._fits(line) or is_too_short:
                 pieces[-1] += word
@@ -133,17 +151,20 @@ class Layout:
         parts = expr.split(expr.level)
         if not all(part.words for part in parts):
             return [indent + expr.flat + tail]
+        is_list = expr.level == 0
         lines: list[str] = []
         for part in parts:
             after = part.first + len(part.words) - expr.first
             operator = "".join(expr.words[after : after + 1])
             ending = {"": tail, ",": ","}.get(operator, f" {operator}")
-            if lines and self._fits(longer := f"{lines[-1]} {part.flat}{ending}"):
-                lines[-1] = longer
+            if not lines:
+                lines = self._code(part, indent, ending)
+            elif self._fits(f"{lines[-1]} {part.flat}{ending}"):
+                lines[-1] += f" {part.flat}{ending}"
+            elif is_list:
+                lines += self._code(part, indent, ending)
             else:
-                lines += self._code(
-                    part, indent + _CONTINUATION * bool(lines and expr.level), ending
-                )
+                lines += self._code(part, indent + _CONTINUATION, ending)
         return lines
 
     def _fits(self, line: str) -> bool:

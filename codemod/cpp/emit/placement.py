@@ -4,70 +4,88 @@ from typing import NamedTuple
 
 from codemod.core import Edit, Source, display_width
 from codemod.cpp.emit import crowding, layout
-from codemod.cpp.emit.layout import Call, Layout
-from codemod.cpp.syntax.sites import File, Site
+from codemod.cpp.emit.layout import CallLayout, NewCall
+from codemod.cpp.syntax.sites import Site
 
 _NARROWEST_MACRO = 60
 
 
-class Placed(NamedTuple):
+class Placement(NamedTuple):
     edit: Edit
-    # On one line where comments allow it.
+    # For the project's formatter: on one line, where comments allow it.
     draft: str
     # What the blanks around it become.
     breaks: tuple[Edit, ...] = ()
 
 
-def placed(site: Site, call: Call) -> Placed:
-    is_braced = crowding.needs_braces(site.file, site.place.at, site.tokens)
-    tail = ";" if site.semicolon else ""
-    opening, closing = ("{ ", f"{tail} }}") if is_braced else ("", tail)
-    breaks: tuple[Edit, ...] = ()
+def placed(site: Site, call: NewCall) -> Placement:
+    opening, closing = "", ""
+    if site.semicolon:
+        closing = ";"
+    if crowding.needs_braces(site.file, site.place.at, site.tokens):
+        opening, closing = "{ ", closing + " }"
     if site.place.macro:
-        edit = in_macro(site.file, site.start, site.end, call, closing, opening)
+        edit, *breaks = _in_macro(site, call, opening, closing)
     else:
-        source, (breaks, indents) = site.file.source, crowding.spread(site)
-        before = indents.get(site.place.at, source.before(site.start))
-        indent = indents.get(site.place.at, source.indent(site.start))
-        if is_braced and not before.strip() and not site.tokens.gaps[site.place.at].strip():
-            edit, joints = _in_block(site, call, indent)
-            breaks += joints
-        else:
-            lines = Layout(site.file.context.width).lines(call, before + opening, indent, closing)
-            edit = Edit(site.start, site.end, source.newline(site.start).join(lines)[len(before) :])
-    flat = opening + layout.one_line(call) + closing
-    return Placed(edit, edit.text if layout.has_comments(call) else flat, breaks)
+        edit, *breaks = _among_statements(site, call, opening, closing)
+    if layout.has_comments(call):
+        return Placement(edit, edit.text, tuple(breaks))
+    return Placement(edit, opening + layout.one_line(call) + closing, tuple(breaks))
 
 
-def _in_block(site: Site, call: Call, indent: str) -> tuple[Edit, tuple[Edit, ...]]:
-    """With the edits that draw `{` up to the line above, and `else` up to `}`."""
+def _among_statements(site: Site, call: NewCall, opening: str, closing: str) -> list[Edit]:
+    """The rewrite, and then the edits of the blanks around it."""
+    source, at = site.file.source, site.place.at
+    breaks = crowding.line_breaks(site)
+    before = breaks.indents.get(at, source.before(site.start))
+    indent = breaks.indents.get(at, source.indent(site.start))
+    if opening and not before.strip() and not site.tokens.gaps[at].strip():
+        edit, *joints = _in_block(site, call, indent)
+        return [edit, *breaks.edits, *joints]
+    lines = CallLayout(site.file.context.width).lines(call, before + opening, indent, closing)
+    new = source.newline(site.start).join(lines).removeprefix(before)
+    return [Edit(site.start, site.end, new), *breaks.edits]
+
+
+def _in_block(site: Site, call: NewCall, indent: str) -> list[Edit]:
+    """The rewrite, and the edits that draw `{` up to the line above, and `else` up to `}`."""
     source, tokens = site.file.source, site.tokens
     following = site.last + 1
-    is_apart = "\n" in tokens.gaps[following]
-    outer = source.indent(tokens.start(following)) if is_apart else indent[: -len(crowding.STEP)]
-    lines = ["{", *Layout(site.file.context.width).lines(call, indent, indent, ";"), outer + "}"]
-    joints = tuple(
-        Edit(tokens.ends[at - 1], tokens.start(at), " ")
-        for at in (site.place.at, following)
-        if not tokens.gaps[at].strip() and tokens.gaps[at] != " "
-    )
-    return Edit(site.start, site.end, source.newline(site.start).join(lines)), joints
+    outer = indent[: -len(crowding.STEP)]
+    if "\n" in tokens.gaps[following]:
+        outer = source.indent(tokens.start(following))
+    body = CallLayout(site.file.context.width).lines(call, indent, indent, ";")
+    edits = [Edit(site.start, site.end, source.newline(site.start).join(["{", *body, outer + "}"]))]
+    for at in (site.place.at, following):
+        if not tokens.gaps[at].strip() and tokens.gaps[at] != " ":
+            edits.append(Edit(tokens.ends[at - 1], tokens.start(at), " "))
+    return edits
 
 
-def in_macro(file: File, start: int, end: int, call: Call, tail: str, opening: str = "") -> Edit:
-    source, width = file.source, file.context.width
-    before, column = source.before(start), backslash_column(source, start, width)
+def _in_macro(site: Site, call: NewCall, opening: str, closing: str) -> list[Edit]:
+    """Each line ends with a backslash, in the column of those around it."""
+    source, width = site.file.source, site.file.context.width
+    before, indent = source.before(site.start), source.indent(site.start) or crowding.STEP
+    column = _backslash_column(source, site.start, width)
     room = min(width, max(column + 1, _NARROWEST_MACRO)) - len(" \\")
-    lines = Layout(room).lines(call, before + opening, source.indent(start) or "  ", tail)
-    padded = [f"{text} {' ' * (column - display_width(text) - 1)}" for text in lines]
-    rest, last = source.after(end), lines[-1]
-    if rest.strip() == rest[-1:] == "\\":
-        end, last = end + len(rest) - 1, padded[-1]
-    return Edit(start, end, f"\\{source.newline(start)}".join([*padded[:-1], last])[len(before) :])
+    *lines, last = CallLayout(room).lines(call, before + opening, indent, closing)
+    end, rest = site.end, source.after(site.end)
+    if rest.lstrip() == "\\":
+        end, last = end + len(rest) - 1, padded(last, column)
+    new = "".join(f"{padded(line, column)}\\{source.newline(site.start)}" for line in lines) + last
+    return [Edit(site.start, end, new.removeprefix(before))]
 
 
-def backslash_column(source: Source, offset: int, width: int) -> int:
+def padded(line: str, column: int) -> str:
+    """With blanks up to the column of a backslash, and at least one."""
+    return line + " " * max(column - display_width(line), 1)
+
+
+def _backslash_column(source: Source, offset: int, width: int) -> int:
     """That of the one which ends this line, or else the line above it."""
-    line = source.line_start(offset)
-    ends = (source.after(line), source.after(source.line_start(max(line - 1, 0))))
-    return next((display_width(end) - 1 for end in ends if end.endswith("\\")), width - 1)
+    start = source.line_start(offset)
+    above = source.line_start(max(start - 1, 0))
+    for line in (source.after(start), source.after(above)):
+        if line.endswith("\\"):
+            return display_width(line) - 1
+    return width - 1

@@ -5,36 +5,44 @@ from collections.abc import Iterator, Sequence
 
 from codemod.core import NEWLINE, Edit, Source, display_width
 from codemod.core.edit import splice
-from codemod.cpp.emit.layout import Argument, Call, Literal
-from codemod.cpp.emit.placement import Placed, placed
+from codemod.cpp.emit.layout import NewArgument, NewCall, StringLiteral
+from codemod.cpp.emit.placement import Placement, padded, placed
 from codemod.cpp.families import ENFORCES
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording.streams import as_text
 
+# Splits a text into its lines and the line breaks between them.
+_LINES = re.compile(f"({NEWLINE.pattern})")
 
-def respelled(site: Site, names: Sequence[tuple[Expr, str]]) -> Placed:
+
+def respelled(site: Site, names: Sequence[tuple[Expr, str]]) -> Placement:
     """Only the lines of the names change, unless one of them would grow too long."""
     source, width = site.file.source, site.file.context.width
     renames = [Edit(*name.span, new) for name, new in names]
-    shifts = [edit for name, new in names for edit in _shifts(source, name, new)]
-    before, rest = source.before(site.start), source.after(site.end)
-    # A backslash that follows at once moves with the text.
-    end = site.end + len(rest) * (rest.strip() == "\\")
-    after = source.after(end)
-    old = re.split(f"({NEWLINE.pattern})", before + source.text[site.start : end] + after)
-    text = _edited(source, site.start, end, renames + shifts[: len(shifts) * (len(names) == 1)])
-    new = list(map(_padded, re.split(f"({NEWLINE.pattern})", before + text + after), old))
+    edits = list(renames)
+    if len(names) == 1:
+        edits += _shifts(source, *names[0])
+    end = site.end
+    if source.after(end).strip() == "\\":
+        # A backslash that follows at once moves with the text.
+        end = source.line_end(end)
+    before, after = source.before(site.start), source.after(end)
+    text = _edited(source, site.start, end, edits)
+    old_lines = _LINES.split(before + source.text[site.start : end] + after)
+    new_lines = _LINES.split(before + text + after)
+    aligned = list(map(_with_old_backslash, new_lines, old_lines))
     overflows = any(
-        display_width(was) <= width < display_width(now) for was, now in zip(old, new, strict=False)
+        display_width(old) <= width < display_width(new)
+        for old, new in zip(old_lines, aligned, strict=False)
     )
     if overflows and len(names) == 1 and (call := _as_call(site, *names[0])):
         return placed(site, call)
-    if not after:
-        text = "".join(new)[len(before) :]
-    elif len(new) > 1:
-        text = "".join(new[:-1])[len(before) :] + NEWLINE.split(text)[-1]
-    return Placed(Edit(site.start, end, text), _edited(source, site.start, site.end, renames))
+    if after:
+        # The end of the last line is not ours to change.
+        aligned[-1] = new_lines[-1].removesuffix(after)
+    edit = Edit(site.start, end, "".join(aligned).removeprefix(before))
+    return Placement(edit, _edited(source, site.start, site.end, renames))
 
 
 def _edited(source: Source, start: int, end: int, edits: list[Edit]) -> str:
@@ -50,20 +58,19 @@ def _shifts(source: Source, name: Expr, new: str) -> Iterator[Edit]:
     column = display_width(source.before(tokens.ends[opening]))
     growth = len(new) - len(name.code)
     for index in range(opening + 2, tokens.partner(opening) or 0):
-        blanks = source.before(start := tokens.start(index))
+        start = tokens.start(index)
+        blanks = source.before(start)
         if len(blanks) >= column and not blanks.strip(" "):
             yield Edit(start - len(blanks), start, " " * (len(blanks) + growth))
 
 
-def _padded(line: str, old: str) -> str:
-    """With its backslash where it was."""
+def _with_old_backslash(line: str, old: str) -> str:
     if line == old or not line.endswith(" \\"):
         return line
-    code = line[:-1].rstrip()
-    return code + " " * max(display_width(old) - 1 - display_width(code), 1) + "\\"
+    return padded(line[:-1].rstrip(), display_width(old) - 1) + "\\"
 
 
-def _as_call(site: Site, name: Expr, new: str) -> Call | None:
+def _as_call(site: Site, name: Expr, new: str) -> NewCall | None:
     """If the name opens the last argument of one of Paddle's macros, and no comment is at stake."""
     gaps = site.tokens.gaps[site.place.at + 1 : site.last + 1]
     if site.spelling not in ENFORCES or any("/" in gap for gap in gaps):
@@ -72,10 +79,15 @@ def _as_call(site: Site, name: Expr, new: str) -> Call | None:
     has_directive = not site.place.macro and any(word[0] == "#" for word in site.inside.words)
     if has_directive or not error.call or error.call.callee.words[:-2] != name.words:
         return None
-    values = [
-        Argument(Literal(words) if each.is_text and (words := as_text(each)) else each.code)
-        for each in error.call.arguments
-    ]
-    inner = Call(f"{new}::{error.call.name}", values)
-    operands_kept = (Argument(operand.code) for operand in operands)
-    return Call(site.spelling, [*operands_kept, Argument(inner)]) if values else None
+    if not error.call.arguments:
+        return None
+    inner = NewCall(f"{new}::{error.call.name}", list(map(_as_argument, error.call.arguments)))
+    kept = [NewArgument(operand.code) for operand in operands]
+    return NewCall(site.spelling, [*kept, NewArgument(inner)])
+
+
+def _as_argument(value: Expr) -> NewArgument:
+    words = as_text(value)
+    if value.is_text and words:
+        return NewArgument(StringLiteral(words))
+    return NewArgument(value.code)

@@ -1,7 +1,6 @@
 """Say in plain English what it means that a condition failed."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from codemod.core.questions import Traits
@@ -9,61 +8,41 @@ from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait, is_ze
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import AND, OR, Expr
 from codemod.cpp.syntax.sites import Site
-from codemod.cpp.wording import phrases
-from codemod.cpp.wording.phrases import SIZES
+from codemod.cpp.wording import operands, phrases
+from codemod.cpp.wording.operands import OPPOSITE, Requirement, oriented
+from codemod.cpp.wording.phrases import named
 from codemod.cpp.wording.printing import Printer
-from codemod.cpp.wording.text import named, uncast
+from codemod.cpp.wording.templates import Phrase, Template, Words, be, joined
+from codemod.cpp.wording.text import uncast
 
-
-class _Relation(NamedTuple):
-    mirrored: str
-    opposite: str
-    # What stands before the bound.
-    wanted: str
-    # What is wrong with a value for which it does not hold.
-    fault: str = ""
-
-
-_RELATIONS = {
-    "==": _Relation("==", "!=", ""),
-    "!=": _Relation("!=", "==", "not "),
-    "<": _Relation(">", ">=", "less than ", "too large"),
-    "<=": _Relation(">=", ">", "at most ", "too large"),
-    ">": _Relation("<", "<=", "greater than ", "too small"),
-    ">=": _Relation("<=", "<", "at least ", "too small"),
+_BOUNDS = {
+    "<": Template.LESS_THAN,
+    "<=": Template.AT_MOST,
+    ">": Template.GREATER_THAN,
+    ">=": Template.AT_LEAST,
 }
-_SIGNS = {(">", "0"): "be positive", (">=", "0"): "not be negative"}
-_INDEX = re.compile(r"(?i)(?:\w+_)?(?:idx|index|axis|offset|pos)_?|[ij]")
-_EXTENT = re.compile(r"(?i)len|size|count|num|rank|min|max")
-_SUCCESS = re.compile(r"\w*(?:Success|SUCCESS|_OK|NO_ERROR|NoError)|k?O[Kk]")
+_SIGNS = {(">", "0"): Template.MUST_BE_POSITIVE, (">=", "0"): Template.MUST_NOT_BE_NEGATIVE}
 _STATUS = re.compile(r"(?:\w+_)?(?:rc|ret|rv|status|err|error|errno|code)_?")
 _FINDS = re.compile(r"(?i:find|get|look_?up|retrieve|search)(?![a-z])")
 _MOST_CLAUSES = 3
 
 
-class Values(NamedTuple):
-    subject: str
-    # Empty where that is no constant.
-    expected: str
-    # Each operand that can be shown, with its name and the text that shows it.
-    shown: tuple[tuple[Expr, str, str], ...]
+class Compared(NamedTuple):
+    """What a comparison can add to the author's own words."""
+
+    subject: Words
+    # Empty unless it is made of constants, such as "1 or 2".
+    expected: Words
+    constants: list[Expr]
+    # The text that prints each operand, if it can be shown.
+    shown: dict[Expr, str]
 
 
 class Diagnosis(NamedTuple):
-    # Sentences, without the last full stop.
-    fault: str
+    fault: Phrase
     # Empty where only the origin of the values can say whose mistake it is.
     error: str = ""
-    # What may follow the author's own words.
-    values: Values | None = None
-
-
-class _Comparison(NamedTuple):
-    """With what is checked on the left, and what is expected of it on the right."""
-
-    left: Expr
-    operator: str
-    right: Expr
+    compared: Compared | None = None
 
 
 class Diagnoser:
@@ -73,309 +52,364 @@ class Diagnoser:
 
     def of_truth(self, condition: Expr, expected: bool = True) -> Diagnosis:
         site, condition = self._site, condition.bare
-        if inner := condition.negated:
-            return self.of_truth(inner, not expected)
+        if condition.negated:
+            return self.of_truth(condition.negated, not expected)
         if condition.comparison:
             left, operator, right = condition.comparison
-            operator = operator if expected else _RELATIONS[operator].opposite
-            return self.of_comparison(left, operator, right)
-        if found := self._lookup(condition, expected):
-            return found
-        if expected and (found := self._wrong_type(condition) or self._alternatives(condition)):
+            return self.of_comparison(left, operator if expected else OPPOSITE[operator], right)
+        if found := self._membership(condition, expected):
             return found
         if condition.is_method("is_open", "good", "fail", "bad"):
             return Diagnosis(phrases.state(site, condition, not expected), "Unavailable")
-        call = condition.call
-        status = call.receiver if expected and call and call.name == "ok" else None
-        if status and (source := origin(site, status).call):
-            return Diagnosis(f"the call to {source.name} failed", "External")
-        if expected and self._is_pointer(condition):
-            return self.of_null(condition)
+        if expected:
+            found = self._cast(condition) or self._alternatives(condition) or self._ok(condition)
+            if found:
+                return found
+            if self._is_pointer(condition):
+                return self.of_null(condition)
         return Diagnosis(self._state(condition, not expected))
 
     def of_null(self, pointer: Expr) -> Diagnosis:
         site, pointer = self._site, pointer.bare
-        if found := self._wrong_type(pointer):
+        if found := self._cast(pointer):
             return found
         if pointer.is_method("get") and pointer.call and pointer.call.receiver:
             pointer = pointer.call.receiver
         source = origin(site, pointer)
         if source.call and not source.is_method("get") and not source.call.name.endswith("_cast"):
-            error = "NotFound" if _FINDS.match(source.call.name) and source.call.arguments else ""
-            return Diagnosis(f"{named(site, source)} returned a null pointer", error)
-        is_argument = any(d.role is Role.PARAMETER for d in declarations(site, pointer))
-        noun = "argument" if is_argument else "pointer"
-        return Diagnosis(f"{phrases.called(noun, named(site, pointer))} is null")
+            fault = Template.RETURNED_NULL.fill(call=named(site, source))
+            if _FINDS.match(source.call.name) and source.call.arguments:
+                return Diagnosis(fault, "NotFound")
+            return Diagnosis(fault)
+        is_argument = any(each.role is Role.PARAMETER for each in declarations(site, pointer))
+        who = phrases.introduced("argument" if is_argument else "pointer", named(site, pointer))
+        return Diagnosis(be(who, "null", True))
 
     def of_comparison(self, left: Expr, operator: str, right: Expr) -> Diagnosis:
         site = self._site
-        left, operator, right = comparison = _oriented(left, operator, right)
+        left, operator, right = required = oriented(left, operator, right)
         if operator in ("==", "!="):
             if right.is_one_of("true", "false"):
                 return self.of_truth(left, (operator == "==") == right.is_one_of("true"))
-            if right.is_null or (is_zero(right) and has_trait(site, left, ANY_POINTER)):
-                is_set = Diagnosis(f"{named(site, left)} is not null")
-                return is_set if operator == "==" else self.of_null(left)
-            if found := self._search(left, right, operator == "!=") or self._status(comparison):
+            is_null = right.is_null or (is_zero(right) and has_trait(site, left, ANY_POINTER))
+            if is_null and operator == "!=":
+                return self.of_null(left)
+            if is_null:
+                return Diagnosis(be(named(site, left), "null", False))
+            if found := self._search(left, right, operator == "!=") or self._status(required):
                 return found
-        is_any = (operator, _number(right)) in ((">", "0"), ("!=", "0"), (">=", "1"))
-        is_none = is_zero(right) and operator == "=="
-        if (is_any or is_none) and (found := self._lookup(uncast(left), is_any, is_count=True)):
+        if found := self._count(required):
             return found
-        if is_any and _is_size(left):
-            return Diagnosis(phrases.state(site, uncast(left), False))
-        return self._mismatch(comparison) if operator in ("==", "!=") else self._excess(comparison)
-
-    def _mismatch(self, comparison: _Comparison) -> Diagnosis:
-        left, operator, right = comparison
-        subject, bound = phrases.subject(self._site, left), self._bound(right)
-        is_fixed = _rank(right) > 1 and right.words != left.words
-        if operator == "!=":
-            return Diagnosis(f"{subject} must {'not be' if is_fixed else 'differ from'} {bound}")
-        received = self._show(left)
-        other, its_value = phrases.subject(self._site, right), self._show(right)
-        if not is_fixed and received and its_value and ")" in subject[-1] + other[-1]:
-            fault = f"{subject} does not match {other}: received {received} and {its_value}"
-        elif not is_fixed:
-            fault = f"{_with_value(subject, received)} does not match {bound}"
-        elif received and phrases.is_literal(uncast(right)):
-            fault = _unexpected(subject, bound, received)
-        elif received:
-            fault = f"{subject} is not {bound}: received {received}"
-        else:
-            is_result = uncast(left).call and not subject.startswith("the ")
-            fault = f"{subject} {'did not return' if is_result else 'is not'} {bound}"
-        return Diagnosis(fault, "", self._values(subject, bound * is_fixed, left, right))
-
-    def _excess(self, comparison: _Comparison) -> Diagnosis:
-        left, operator, right = comparison
-        subject, relation = phrases.subject(self._site, left), _RELATIONS[operator]
-        expected, received = relation.wanted + self._bound(right), self._show(left)
-        is_position = _is_size(right) and not _is_size(left) and not _EXTENT.search(left.words[-1])
-        is_index = _is_index(left) or (is_position and operator == "<")
-        if not received:
-            fault = self._failed(comparison, self._bound(right))
-        elif demand := _SIGNS.get((operator, _number(right))):
-            fault = f"{subject} must {demand}, but received {received}"
-        else:
-            state = "out of range" if is_index else relation.fault
-            fault = f"{subject} is {state}. Expected it to be {expected}, but received {received}"
-        values = self._values(subject, expected * (_rank(right) > 1), left, right)
-        return Diagnosis(fault, "OutOfRange" * is_index, values)
-
-    def _values(self, subject: str, expected: str, *operands: Expr) -> Values:
-        """A constant that is expected is not shown once more."""
-        wanted = operands[:1] if expected else operands
-        shown = ((side, named(self._site, side), self._show(side)) for side in wanted)
-        return Values(subject, expected, tuple(each for each in shown if each[2]))
-
-    def _failed(self, comparison: _Comparison, bound: str, subject: str = "") -> str:
-        """A clause which says that it does not hold."""
-        left, operator, right = comparison
-        subject = subject or phrases.subject(self._site, left)
         if operator in ("==", "!="):
-            equal = "" if _rank(right) > 1 else "equal to "
-            return f"{subject} is {'not ' * (operator == '==')}{equal}{bound}"
-        if _number(right) == "0" and operator in (">", ">="):
-            return f"{subject} is {'not positive' if operator == '>' else 'negative'}"
-        relation = _RELATIONS[operator]
-        is_strict = len(operator) == 1
-        wording = f"not {relation.wanted}" if is_strict else _RELATIONS[relation.opposite].wanted
-        return f"{subject} is {wording}{bound}"
+            return self._mismatch(required)
+        return self._past_bound(required)
 
-    def _bound(self, side: Expr, is_reached: bool = True) -> str:
-        if known := "null" * side.is_null or _number(side) or phrases.enumerator(uncast(side)):
-            return known
-        name, shown = phrases.subject(self._site, side), self._show(side, is_reached)
-        return f"{name} = {shown}" if shown and name.endswith(")") else _with_value(name, shown)
+    def _count(self, required: Requirement) -> Diagnosis | None:
+        """`m.count(k) > 0`, `m.count(k) == 0` and `v.size() >= 1`."""
+        left, operator, right = required
+        wants_some = (operator, operands.number(right)) in ((">", "0"), ("!=", "0"), (">=", "1"))
+        wants_none = operator == "==" and is_zero(right)
+        if wants_some and operands.is_size(left):
+            return Diagnosis(phrases.state(self._site, uncast(left), False))
+        if wants_some or wants_none:
+            return self._membership(uncast(left), wants_some)
+        return None
 
-    def _status(self, comparison: _Comparison) -> Diagnosis | None:
-        left, operator, right = comparison
+    def _mismatch(self, required: Requirement) -> Diagnosis:
+        left, operator, right = required
+        subject, bound = phrases.subject(self._site, left), self._bound(right)
+        is_constant = operands.is_constant(right) and right.words != left.words
+        if operator == "!=":
+            template = Template.MUST_NOT_BE if is_constant else Template.MUST_DIFFER
+            return Diagnosis(template.fill(subject=subject, bound=bound))
+        if not is_constant:
+            return Diagnosis(self._difference(left, right), "", self._compared(left, right))
+        value = self._show(left)
+        if value and operands.is_literal(uncast(right)):
+            fault = _unexpected(subject, bound, value)
+        elif value:
+            fault = Template.IS_NOT_RECEIVED.fill(subject=subject, bound=bound, value=value)
+        elif uncast(left).call and not isinstance(subject, Phrase):
+            fault = Template.DID_NOT_RETURN.fill(call=subject, bound=bound)
+        else:
+            fault = be(subject, bound, False)
+        return Diagnosis(fault, "", self._expecting(left, bound, [right]))
+
+    def _difference(self, left: Expr, right: Expr) -> Phrase:
+        subject, other = phrases.subject(self._site, left), phrases.subject(self._site, right)
+        value, other_value = self._show(left), self._show(right)
+        if value and other_value and (_ends_in_call(subject) or _ends_in_call(other)):
+            return Template.MISMATCH_RECEIVED.fill(
+                subject=subject, other=other, value=value, other_value=other_value
+            )
+        return Template.MISMATCH.fill(subject=_with_value(subject, value), other=self._bound(right))
+
+    def _past_bound(self, required: Requirement) -> Diagnosis:
+        left, operator, right = required
+        subject, bound = phrases.subject(self._site, left), self._bound(right)
+        expected, value = _wanted(operator, bound), self._show(left)
+        is_count = operands.is_size(left) or operands.is_extent(left)
+        is_position = operator == "<" and operands.is_size(right) and not is_count
+        is_index = operands.is_index(left) or is_position
+        if not value:
+            fault = _failed(required, subject, bound)
+        elif sign := _SIGNS.get((operator, operands.number(right))):
+            fault = sign.fill(subject=subject, value=value)
+        else:
+            state = "too large" if "<" in operator else "too small"
+            if is_index:
+                state = "out of range"
+            fault = Template.PAST_BOUND.fill(
+                subject=subject, state=state, expected=expected, value=value
+            )
+        error = "OutOfRange" if is_index else ""
+        if operands.is_constant(right):
+            return Diagnosis(fault, error, self._expecting(left, expected, [right]))
+        return Diagnosis(fault, error, self._compared(left, right))
+
+    def _compared(self, *sides: Expr) -> Compared:
+        shown = {side: self._show(side) for side in sides if self._show(side)}
+        return Compared(phrases.subject(self._site, sides[0]), "", [], shown)
+
+    def _expecting(self, side: Expr, expected: Words, constants: list[Expr]) -> Compared:
+        return self._compared(side)._replace(expected=expected, constants=constants)
+
+    def _bound(self, side: Expr, is_reached: bool = True) -> Words:
+        """What a value is compared with: "2", "NCHW", "limit (5)" or "Limit() = 5"."""
+        if side.is_null:
+            return "null"
+        if constant := operands.number(side) or operands.enumerator(uncast(side)):
+            return constant
+        subject, value = phrases.subject(self._site, side), self._show(side, is_reached)
+        if value and _ends_in_call(subject):
+            return Template.EQUATION.fill(subject=subject, value=value)
+        return _with_value(subject, value)
+
+    def _status(self, required: Requirement) -> Diagnosis | None:
+        """`Launch() == kSuccess`, and `ret == 0`."""
+        left, operator, right = required
         source = uncast(origin(self._site, left)).call
         is_status = is_zero(right) and len(left.words) == 1 and _STATUS.fullmatch(left.words[0])
-        is_success = not right.operators and _SUCCESS.fullmatch(right.words[-1])
-        if operator != "==" or not (is_success or (is_status and source)):
+        if operator != "==" or not (operands.is_success_code(right) or (is_status and source)):
             return None
-        subject, status = named(self._site, left), self._show(left)
-        if not source:
-            fault = f"{subject} reports a failure{f': {status}' * bool(status)}"
+        subject, value = named(self._site, left), self._show(left)
+        if source:
+            template = Template.CALL_FAILED_WITH if value else Template.CALL_FAILED
+            fault = template.fill(function=source.name, value=value)
         else:
-            fault = f"the call to {source.name} failed{f' with status {status}' * bool(status)}"
-        return Diagnosis(fault, "External", self._values(subject, "", left))
+            template = Template.REPORTS_FAILURE_WITH if value else Template.REPORTS_FAILURE
+            fault = template.fill(subject=subject, value=value)
+        return Diagnosis(fault, "External", self._compared(left))
+
+    def _ok(self, condition: Expr) -> Diagnosis | None:
+        """`status.ok()`."""
+        call = condition.call
+        if not (call and call.receiver and call.name == "ok"):
+            return None
+        source = origin(self._site, call.receiver).call
+        if not source:
+            return None
+        return Diagnosis(Template.CALL_FAILED.fill(function=source.name), "External")
 
     def _alternatives(self, condition: Expr) -> Diagnosis | None:
         """`x == 1 || x == 2`, and `x >= 0 && x < n`."""
-        parts = condition.split(condition.level) if condition.level in (AND, OR) else []
-        found = [part.bare.comparison if part.words else None for part in parts]
-        tests = [_oriented(*each) for each in found if each]
-        if len(tests) != len(parts) or len({uncast(test.left).flat for test in tests}) != 1:
-            return None
-        operators, left = {test.operator for test in tests}, tests[0].left
-        if len(tests) < 2 or "!=" in operators:
+        tests = _tests_of_one_value(condition)
+        if not tests:
             return None
         *others, last = (
-            _RELATIONS[test.operator].wanted + self._bound(test.right, test is tests[0])
-            for test in tests
+            _wanted(test.operator, self._bound(test.right, test is tests[0])) for test in tests
         )
-        expected = f"{', '.join(others)} {'or' if condition.level == OR else 'and'} {last}"
-        subject, received = phrases.subject(self._site, left), self._show(left)
-        if not received:
-            fault = f"{subject} must be {expected}"
-        elif operators == {"=="}:
-            fault = _unexpected(subject, expected, received)
-        else:
-            fault = (
-                f"{subject} is out of range. Expected it to be {expected}, but received {received}"
+        joint = Template.OR if condition.level == OR else Template.AND
+        expected = joint.fill(first=joined(others, Template.COMMA), second=last)
+        left = tests[0].left
+        subject, value = phrases.subject(self._site, left), self._show(left)
+        is_range = any(test.operator != "==" for test in tests)
+        if not value:
+            fault = Template.MUST_BE.fill(subject=subject, expected=expected)
+        elif is_range:
+            fault = Template.PAST_BOUND.fill(
+                subject=subject, state="out of range", expected=expected, value=value
             )
-        error = "OutOfRange" * (operators != {"=="} and _is_index(left))
-        return Diagnosis(fault, error, self._values(subject, expected, left))
+        else:
+            fault = _unexpected(subject, expected, value)
+        error = "OutOfRange" if is_range and operands.is_index(left) else ""
+        return Diagnosis(fault, error, self._expecting(left, expected, [t.right for t in tests]))
 
-    def _presence(self, wanted: bool, item: Expr, container: Expr, noun: str) -> Diagnosis:
-        where = named(self._site, container)
-        what = phrases.called(noun, self._show.key(item) or named(self._site, item))
-        if wanted:
-            return Diagnosis(f"Failed to find {what} in {where}", "NotFound")
-        is_duplicate = noun != "text" and not item.is_text
-        if is_duplicate:
-            return Diagnosis(f"{what} already exists in {where}", "AlreadyExists")
-        return Diagnosis(f"{where} must not contain {what}")
-
-    def _lookup(self, expr: Expr, wanted: bool, is_count: bool = False) -> Diagnosis | None:
+    def _membership(self, expr: Expr, wanted: bool) -> Diagnosis | None:
+        """`m.count(k)` and `op.HasAttr(name)`."""
         call = expr.call
         if not (call and call.receiver and len(call.arguments) == 1):
             return None
-        noun = None if is_count else phrases.owned(call.name)
+        noun = phrases.possession(call.name)
         if not noun and call.name not in ("count", "contains", "Contains", "Has", "has"):
             return None
         return self._presence(wanted, call.arguments[0], call.receiver, noun or "key")
 
     def _search(self, result: Expr, end: Expr, wanted: bool) -> Diagnosis | None:
         """`it != m.end()`, and `s.find(x) != npos`."""
-        site, in_text = self._site, end.words[-1] == "npos"
-        if not (in_text or end.is_method("end", "cend")):
+        site, is_in_text = self._site, end.words[-1] == "npos"
+        if not (is_in_text or end.is_method("end", "cend")):
             return None
         call = origin(site, result).bare.call
-        container = end.call.receiver if end.call else None
         if call and call.receiver and call.name in ("find", "rfind") and call.arguments:
-            noun = "text" if in_text else "key"
+            noun = "text" if is_in_text else "key"
             return self._presence(wanted, call.arguments[0], call.receiver, noun)
-        if not container:
+        if not (end.call and end.call.receiver):
             return None
         if call and call.name == "find" and len(call.arguments) == 3:
-            return self._presence(wanted, call.arguments[2], container, "value")
-        position, where = named(site, result), named(site, container)
+            return self._presence(wanted, call.arguments[2], end.call.receiver, "value")
+        container = named(site, end.call.receiver)
         if wanted and call and call.name.startswith("find"):
-            return Diagnosis(f"Failed to find a matching element in {where}", "NotFound")
-        return Diagnosis(f"{position} is {'' if wanted else 'not '}at the end of {where}")
+            return Diagnosis(Template.NO_MATCH.fill(container=container), "NotFound")
+        at_the_end = Template.AT_THE_END.fill(container=container)
+        return Diagnosis(be(named(site, result), at_the_end, wanted))
 
-    def _wrong_type(self, expr: Expr) -> Diagnosis | None:
-        if not (cast := phrases.cast(self._site, origin(self._site, expr))):
+    def _presence(self, wanted: bool, key: Expr, holder: Expr, noun: str) -> Diagnosis:
+        container = named(self._site, holder)
+        item = phrases.introduced(noun, self._show.key(key) or named(self._site, key))
+        if wanted:
+            return Diagnosis(Template.NOT_FOUND.fill(item=item, container=container), "NotFound")
+        if noun == "text" or key.is_text:
+            return Diagnosis(Template.MUST_NOT_CONTAIN.fill(item=item, container=container))
+        fault = Template.ALREADY_EXISTS.fill(item=item, container=container)
+        return Diagnosis(fault, "AlreadyExists")
+
+    def _cast(self, expr: Expr) -> Diagnosis | None:
+        cast = phrases.checked_cast(self._site, origin(self._site, expr))
+        if not cast:
             return None
-        return Diagnosis(f"{cast[0]} is not {cast[1]}")
+        return Diagnosis(be(cast.subject, cast.kind, False))
 
     def _is_pointer(self, expr: Expr) -> bool:
         site = self._site
-        if (found := traits(site, expr)) is not None:
+        found = traits(site, expr)
+        if found is not None:
             return bool(found & ANY_POINTER)
+        if expr.operators:
+            return False
         # An optional has `->` too, but "null" describes an empty one well enough.
         following = site.file.source.text[site.end : site.end + 400]
-        return not expr.operators and any(
-            not (before[-1:].isalnum() or before.endswith(("_", ".", ">")))
-            for before in following.split(f"{expr.flat}->")[:-1]
-        )
+        befores = following.split(f"{expr.flat}->")[:-1]
+        return any(not re.match(r"[\w.>]", before[-1:]) for before in befores)
 
-    def _state(self, condition: Expr, value: bool) -> str:
-        """A clause which says that the condition has this value."""
-        is_compound = condition.level in (AND, OR)
+    def _state(self, condition: Expr, value: bool) -> Phrase:
+        """Says that the condition has this value."""
+        site, is_compound = self._site, condition.level in (AND, OR)
         parts = condition.split(condition.level) if is_compound else [condition]
-        clauses = [self._clause(p, value, p is parts[0]) if p.words else "" for p in parts]
-        if all(clauses) and len(clauses) <= _MOST_CLAUSES:
-            return _joined(clauses, "or" if (condition.level == OR) == value else "and")
-        name = named(self._site, condition, otherwise="")
+        clauses = []
+        for part in parts:
+            if part.words and (clause := self._clause(part, value, part is parts[0])):
+                clauses.append(clause)
+        if len(clauses) == len(parts) <= _MOST_CLAUSES:
+            return _joined_clauses(clauses, all_hold=(condition.level == OR) != value)
+        name = phrases.name_if_any(site, condition)
         if not name:
-            return ""
-        if not is_compound and has_trait(self._site, condition, Traits.NUMBER):
-            return f"{name} is {'not ' * value}zero"
-        return f"the condition {name} is {str(value).lower()}"
+            return Template.SOME_CONDITION.fill()
+        if not is_compound and has_trait(site, condition, Traits.NUMBER):
+            return be(name, "zero", not value)
+        subject = phrases.introduced("condition", name)
+        return Template.IS_TRUE_OR_FALSE.fill(subject=subject, value=str(value).lower())
 
-    def _clause(self, condition: Expr, value: bool, is_reached: bool) -> str:
+    def _clause(self, condition: Expr, value: bool, is_reached: bool) -> Phrase | None:
+        """The same for one operand of `&&` or `||`, if it is simple enough."""
         site, condition = self._site, condition.bare
-        if inner := condition.negated:
-            return self._clause(inner, not value, is_reached)
-        if cast := phrases.cast(site, condition):
-            return f"{cast[0]} is {'' if value else 'not '}{cast[1]}"
+        if condition.negated:
+            return self._clause(condition.negated, not value, is_reached)
+        if cast := phrases.checked_cast(site, condition):
+            return be(cast.subject, cast.kind, value)
         if condition.comparison:
-            left, operator, right = _oriented(*condition.comparison)
-            operator = _RELATIONS[operator].opposite if value else operator
-            shown = "" if right.is_null or operator == "!=" else self._show(left, is_reached)
-            subject = _with_value(phrases.subject(site, left), shown)
-            return self._failed(
-                _Comparison(left, operator, right), self._bound(right, is_reached), subject
-            )
-        if condition.operators or (not named(site, condition, otherwise="") and not condition.call):
-            return ""
+            return self._comparison_clause(oriented(*condition.comparison), value, is_reached)
+        name, call = phrases.name_if_any(site, condition), condition.call
+        if condition.operators or not name:
+            return None
         if self._is_pointer(condition):
-            return f"{named(site, condition)} is {'not ' * value}null"
-        call = condition.call
+            return be(name, "null", not value)
         if call and call.receiver and call.name == "count" and len(call.arguments) == 1:
-            item, where = named(site, call.arguments[0]), named(site, call.receiver)
-            return f"{item} is {'' if value else 'not '}in {where}"
-        if has_trait(site, condition, Traits.NUMBER) and not _is_size(condition):
-            return f"{named(site, condition)} is {'not ' * value}zero"
+            inside = Template.INSIDE.fill(container=named(site, call.receiver))
+            return be(named(site, call.arguments[0]), inside, value)
+        if has_trait(site, condition, Traits.NUMBER) and not operands.is_size(condition):
+            return be(name, "zero", not value)
         return phrases.state(site, condition, value)
 
-
-def _oriented(left: Expr, operator: str, right: Expr) -> _Comparison:
-    bounds_index = operator == ">" and not _EXTENT.search(right.words[-1])
-    ranks = _rank(left), _rank(right)
-    if ranks[0] > ranks[1] and (bounds_index or ranks[0] > 1 or not _is_size(left)):
-        return _Comparison(right, _RELATIONS[operator].mirrored, left)
-    return _Comparison(left, operator, right)
-
-
-def _rank(side: Expr) -> int:
-    """The side that ranks higher is the expectation. From 2 on, it is a constant."""
-    side = uncast(side)
-    if phrases.is_literal(side):
-        return 4
-    if not side.operators and _SUCCESS.fullmatch(side.words[-1]):
-        return 3
-    if phrases.is_spelled_out(side) or phrases.is_named_constant(side):
-        return 2
-    return int(_is_size(side) or side.is_method("end"))
+    def _comparison_clause(self, required: Requirement, value: bool, is_reached: bool) -> Phrase:
+        if value:
+            required = required._replace(operator=OPPOSITE[required.operator])
+        left, operator, right = required
+        subject = phrases.subject(self._site, left)
+        if not right.is_null and operator != "!=":
+            subject = _with_value(subject, self._show(left, is_reached))
+        return _failed(required, subject, self._bound(right, is_reached))
 
 
-def _is_size(side: Expr) -> bool:
-    side = uncast(side)
-    return side.words[-2:] == ["(", ")"] and side.call is not None and side.call.name in SIZES
+def _tests_of_one_value(condition: Expr) -> list[Requirement]:
+    """The parts of `x == 1 || x == 2`. None, if they are not all about the same `x`."""
+    if condition.level not in (AND, OR):
+        return []
+    tests = []
+    for part in condition.split(condition.level):
+        if not part.words or not part.bare.comparison:
+            return []
+        tests.append(oriented(*part.bare.comparison))
+    subjects = {uncast(test.left).flat for test in tests}
+    if len(subjects) > 1 or any(test.operator == "!=" for test in tests):
+        return []
+    return tests
 
 
-def _is_index(side: Expr) -> bool:
-    return not side.operators and _INDEX.fullmatch(uncast(side).words[-1]) is not None
+def _failed(required: Requirement, subject: Words, bound: Words) -> Phrase:
+    """Says that the comparison does not hold."""
+    operator, is_sign = required.operator, operands.number(required.right) == "0"
+    if operator in ("==", "!="):
+        if not operands.is_constant(required.right):
+            bound = Template.EQUAL_TO.fill(bound=bound)
+        return be(subject, bound, operator == "!=")
+    if is_sign and operator == ">":
+        return be(subject, "positive", False)
+    if is_sign and operator == ">=":
+        return be(subject, "negative", True)
+    if operator in ("<", ">"):
+        return be(subject, _wanted(operator, bound), False)
+    return be(subject, _wanted(OPPOSITE[operator], bound), True)
 
 
-def _number(side: Expr) -> str:
-    side = uncast(side)
-    return re.sub(r"(?<=\d)(?:[uUlL]+|\.0*f?)$", "", side.flat) if side.is_number else ""
+def _wanted(operator: str, bound: Words) -> Words:
+    """`<= 4` is "at most 4", and `== 4` is "4"."""
+    if operator == "==":
+        return bound
+    return _BOUNDS[operator].fill(bound=bound)
 
 
-def _with_value(name: str, shown: str) -> str:
-    return f"{name} ({shown})" if shown else name
+def _with_value(subject: Words, value: str) -> Words:
+    if not value:
+        return subject
+    return Template.WITH_VALUE.fill(subject=subject, value=value)
 
 
-def _unexpected(subject: str, expected: str, received: str) -> str:
-    noun = subject[4:] if subject.startswith("the ") else f"value of {subject}"
-    return f"Found an unexpected {noun}. Expected {expected}, but received {received}"
+def _ends_in_call(subject: Words) -> bool:
+    """A value in parentheses would then look like one more call."""
+    if isinstance(subject, Phrase):
+        return _ends_in_call(subject.slots.get("owner", ""))
+    return subject.endswith(")")
 
 
-def _joined(clauses: Sequence[str], joint: str) -> str:
-    """ "a is not x, and a is not y" is "a is neither x nor y"."""
-    split = [clause.partition(" is not ") for clause in clauses]
-    if (
-        joint == "and"
-        and len(clauses) > 1
-        and len({each[:2] for each in split}) == 1
-        and split[0][1]
-    ):
-        return f"{split[0][0]} is neither {' nor '.join(each[2] for each in split)}"
-    return f", {joint} ".join(clauses)
+def _unexpected(subject: Words, expected: Words, value: str) -> Phrase:
+    noun = Template.VALUE_OF.fill(subject=subject)
+    if isinstance(subject, Phrase) and subject.template is Template.PROPERTY:
+        noun = Template.BARE_PROPERTY.fill(**subject.slots)
+    return Template.UNEXPECTED.fill(noun=noun, expected=expected, value=value)
+
+
+def _joined_clauses(clauses: list[Phrase], all_hold: bool) -> Phrase:
+    """Where all hold, "a is not x" and "a is not y" become "a is neither x nor y"."""
+    first = clauses[0]
+    is_about_one = all(
+        clause.template is Template.IS_NOT and clause.slots["subject"] == first.slots["subject"]
+        for clause in clauses
+    )
+    if all_hold and is_about_one and len(clauses) > 1:
+        states = joined([clause.slots["state"] for clause in clauses], Template.NOR)
+        return Template.IS_NEITHER.fill(subject=first.slots["subject"], states=states)
+    joint = Template.AND_CLAUSE if all_hold else Template.OR_CLAUSE
+    for clause in clauses[1:]:
+        first = joint.fill(first=first, second=clause)
+    return first

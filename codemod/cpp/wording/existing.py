@@ -1,12 +1,12 @@
 """What the author gave one of Paddle's macros -> an error type and the text of a message."""
 
-from collections.abc import Iterator
+import re
 from typing import NamedTuple
 
 from codemod.core import Leave
 from codemod.core.questions import Traits
 from codemod.cpp.facts.values import FORMATTER, has_trait, is_copyable
-from codemod.cpp.syntax.expressions import SUM, Expr
+from codemod.cpp.syntax.expressions import SUM, Call, Expr
 from codemod.cpp.syntax.formats import ERROR_TYPES, LIST, SPECIFIER
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording import text
@@ -18,72 +18,86 @@ UNKNOWN_MESSAGE = (
 ODD_FORMAT = "the format is not a plain literal that matches its values; mend it by hand"
 
 
-class Existing(NamedTuple):
+class ExistingMessage(NamedTuple):
     # The name of its error type, with its namespaces.
     error: Expr | None
     text: str
     values: list[Expr]
 
 
-def read(site: Site, arguments: list[Expr]) -> Existing:
-    """`arguments` are those after the operands."""
-    call = arguments[0].call if len(arguments) == 1 else None
-    is_typed = call and not call.receiver and call.name in ERROR_TYPES
-    if call and (is_typed or call.name == "ErrorSummary"):
+def read(site: Site, arguments: list[Expr]) -> ExistingMessage:
+    """From the arguments after the operands, such as `errors::NotFound("No %s", key)`."""
+    error = None
+    call = _only_call(arguments)
+    if call and not call.receiver and call.name in ERROR_TYPES:
+        error, arguments = call.callee, call.arguments
+    elif call and call.name == "ErrorSummary":
         arguments = call.arguments
-    error = call.callee if call and is_typed else None
     if not arguments:
-        return Existing(error, "", [])
-    if any(LIST.search(word) for argument in arguments for word in argument.words[-1:]):
+        return ExistingMessage(error, "", [])
+    if any(LIST.search(argument.words[-1]) for argument in arguments):
         raise Leave(UNKNOWN_MESSAGE)
     first, *values = _unwrapped(site, arguments)
-    if (parts := _format(first)) is not None:
-        return Existing(error, _filled(parts, values), values)
+    template = _format(first)
+    if template is not None:
+        return ExistingMessage(error, _filled(template, values), values)
     if values:
         raise Leave(ODD_FORMAT if '"' in first.flat else UNKNOWN_MESSAGE)
     if not error and not _is_string(site, first):
         raise Leave(UNKNOWN_MESSAGE)
-    return Existing(error, "".join(_concatenated(first)), [first])
+    return ExistingMessage(error, _concatenated(first), [first])
+
+
+def _only_call(arguments: list[Expr]) -> Call | None:
+    return arguments[0].call if len(arguments) == 1 else None
 
 
 def _unwrapped(site: Site, arguments: list[Expr]) -> list[Expr]:
     """Without a needless Sprintf. It takes values by reference, and the error types copy them."""
-    call = arguments[0].call if len(arguments) == 1 else None
+    call = _only_call(arguments)
     if not (call and call.name == "Sprintf" and call.arguments and call.arguments[0].is_text):
         return arguments
-    return call.arguments if all(is_copyable(site, a.bare) for a in call.arguments) else arguments
+    if all(is_copyable(site, argument.bare) for argument in call.arguments):
+        return call.arguments
+    return arguments
 
 
-def _format(literal: Expr) -> list[str] | None:
-    """The insides of adjacent literals. A `#parameter` between them is a value."""
-    parts, words = [""], literal.words
+def _format(literals: Expr) -> str | None:
+    """The text of adjacent literals. A `#parameter` between them is a value."""
+    template, words = "", literals.words
     for index, word in enumerate(words):
         if index and words[index - 1] == "#":
-            parts += [text.value(f"#{word}"), ""]
+            template += text.value(f"#{word}")
         elif word != "#":
-            if not word.endswith('"') or (inside := as_text(literal[index : index + 1])) is None:
+            inside = as_text(literals[index : index + 1])
+            if inside is None or not word.endswith('"'):
                 return None
-            parts[-1] += inside
-    return parts
+            template += inside
+    return template
 
 
-def _filled(parts: list[str], values: list[Expr]) -> str:
+def _filled(template: str, values: list[Expr]) -> str:
+    """With each value in the place of its specifier."""
     pending = [value.flat for value in reversed(values)]
 
-    def fill(specifier: str) -> str:
+    def fill(found: re.Match[str]) -> str:
+        specifier = found[0]
         if specifier == "%%":
             return "%"
-        if (count := 1 + specifier.count("*")) > len(pending) or not specifier[-1].isalpha():
+        count = 1 + specifier.count("*")
+        if count > len(pending) or not specifier[-1].isalpha():
             raise Leave(ODD_FORMAT)
         return text.value(", ".join(pending.pop() for _ in range(count)), specifier)
 
-    filled = [
-        part if number % 2 else SPECIFIER.sub(lambda found: fill(found[0]), part)
-        for number, part in enumerate(parts)
-    ]
+    filled = ""
+    for piece in text.pieces(template):
+        if isinstance(piece, text.PrintedValue):
+            filled += text.value(piece.code)
+        else:
+            filled += SPECIFIER.sub(fill, piece)
     if pending:
         raise Leave(ODD_FORMAT)
-    return "".join(filled)
+    return filled
 
 
 def _is_string(site: Site, expr: Expr) -> bool:
@@ -94,13 +108,18 @@ def _is_string(site: Site, expr: Expr) -> bool:
     return bool(is_built) or expr.is_text or has_trait(site, expr, Traits.STRING)
 
 
-def _concatenated(string: Expr) -> Iterator[str]:
+def _concatenated(string: Expr) -> str:
     """`"a" + b` is words and a value, if one literal stands beside a `std::string`."""
-    parts = string.split(SUM) if string.level == SUM else [string]
-    is_joined = all(string.words[at] == "+" for at in string.operators)
-    texts = [as_text(part) if part.words and part.is_text else None for part in parts]
+    if string.level != SUM or any(string.words[at] != "+" for at in string.operators):
+        return text.value(string.flat)
+    parts = string.split(SUM)
     # `"abc" + 1` is a pointer, and in `a + b + "c"` the first two may be numbers.
-    if not is_joined or texts[:2] == [None, None] or any(part.is_number for part in parts):
-        parts, texts = [string], [None]
-    for part, words in zip(parts, texts, strict=True):
-        yield text.value(part.flat) if words is None else words
+    if any(not part.words or part.is_number for part in parts):
+        return text.value(string.flat)
+    if not (parts[0].is_text or parts[1].is_text):
+        return text.value(string.flat)
+    words = ""
+    for part in parts:
+        literal = as_text(part)
+        words += text.value(part.flat) if literal is None else literal
+    return words

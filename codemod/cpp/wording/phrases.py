@@ -1,27 +1,33 @@
 """Names in code -> English: `t.is_cpu()` is "t is on CPU", `x.size()` is "the size of x"."""
 
 import re
+from typing import NamedTuple
 
 from codemod.core import names
-from codemod.cpp.facts.values import CONSTANT_NAME
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.syntax.tokens import is_name
-from codemod.cpp.wording.text import named, uncast
+from codemod.cpp.wording import text
+from codemod.cpp.wording.operands import SIZES
+from codemod.cpp.wording.templates import Phrase, Template, Words, be
 
-SIZES = ("size", "length")
+# What a method tells of its object.
 _PROPERTIES = {
     **{n: n for n in names("size length rank type layout place name shape height width capacity")},
-    **dict.fromkeys(("ndim", "ndims"), "rank"),
+    "ndim": "rank",
+    "ndims": "rank",
     "dims": "shape",
     "dtype": "data type",
     "numel": "number of elements",
     "rows": "number of rows",
     "cols": "number of columns",
 }
+# What its object is, where a function returns true.
 _STATES = {
     **{name: name for name in names("empty defined initialized valid joinable")},
-    **{f"is_{device}": f"on {device.upper()}" for device in ("cpu", "gpu", "xpu")},
+    "is_cpu": "on CPU",
+    "is_gpu": "on GPU",
+    "is_xpu": "on XPU",
     "good": "in a good state",
     "fail": "in a failed state",
     "bad": "in a bad state",
@@ -38,120 +44,171 @@ _NOUN = re.compile(
     r"|variable|literal|pointer|handle|place|type|axis|node|op|block|leaf|root|file|directory|table"
     r"|expression|object"
 )
-_ABBREVIATIONS = {"attr": "attribute", "var": "variable", "arg": "argument", "expr": "expression"}
-_ENUMERATOR = re.compile(r"k[A-Z]\w*|[A-Z]\w*")
+_SPELLINGS = {
+    "attr": "attribute",
+    "var": "variable",
+    "arg": "argument",
+    "expr": "expression",
+    "cpu": "CPU",
+    "gpu": "GPU",
+    "xpu": "XPU",
+}
 _METHOD_CASTS = names("As as dyn_cast isa is Is IsType")
 _FREE_CASTS = names("dynamic_cast dynamic_pointer_cast dyn_cast isa")
+_MACRO_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]+")
+_LONGEST_NAME = 80
 
 
-def subject(site: Site, expr: Expr) -> str:
-    """A noun phrase: "the size of x", or the code itself."""
-    expr = uncast(expr)
+class CheckedCast(NamedTuple):
+    """For `node->As<Add>()`, "node" and "an Add"."""
+
+    subject: Words
+    kind: str
+
+
+def named(site: Site, expr: Expr) -> Words:
+    """An expression as a message names it. Of a long one, the macro's hint has the whole."""
+    return name_if_any(site, expr) or Template.THE.fill(noun="expression")
+
+
+def name_if_any(site: Site, expr: Expr) -> Words:
+    expr = text.uncast(expr)
+    code = expr.flat.removeprefix("this->")
+    has_hash = "#" in code and any(word[0] == "#" for word in expr.words)
+    if len(code) <= _LONGEST_NAME and code.isprintable() and ";" not in code and not has_hash:
+        return _quoted(site, code)
+    if expr.call:
+        return Template.THE_CALL.fill(function=expr.call.name)
+    if expr.receiver:
+        return expr.words[-1]
+    return ""
+
+
+def _quoted(site: Site, code: str) -> str:
+    """Code as the inside of a literal. In a #define, the reader knows only the arguments."""
+    code = code.replace("\\", "\\\\").replace('"', "'").replace("??", "?\\?")
+    macro = site.place.macro
+    if not macro or not macro.parameters:
+        return code
+
+    def stringified(found: re.Match[str]) -> str:
+        if found[0] in macro.parameters:
+            return text.value(f"#{found[0]}")
+        return found[0]
+
+    return re.sub(r"'[^']*'|\w+", stringified, code)
+
+
+def subject(site: Site, expr: Expr) -> Words:
+    """`x.size()` is "the size of x", and `x.dims().size()` is "the rank of x"."""
+    expr = text.uncast(expr)
     call = expr.call
     if not (call and call.receiver and expr.is_method(*_PROPERTIES)):
         return named(site, expr)
-    owner = call.receiver
-    if call.name == "size":
-        shape = owner.call.callee if owner.call and not owner.call.arguments else owner
-        if shape.receiver and shape.words[-1] in ("dims", "shape"):
-            return f"the rank of {named(site, shape.receiver)}"
-    return f"the {_PROPERTIES[call.name]} of {named(site, owner)}"
+    member = call.receiver
+    if member.call and not member.call.arguments:
+        member = member.call.callee
+    if call.name == "size" and member.receiver and member.words[-1] in ("dims", "shape"):
+        return Template.PROPERTY.fill(property="rank", owner=named(site, member.receiver))
+    return Template.PROPERTY.fill(property=_PROPERTIES[call.name], owner=named(site, call.receiver))
 
 
-def state(site: Site, expr: Expr, value: bool) -> str:
-    """A clause which says that a test with no operator has this value."""
-    if not (call := expr.call):
-        return f"{named(site, expr)} is {str(value).lower()}"
-    parties = [*filter(None, [call.receiver]), *call.arguments]
-    if len(parties) == 1 and not call.template:
-        who = subject(site, parties[0])
+def state(site: Site, expr: Expr, value: bool) -> Phrase:
+    """Says that a test with no operator has this value: "v is not empty", for `v.empty()`."""
+    call, spelled = expr.call, str(value).lower()
+    if not call:
+        return Template.IS_TRUE_OR_FALSE.fill(subject=named(site, expr), value=spelled)
+    involved = list(call.arguments)
+    if call.receiver:
+        involved.append(call.receiver)
+    if len(involved) == 1 and not call.template:
+        who = subject(site, involved[0])
         if call.name in SIZES:
-            return f"{who} is {'not ' if value else ''}empty"
+            return be(who, "empty", not value)
         if quality := _STATES.get(call.name) or _quality(call.name):
-            return f"{who} is {'' if value else 'not '}{quality}"
-        if call.receiver and (noun := owned(call.name)):
-            return f"{who} has {with_article(noun) if value else 'no ' + noun}"
-    return f"{named(site, expr)} returned {str(value).lower()}"
+            return be(who, quality, value)
+        thing = possession(call.name)
+        if call.receiver and thing and value:
+            return Template.HAS.fill(subject=who, thing=_with_article(thing))
+        if call.receiver and thing:
+            return Template.HAS_NO.fill(subject=who, thing=thing)
+    return Template.RETURNED.fill(call=named(site, expr), value=spelled)
 
 
-def cast(site: Site, expr: Expr) -> tuple[str, str] | None:
-    """What a checked cast is applied to, and the type that it wants."""
-    if not (call := expr.bare.call):
+def checked_cast(site: Site, expr: Expr) -> CheckedCast | None:
+    """For `x.As<T>()`, `dynamic_cast<T*>(x)` and `x.as_tensor()`."""
+    call = expr.bare.call
+    if not call:
         return None
-    if call.template and call.template.words and not {"<", ","}.intersection(call.template.words):
-        kind = with_article(named(site, call.template).strip("* ").removeprefix("const "))
-        is_cast = call.name in _METHOD_CASTS or _words(call.name)[-1] == "as"
-        if is_cast and not call.arguments:
-            return named(site, call.receiver) if call.receiver else "the object", kind
+    words = _words(call.name)
+    if call.template and call.template.words and {"<", ","}.isdisjoint(call.template.words):
+        kind = _with_article(str(named(site, call.template)).strip("* ").removeprefix("const "))
         if call.name in _FREE_CASTS and len(call.arguments) == 1:
-            return named(site, call.arguments[0]), kind
-    first, *rest = _words(call.name)
-    if (
-        call.receiver
-        and not call.arguments
-        and first == "as"
-        and rest
-        and _NOUN.fullmatch(rest[-1])
-    ):
-        return named(site, call.receiver), with_article(" ".join(rest))
+            return CheckedCast(named(site, call.arguments[0]), kind)
+        if (call.name in _METHOD_CASTS or words[-1] == "as") and not call.arguments:
+            if call.receiver:
+                return CheckedCast(named(site, call.receiver), kind)
+            return CheckedCast(Template.THE.fill(noun="object"), kind)
+    if call.receiver and not call.arguments and words[0] == "as" and _NOUN.fullmatch(words[-1]):
+        return CheckedCast(named(site, call.receiver), _with_article(" ".join(words[1:])))
     return None
 
 
-def owned(name: str) -> str | None:
-    """The "attribute" of `HasAttr`."""
-    first, *rest = _words(name)
-    return " ".join(rest) if first == "has" and rest else None
+def possession(function: str) -> str:
+    """The "attribute" of `HasAttr`. Empty for any other kind of name."""
+    first, *rest = _words(function)
+    return " ".join(rest) if first == "has" else ""
 
 
-def with_article(noun: str) -> str:
-    is_vowel = re.match(r"(?i)_*(?:[aeio]|u(?!int|ni|s))", noun)
-    return f"{'an' if is_vowel else 'a'} {noun}"
+def introduced(noun: str, name: Words) -> Words:
+    """ "the argument x", but not "the key key" or "the key the call to f"."""
+    if isinstance(name, Phrase):
+        return name
+    if name == noun:
+        return Template.THE.fill(noun=noun)
+    return Template.THE_NAMED.fill(noun=noun, name=name)
 
 
-def called(noun: str, name: str) -> str:
-    return (
-        f"the {noun}" if name == noun else name if name.startswith("the ") else f"the {noun} {name}"
-    )
+def place_names(site: Site) -> list[Words]:
+    """Names for what holds the site, the shortest first: "Run", then "the function Run"."""
+    if site.place.macro:
+        return [site.place.macro.name, introduced("macro", site.place.macro.name)]
+    function = site.file.declarations.function_around(site.place.at)
+    if not function:
+        return []
+    name = function.name
+    if "." in name:
+        return [introduced("test", name)]
+    if not is_name(name) or _MACRO_NAME.fullmatch(name):
+        # The name of a macro that opens a body does not say which body.
+        name = function.owner
+    elif function.owner[:1].isupper() and function.owner != name:
+        name = f"{function.owner}::{name}"
+    if not name:
+        return []
+    return [name, introduced("function", name)]
 
 
-def enumerator(expr: Expr) -> str | None:
-    """The `NCHW` of `DataLayout::NCHW`. A limit such as `Config::kMax` is worth its value."""
-    words = expr.words
-    is_qualified = len(words) > 2 and all(word == "::" or is_name(word) for word in words)
-    is_limit = re.search(r"(?i)max|min|size|num|count|limit", words[-1])
-    return words[-1] if is_qualified and _ENUMERATOR.fullmatch(words[-1]) and not is_limit else None
-
-
-def is_literal(expr: Expr) -> bool:
-    is_character = len(expr.words) == 1 and expr.words[0].endswith("'")
-    is_keyword = expr.is_null or expr.is_one_of("true", "false")
-    return expr.is_number or expr.is_text or is_character or is_keyword
-
-
-def is_spelled_out(expr: Expr) -> bool:
-    """Whether its text says as much as its value would, as that of `Int(32)` does."""
-    if call := expr.call:
-        is_fixed = call.template or call.arguments or call.name[0].isupper()
-        return bool(is_fixed and not call.receiver and all(map(is_literal, call.arguments)))
-    return is_literal(expr) or enumerator(expr) is not None or expr.words[-1] == "npos"
-
-
-def is_named_constant(expr: Expr) -> bool:
-    return not expr.operators and CONSTANT_NAME.fullmatch(expr.words[-1]) is not None
-
-
-def _quality(name: str) -> str | None:
-    first, *rest = _words(name)
+def _quality(function: str) -> str:
+    """The "a tensor" of `IsTensor`. Empty for an unknown word, which could get wrong grammar."""
+    first, *rest = _words(function)
     if first != "is" or not rest or rest[0] in ("not", "non"):
-        return None
-    phrase = " ".join(word.upper() if word in ("cpu", "gpu", "xpu") else word for word in rest)
+        return ""
     if _NOUN.fullmatch(rest[-1]) and len(rest) <= 2:
-        return with_article(phrase)
-    # A word that is not known could be given the wrong grammar.
+        return _with_article(" ".join(rest))
     is_adjective = _ADJECTIVE.fullmatch(rest[-1]) and (len(rest) == 1 or rest[-2].endswith("ly"))
-    return phrase if is_adjective or rest[0] in ("on", "in", "at") else None
+    if is_adjective or rest[0] in ("on", "in", "at"):
+        return " ".join(rest)
+    return ""
+
+
+def _with_article(noun: str) -> str:
+    if re.match(r"(?i)_*(?:[aeio]|u(?!int|ni|s))", noun):
+        return f"an {noun}"
+    return f"a {noun}"
 
 
 def _words(name: str) -> list[str]:
+    """`HasAttr` and `has_attr` are "has" and "attribute"."""
     words = re.findall(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+", name) or [name]
-    return [_ABBREVIATIONS.get(word.lower(), word.lower()) for word in words]
+    return [_SPELLINGS.get(word.lower(), word.lower()) for word in words]

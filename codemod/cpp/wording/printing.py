@@ -7,7 +7,7 @@ from codemod.cpp.facts.effects import is_pure, may_change, mutates
 from codemod.cpp.facts.values import ANY_POINTER, traits
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
-from codemod.cpp.wording import phrases, text
+from codemod.cpp.wording import operands, text
 from codemod.cpp.wording.streams import is_manipulator
 
 
@@ -27,7 +27,7 @@ class Printer:
 
     def _text(self, expr: Expr) -> str:
         site = self._site
-        if site.place.macro or phrases.is_spelled_out(text.uncast(expr)):
+        if site.place.macro or operands.is_spelled_out(text.uncast(expr)):
             return ""
         if not is_pure(site, expr) or any(map(is_manipulator, self._computed)):
             return ""
@@ -63,5 +63,5 @@ class Printer:
 def _cannot_fail(expr: Expr) -> bool:
     """`v[0]` and `p->n` may, where an earlier test guarded them."""
     expr = text.uncast(expr)
-    words = expr.words[:-2] if expr.is_method(*phrases.SIZES) else expr.words
+    words = expr.words[:-2] if expr.is_method(*operands.SIZES) else expr.words
     return {"(", "[", "->", "*", "/", "%"}.isdisjoint(words)

@@ -29,11 +29,12 @@ _ONLY_IF_QUALIFIED = frozenset({"left", "right", "internal", "ends"})
 # A numeric escape could swallow a digit that comes to follow it, or hide a %.
 _PLAIN_STRING = re.compile(r'''"((?>(?:[^\\"]|\\[ntr"'\\?])*))"''')
 _SPLICE = re.compile(SPLICE)
-_LINE_END = re.compile(r"(?:(?:::)?std::)?(?:endl|flush)")
+_LINE_END = re.compile(r"(?:(?:::)?std::)?(endl|flush)")
 _PLAIN_CHARACTER = re.compile(r"'([^\\]|\\[ntr\"'\\])'")
 
 
 def streamed_values(site: Site) -> list[Expr]:
+    """The `"a"` and `b` of `CHECK(c) << "a" << b;`."""
     assert site.semicolon
     if site.semicolon == site.closing + 1:
         return []
@@ -42,32 +43,40 @@ def streamed_values(site: Site) -> list[Expr]:
     shifts_right = any(chain.words[index] == ">>" for index in chain.operators)
     if chain.level < SHIFT or shifts_right or not all(piece.words for piece in pieces):
         raise Leave(UNREADABLE)
-    if site.target.style is Style.STREAM:
-        return pieces
+    if site.target.style is not Style.STREAM:
+        _refuse_what_needs_a_stream(site, pieces)
+    return pieces
+
+
+def _refuse_what_needs_a_stream(site: Site, pieces: list[Expr]) -> None:
     values = [p for p in pieces if as_text(p) is None and not (p.is_text or p.is_number)]
     if any(map(is_manipulator, values)):
         raise Leave(MANIPULATOR)
     if any(_may_hold_shifts(site, value) for value in values):
         raise Leave(STREAMED_PARAMETER)
-    impure = sum(not is_pure(site, value) for value in values)
-    if impure > 1 or (len(values) > 1 and any(mutates(site, value) for value in values)):
+    impure = [value for value in values if not is_pure(site, value)]
+    if len(impure) > 1 or (len(values) > 1 and any(mutates(site, value) for value in values)):
         raise Leave(ORDER)
-    return pieces
 
 
 def authors_text(site: Site, pieces: list[Expr]) -> str:
-    texts = ((piece, as_text(piece)) for piece in pieces)
-    return sentence("".join(text.printed(site, p) if own is None else own for p, own in texts))
+    words = ""
+    for piece in pieces:
+        literal = as_text(piece)
+        words += text.printed(site, piece) if literal is None else literal
+    return sentence(words)
 
 
 def sentence(words: str) -> str:
     """With a full stop, and without the separators that joined them to the macro's own words."""
-    while (shorter := words.rstrip(" :,;")) != words or _ends_with_blank_escape(words):
-        words = shorter if shorter != words else words[:-2]
+    words = words.rstrip(" :,;")
+    while _ends_with_blank_escape(words):
+        words = words[:-2].rstrip(" :,;")
     words = re.sub(r"^(?:[ :,;]|\\[nt])+", "", words)
     words = re.sub(r"(?<![.\0])\.\.$", ".", words)
-    is_ended = not words or words.endswith((".", "!", "?", "\u3002", "\uff01"))
-    return words if is_ended else words + "."
+    if not words or words.endswith((".", "!", "?", "\u3002", "\uff01")):
+        return words
+    return words + "."
 
 
 def _ends_with_blank_escape(words: str) -> bool:
@@ -77,28 +86,35 @@ def _ends_with_blank_escape(words: str) -> bool:
 
 
 def as_text(piece: Expr) -> str | None:
-    if piece.words[-1:] in (["endl"], ["flush"]) and _LINE_END.fullmatch("".join(piece.words)):
-        return "\\n" if piece.words[-1] == "endl" else ""
-    if len(piece.words) == 1 and (found := _PLAIN_CHARACTER.fullmatch(piece.words[0])):
-        return '\\"' if found[1] == '"' else found[1]
-    if not piece.is_text:
-        return None
-    parts = [_PLAIN_STRING.fullmatch(_SPLICE.sub("", word)) for word in piece.words]
-    return "".join(part[1] for part in parts if part) if all(parts) else None
+    """The inside of a literal that prints the same, for strings, characters and `std::endl`."""
+    code = "".join(piece.words)
+    if ending := _LINE_END.fullmatch(code):
+        return "\\n" if ending[1] == "endl" else ""
+    if character := _PLAIN_CHARACTER.fullmatch(code):
+        return '\\"' if character[1] == '"' else character[1]
+    inside = ""
+    for word in piece.words:
+        literal = _PLAIN_STRING.fullmatch(_SPLICE.sub("", word))
+        if not literal:
+            return None
+        inside += literal[1]
+    return inside
 
 
 def is_manipulator(piece: Expr) -> bool:
     if _MANIPULATORS.isdisjoint(piece.words):
         return False
     found = re.fullmatch(r"((?:::)?(?:std|google)::)?(\w+)(?:\(.*\))?", "".join(piece.bare.words))
-    return bool(
-        found and found[2] in _MANIPULATORS and (found[1] or found[2] not in _ONLY_IF_QUALIFIED)
-    )
+    if not found:
+        return False
+    namespace, name = found.groups()
+    return name in _MANIPULATORS and (bool(namespace) or name not in _ONLY_IF_QUALIFIED)
 
 
 def _may_hold_shifts(site: Site, piece: Expr) -> bool:
-    macro = site.place.macro
     if len(piece.words) > 1:
         return False
-    is_parameter = macro is not None and piece.words[0] in macro.parameters
-    return is_parameter or "<<" in site.file.definitions.get(piece.words[0], "")
+    name, macro = piece.words[0], site.place.macro
+    if macro and name in macro.parameters:
+        return True
+    return "<<" in site.file.definitions.get(name, "")

@@ -1,6 +1,10 @@
-"""The text of a message: the inside of a string literal, with the values to print set into it."""
+"""The text of a message: the inside of a string literal, with the values to print set into it.
 
-import re
+`"n is " << n` is held as `n is ` and a marked `n`. Each target then spells that in its own style:
+`"n is %s", n`, or `"n is ", n`, or `"n is " << n`.
+"""
+
+from typing import NamedTuple
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts.values import is_copyable, lacks_address, traits
@@ -8,118 +12,115 @@ from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SHIFT, Expr
 from codemod.cpp.syntax.sites import Site
 
-# Around the code of each value. No source holds it: such a file is refused as binary.
+# It stands on both sides of each value. No source holds it: such a file is refused as binary.
 _MARK = "\0"
-# Between a value's code and the specifier that its author chose.
-_SPECIFIED = "\1"
-_LONGEST_NAME = 80
+# It stands between a value's code and its specifier.
+_SEPARATOR = "\1"
 _CONVERSIONS = ("static_cast", "string", "int", "size_t")
 
 
-def value(code: str, specifier: str = "") -> str:
-    return f"{_MARK}{code}{specifier and _SPECIFIED}{specifier}{_MARK}"
+class PrintedValue(NamedTuple):
+    code: str
+    specifier: str
 
 
-def passed(site: Site, expr: Expr) -> str:
-    """A value, spelled as the message of the target can take it."""
-    style = site.target.style
-    if style is Style.STREAM and expr.level <= SHIFT:
-        return value(f"({_spelled(expr)})")
-    # Arguments are taken by reference.
-    return value("+" * (style is Style.ARGUMENTS and lacks_address(site, expr)) + _spelled(expr))
+def value(code: str, specifier: str = "%s") -> str:
+    """The text that prints this code. %d would print a char as a number, and %f loses 1e-9."""
+    return f"{_MARK}{code}{_SEPARATOR}{specifier}{_MARK}"
 
 
-def _spelled(expr: Expr) -> str:
-    """On one line, with the comments that name its arguments."""
-    return expr.code if "=*/" in expr.code and "\n" not in expr.code else expr.flat
+def pieces(text: str) -> list[str | PrintedValue]:
+    """The words and the values, in their order."""
+    found: list[str | PrintedValue] = []
+    for piece in text.split(_MARK):
+        code, is_value, specifier = piece.partition(_SEPARATOR)
+        if is_value:
+            found.append(PrintedValue(code, specifier))
+        elif piece:
+            found.append(piece)
+    return found
 
 
-def as_number(byte: Expr) -> str:
-    """A stream takes a byte for a character, and a zero ends the message."""
-    return value(f"static_cast<int>({_spelled(byte)})")
+def outline(text: str) -> str:
+    """The words alone, with `%s` for each value."""
+    return "%s".join(text.split(_MARK)[::2])
+
+
+def format_and_arguments(text: str) -> tuple[str, list[str]]:
+    """The format `%s is 5%%` and the arguments `["n"]`."""
+    template, arguments = "", []
+    for piece in pieces(text):
+        if isinstance(piece, PrintedValue):
+            template += piece.specifier
+            arguments.append(piece.code)
+        else:
+            template += piece.replace("%", "%%")
+    return template, arguments
+
+
+def opening_length(text: str) -> int:
+    """How many characters stand before the first quote or semicolon, as Paddle's CI counts."""
+    return len(outline(text).partition('"')[0].partition(";")[0])
+
+
+def without_stop_after_value(text: str) -> str:
+    """There a full stop would be a piece of its own, or double that of a string."""
+    if text.endswith(f"{_MARK}."):
+        return text[:-1]
+    return text
+
+
+def prints(text: str, expr: Expr) -> bool:
+    """Whether the text shows this expression, also through a cast or a formatter."""
+    wanted = _one_line(uncast(expr))
+    codes = [piece.code for piece in pieces(text) if isinstance(piece, PrintedValue)]
+    endings = (f"({wanted})", f", {wanted})")
+    return any(code.removeprefix("+") == wanted or code.endswith(endings) for code in codes)
 
 
 def printed(site: Site, expr: Expr) -> str:
     """A value of any type: the error types take their arguments by value, and Sprintf does not."""
-    found = (None if expr.is_text else traits(site, expr)) or Traits(0)
-    if found & (Traits.BYTE | Traits.CHARACTER) == Traits.BYTE:
-        return as_number(expr)
+    if not expr.is_text:
+        found = traits(site, expr) or Traits(0)
+        if Traits.BYTE in found and Traits.CHARACTER not in found:
+            return as_number(expr)
     if can_be_passed(site, expr):
         return passed(site, expr)
-    return value(f'::paddle::string::Sprintf("%s", {_spelled(expr)})')
+    return value(f'::paddle::string::Sprintf("%s", {_one_line(expr)})')
 
 
 def can_be_passed(site: Site, expr: Expr) -> bool:
     return site.target.style is not Style.TYPED or is_copyable(site, expr.bare)
 
 
-def prints(text: str, expr: Expr) -> bool:
-    code = _spelled(uncast(expr))
-    return any(
-        each.removeprefix("+") == code or each.endswith((f"({code})", f", {code})"))
-        for each, is_code in pieces(text)
-        if is_code
-    )
+def passed(site: Site, expr: Expr) -> str:
+    """A value, spelled as the message of the target can take it."""
+    code = _one_line(expr)
+    if site.target.style is Style.STREAM and expr.level <= SHIFT:
+        return value(f"({code})")
+    if site.target.style is Style.ARGUMENTS and lacks_address(site, expr):
+        # Arguments are taken by reference, and `+` makes a copy.
+        return value(f"+{code}")
+    return value(code)
 
 
-def pieces(text: str) -> list[tuple[str, bool]]:
-    """Words and values in turn, each with whether it is code."""
-    parts = enumerate(text.split(_MARK))
-    return [(p.partition(_SPECIFIED)[0], True) if n % 2 else (p, False) for n, p in parts if p]
+def as_number(byte: Expr) -> str:
+    """A stream takes a byte for a character, and a zero ends the message."""
+    return value(f"static_cast<int>({_one_line(byte)})")
 
 
-def without_lone_stop(text: str) -> str:
-    """After a value, a full stop would be a piece of its own, or double that of a string."""
-    return text.removesuffix(".") if text.endswith(f"{_MARK}.") else text
-
-
-def outline(text: str) -> str:
-    """The words alone, with a short sign for each value."""
-    return "%s".join(text.split(_MARK)[::2])
-
-
-def format_and_arguments(text: str) -> tuple[str, list[str]]:
-    first, *rest = text.split(_MARK)
-    template, values = first.replace("%", "%%"), []
-    for marked, words in zip(rest[::2], rest[1::2], strict=True):
-        code, _, specifier = marked.partition(_SPECIFIED)
-        # Ours is always %s: %d prints a char as a number, and %f loses 1e-9.
-        template += (specifier or "%s") + words.replace("%", "%%")
-        values.append(code)
-    return template, values
-
-
-def opening(text: str) -> int:
-    """How many characters stand before the first quote or semicolon."""
-    return len(outline(text).partition('"')[0].partition(";")[0])
-
-
-def named(site: Site, expr: Expr, otherwise: str = "the expression") -> str:
-    """An expression as a message names it. Of a long one, the macro's hint has the whole."""
-    expr = uncast(expr)
-    code = expr.flat.removeprefix("this->")
-    if len(code) > _LONGEST_NAME or ";" in code or _has_hash(expr) or not code.isprintable():
-        if expr.call:
-            return f"the call to {expr.call.name}"
-        return expr.words[-1] if expr.receiver else otherwise
-    code = code.replace("\\", "\\\\").replace('"', "'").replace("??", "?\\?")
-    if (macro := site.place.macro) and macro.parameters:
-        # The reader knows the argument, not the parameter.
-        pattern = rf"'[^']*'|\b({'|'.join(map(re.escape, macro.parameters))})\b"
-        return re.sub(pattern, lambda found: value(f"#{found[1]}") if found[1] else found[0], code)
-    return code
-
-
-def _has_hash(expr: Expr) -> bool:
-    return "#" in expr.flat and any(word[0] == "#" for word in expr.words)
+def _one_line(expr: Expr) -> str:
+    """Without comments, but for those that name an argument, as in `f(/*deep=*/true)`."""
+    if "=*/" in expr.code and "\n" not in expr.code:
+        return expr.code
+    return expr.flat
 
 
 def uncast(expr: Expr) -> Expr:
+    """The `n` of `static_cast<int>(n)`, `int(n)` and `(int)n`."""
     expr = expr.bare
-    while True:
-        if (call := expr.call) and call.name in _CONVERSIONS and len(call.arguments) == 1:
-            expr = call.arguments[0].bare
-        elif cast := expr.c_cast:
-            expr = cast[1].bare
-        else:
-            return expr
+    if expr.call and expr.call.name in _CONVERSIONS and len(expr.call.arguments) == 1:
+        return uncast(expr.call.arguments[0])
+    if expr.c_cast:
+        return uncast(expr.c_cast[1])
+    return expr
