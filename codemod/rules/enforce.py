@@ -1,6 +1,6 @@
 """The CHECK family -> `PADDLE_ENFORCE_*`, or the check of another target."""
 
-from codemod.core import Finding, Leave, Rule, Trigger
+from codemod.core import Finding, Leave, Reason, Rule, Trigger
 from codemod.cpp.emit import conversion, forms
 from codemod.cpp.facts.death_tests import DEATH_TESTS
 from codemod.cpp.facts.hazards import QUIET
@@ -12,21 +12,25 @@ from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.streams import authors_text, streamed_values
 
-DEBUG_ONLY = (
-    "DCHECK vanishes from release builds, and the new macro would not; "
-    "keep it, unless release builds should run this check too"
+DEBUG_ONLY = Reason(
+    "DCHECK vanishes from release builds, and the new macro would not",
+    "keep it, unless release builds should run this check too",
 )
-NO_EQUIVALENT = (
-    "no new macro treats NaN, null, errno and tolerances as this one does; "
-    "write its condition out in a CHECK"
+NO_EQUIVALENT = Reason(
+    "no new macro treats NaN, null, errno and tolerances as this one does",
+    "write its condition out in a CHECK",
 )
 
 
 def judge(site: Site) -> Finding | None:
     if site.name not in CHECKS or not site.is_glog:
         return None
+    if site.name.startswith("D"):
+        raise Leave(DEBUG_ONLY)
+    if site.name.startswith("Q"):
+        raise Leave(QUIET)
     if site.name in GLOG.other_checks:
-        raise Leave({"D": DEBUG_ONLY, "Q": QUIET}.get(site.name[0], NO_EQUIVALENT))
+        raise Leave(NO_EQUIVALENT)
     operator = GLOG.operator(site.name)
     operands = conversion.arguments(site, 2 if operator else 1)
     streamed = streamed_values(site)

@@ -1,6 +1,6 @@
 """Calls of Paddle's own macros that its CI would refuse."""
 
-from codemod.core import Finding, Leave, Rule, Trigger
+from codemod.core import Finding, Leave, Reason, Rule, Trigger
 from codemod.core.questions import Traits
 from codemod.cpp.emit import conversion, forms, namespaces
 from codemod.cpp.emit.forms import MacroChoice, Operand
@@ -17,12 +17,16 @@ from codemod.cpp.wording.messages import Message
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.streams import sentence
 
-STATUS_CODE = (
-    "the condition may be a status code, of which zero is success; "
-    "compare it with the value that you expect"
+STATUS_CODE = Reason(
+    "the condition may be a status code, of which zero is success",
+    "compare it with the value that you expect",
 )
-TRAPS = "on a device this macro traps, and the forms with a suffix do not compile; keep it"
-ANYWHERE = "the #define may be used on a device, where only this form compiles; convert it by hand"
+TRAPS = Reason(
+    "on a device this macro traps, and the forms with a suffix do not compile", "keep it"
+)
+ANYWHERE = Reason(
+    "the #define may be used on a device, where only this form compiles", "convert it by hand"
+)
 
 
 def judge(site: Site) -> Finding | None:

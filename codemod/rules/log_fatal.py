@@ -1,6 +1,6 @@
 """`LOG(FATAL)` -> `PADDLE_THROW`, and `LOG_IF(FATAL, c)` -> a test that `c` is false."""
 
-from codemod.core import Finding, Leave, Rule, Trigger
+from codemod.core import Finding, Leave, Reason, Rule, Trigger
 from codemod.cpp.emit import conversion
 from codemod.cpp.facts.death_tests import DEATH_TESTS
 from codemod.cpp.facts.hazards import QUIET
@@ -8,9 +8,9 @@ from codemod.cpp.families import LOGS
 from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording.streams import streamed_values
 
-NO_EQUIVALENT = (
-    "this variant depends on the build, a counter or errno, and a throw does not; "
-    "make it a LOG(FATAL) to convert it"
+NO_EQUIVALENT = Reason(
+    "this variant depends on the build, a counter or errno, and a throw does not",
+    "make it a LOG(FATAL) to convert it",
 )
 
 

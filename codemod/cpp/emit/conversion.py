@@ -2,7 +2,7 @@
 
 import re
 
-from codemod.core import Finding, Leave, Status
+from codemod.core import Finding, Leave, Reason, Status
 from codemod.core.questions import TypeQuestion
 from codemod.cpp.emit import comments, forms, namespaces
 from codemod.cpp.emit.forms import MacroChoice
@@ -20,11 +20,11 @@ from codemod.cpp.wording.messages import Message
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.streams import authors_text
 
-ARGUMENT_COUNT = "it does not have the arguments of glog's macro; convert it by hand"
-UNPARSABLE = "its brackets or quotes do not match; convert it by hand"
-CUT_SHORT = (
-    "Paddle's CI cuts a call at its first semicolon, and would see no message; "
-    "give what holds that semicolon a name first"
+ARGUMENT_COUNT = Reason("it does not have the arguments of glog's macro", "convert it by hand")
+UNPARSABLE = Reason("its brackets or quotes do not match", "convert it by hand")
+CUT_SHORT = Reason(
+    "Paddle's CI cuts a call at its first semicolon, and would see no message",
+    "give what holds that semicolon a name first",
 )
 
 

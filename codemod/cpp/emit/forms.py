@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from codemod.core import Leave
+from codemod.core import Leave, Reason
 from codemod.core.questions import Traits
 from codemod.cpp.emit import conditions
 from codemod.cpp.facts.effects import is_pure, may_change
@@ -20,9 +20,9 @@ from codemod.cpp.facts.values import (
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import Site
 
-OPERAND_ORDER = (
-    "one operand may change the other, and the macros compute them in different orders; "
-    "assign it to a name first"
+OPERAND_ORDER = Reason(
+    "one operand may change the other, and the macros compute them in different orders",
+    "assign it to a name first",
 )
 OMITTED_NOTE = "glog printed an operand that the new message would have to compute again, and omits"
 

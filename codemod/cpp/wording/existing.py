@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from codemod.core import Leave
+from codemod.core import Leave, Reason
 from codemod.core.questions import Traits
 from codemod.cpp.facts.values import FORMATTER, has_trait, is_copyable
 from codemod.cpp.syntax.expressions import SUM, Call, Expr
@@ -12,10 +12,10 @@ from codemod.cpp.syntax.sites import Site
 from codemod.cpp.wording import text
 from codemod.cpp.wording.streams import as_text
 
-UNKNOWN_MESSAGE = (
-    "the message is built elsewhere, and may have an error type already; write it out here"
+UNKNOWN_MESSAGE = Reason(
+    "the message is built elsewhere, and may have an error type already", "write it out here"
 )
-ODD_FORMAT = "the format is not a plain literal that matches its values; mend it by hand"
+ODD_FORMAT = Reason("the format is not a plain literal that matches its values", "mend it by hand")
 
 
 class ExistingMessage(NamedTuple):

@@ -2,7 +2,7 @@
 
 import re
 
-from codemod.core import Leave, names
+from codemod.core import Leave, Reason, names
 from codemod.cpp.facts.effects import is_pure, mutates
 from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SHIFT, Expr
@@ -10,14 +10,16 @@ from codemod.cpp.syntax.sites import Site
 from codemod.cpp.syntax.tokens import SPLICE
 from codemod.cpp.wording import text
 
-UNREADABLE = "what follows the check is more than a chain of <<; put it in parentheses"
-MANIPULATOR = (
-    "std::hex and its kin act only on a stream; build that text first, in an ostringstream"
+UNREADABLE = Reason("what follows the check is more than a chain of <<", "put it in parentheses")
+MANIPULATOR = Reason(
+    "std::hex and its kin act only on a stream", "build that text first, in an ostringstream"
 )
-ORDER = (
-    "streamed values with effects would be computed in another order; assign them to names first"
+ORDER = Reason(
+    "streamed values with effects would be computed in another order", "assign them to names first"
 )
-STREAMED_PARAMETER = "a macro parameter is streamed, and may hold << itself; put it in parentheses"
+STREAMED_PARAMETER = Reason(
+    "a macro parameter is streamed, and may hold << itself", "put it in parentheses"
+)
 
 _MANIPULATORS = names(
     "hex oct dec fixed scientific hexfloat defaultfloat ends setw setfill setprecision setbase "
