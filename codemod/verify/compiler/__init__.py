@@ -1,1 +1,1 @@
-"""`-p`: asking the user's compiler."""
+"""`-p`: asking the user's compiler. Start reading at `inquiry`."""

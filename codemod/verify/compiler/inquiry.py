@@ -1,154 +1,198 @@
-"""-p: learn the operands' types from the user's compiler, and keep the rewrites that compile."""
+"""Learns the operands' types from the user's compiler, and keeps the rewrites that compile.
+
+1. Each unit that reads a changed file is compiled with the rewrites and the type probes.
+2. The rules run again with those types.
+3. A unit that failed, or whose text the types changed, is compiled again. What breaks it is
+   refused, until it compiles.
+"""
 
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-from codemod.core import Edit, Finding, Language, Notice, Outcome, Status
-from codemod.core.engine import edits_of
+from codemod.core import Language, Notice, Outcome, Status
 from codemod.project.pool import cpu_count
 from codemod.project.runner import reexamine
-from codemod.verify.compiler import type_probe
+from codemod.verify.compiler import culprits
+from codemod.verify.compiler.changed_file import ChangedFile, SiteKey
 from codemod.verify.compiler.database import Unit, read_database
-from codemod.verify.compiler.includes import Coverage
-from codemod.verify.compiler.shadow import Shadow
-from codemod.verify.compiler.survey import Survey
+from codemod.verify.compiler.diagnostics import first_error
+from codemod.verify.compiler.includes import IncludeGraph
+from codemod.verify.compiler.overlay import Overlay
 from codemod.verify.compiler.track import Track
-from codemod.verify.compiler.trial import Trial, rewrites
+from codemod.verify.compiler.type_probe import TypeProbe
 
 NOT_IN_DATABASE = "unchecked: no unit in the database compiles this file"
 FAILED_BEFORE = "unchecked: its unit did not compile before the rewrite"
 NOT_COMPILED = "unchecked: the compiler said nothing of it, as under #if or in an unused template"
+NO_TYPES = "the compiler reported no type at all, so the rewrites rest on the declarations alone"
 
-Reply = TypeVar("Reply")
+Value = TypeVar("Value")
 
 
 def ask_compiler(
-    scanned: Iterable[Outcome], build: str, jobs: int | None, track: Track
-) -> list[Outcome]:
+    scanned: Iterable[Outcome],
+    build: str,
+    jobs: int | None,
+    track: Track,
+    count_needed: Callable[[Sequence[Outcome]], int] = len,
+) -> Iterator[Outcome]:
+    """The same outcomes, checked.
+
+    `count_needed` says how many of the next outcomes a batch can still use. It is asked again
+    once the caller has taken those, since a refused rewrite leaves room for another file.
+    """
     units = read_database(build)
-    outcomes = list(scanned)
-    files = {
-        os.path.realpath(outcome.path): outcome
-        for outcome in outcomes
-        if outcome.source and outcome.source.language is Language.CPP and rewrites(outcome)
-    }
+    waiting = list(scanned)
+    while count := count_needed(waiting):
+        yield from _check(waiting[:count], units, jobs or cpu_count(), track)
+        del waiting[:count]
+    yield from waiting
+
+
+def _check(outcomes: list[Outcome], units: list[Unit], jobs: int, track: Track) -> list[Outcome]:
+    files = {}
+    for outcome in outcomes:
+        is_cpp = outcome.source and outcome.source.language is Language.CPP
+        if is_cpp and any(finding.status is Status.FIXABLE for finding in outcome.findings):
+            files[os.path.realpath(outcome.path)] = ChangedFile(outcome)
     if not files:
         return outcomes
     with tempfile.TemporaryDirectory(prefix="codemod-") as scratch:
-        pool = ThreadPoolExecutor(jobs or cpu_count())
-        try:
-            files = _Inquiry(files, scratch, pool, track).run(units)
-        finally:
-            pool.shutdown(cancel_futures=True)
-    return [files.get(os.path.realpath(o.path), o) if o.findings else o for o in outcomes]
+        _CompilerRun(files, units, scratch, jobs, track).check()
+    checked = {file.outcome.path: file.outcome for file in files.values()}
+    return [checked.get(outcome.path, outcome) for outcome in outcomes]
 
 
-class _Inquiry:
+class _CompilerRun:
+    """Updates the outcome of each of `files`, which go by their real paths."""
+
     def __init__(
-        self, files: dict[str, Outcome], scratch: str, pool: ThreadPoolExecutor, track: Track
+        self, files: dict[str, ChangedFile], units: list[Unit], scratch: str, jobs: int, track: Track
     ) -> None:
         self._files = files
-        self._pool = pool
+        self._jobs = jobs
         self._track = track
-        self._before, self._after = (Shadow(tempfile.mkdtemp(dir=scratch)) for _ in range(2))
-        self._survey = Survey(files, self._after, scratch)
-        self._baseline = cache(self._before.compile)
-        # The first error of each unit that was broken already.
+        self._probe = TypeProbe(files.values(), scratch)
+        self._unanswered: set[SiteKey] = set()
+        # The first error of each unit that did not compile before the rewrites.
         self._broken: dict[Unit, str] = {}
 
-    def run(self, units: list[Unit]) -> dict[str, Outcome]:
-        reads = self._cover(units)
-        drafts = {path: self._edits(path) for path in self._files}
-        passed = self._learn_types(list(reads), drafts)
-        revised = {path for path, draft in drafts.items() if self._edits(path) != draft}
-        pending = [
-            unit
-            for unit, paths in reads.items()
-            if unit not in self._broken and (unit not in passed or paths & revised)
-        ]
-        trial = Trial(self._files, self._after, self._track)
+        graph = IncludeGraph(units, files.keys(), track)
+        self._reads = graph.reads
+        old_text = Overlay(scratch)
+        self._compile_old_text = cache(old_text.compile)
+        self._overlay = Overlay(scratch)
+        for unit in graph.reads:
+            old_text.mirror(unit.directory)
+            self._overlay.mirror(unit.directory)
+        for path in graph.spelled_paths:
+            self._overlay.mirror_parents(path)
+        for path in graph.absolute_includers:
+            self._overlay.write(path, Path(path).read_bytes())
+
+    def check(self) -> None:
+        failed = self._compile_with_probes()
+        retyped = self._apply_types()
+        pending = []
+        for unit, paths in self._reads.items():
+            if unit not in self._broken and (unit in failed or paths & retyped):
+                pending.append(unit)
         while pending:
-            trial.lay_out()
-            results = self._each(self._after.compile, pending, "Compiling again")
-            failed = {unit: result for unit, result in results.items() if not result.succeeded}
-            pending = self._compiled_before(list(failed))
-            if not trial.drop_culprits((unit, reads[unit], failed[unit]) for unit in pending):
-                self._broken |= {unit: failed[unit].first_error for unit in pending}
-                break
-        compiled_by = defaultdict(list)
-        for unit, paths in reads.items():
+            pending = self._compile_and_refuse(pending)
+        readers = defaultdict(list)
+        for unit, paths in self._reads.items():
             for path in paths:
-                compiled_by[path].append(unit)
-        return {path: self._marked(path, compiled_by[path]) for path in self._files}
+                readers[path].append(unit)
+        for path, file in self._files.items():
+            self._note_unchecked(file, readers[path])
 
-    def _each(
-        self, ask: Callable[[Unit], Reply], units: Sequence[Unit], label: str
-    ) -> dict[Unit, Reply]:
-        replies = self._track(self._pool.map(ask, units), len(units), label)
-        return dict(zip(units, replies, strict=True))
+    def _compile_with_probes(self) -> list[Unit]:
+        """Gives the units that fail."""
+        for path, file in self._files.items():
+            self._overlay.write(path, file.text_with(file.edits() + self._probe.edits[file]))
+        compile_unit = partial(self._probe.compile, overlay=self._overlay)
+        succeeded = self._for_each(self._reads, compile_unit, "Compiling")
+        failed = [unit for unit in succeeded if not succeeded[unit]]
+        # After an error, a compiler stops or makes types up. So these are asked in the old text.
+        for path, file in self._files.items():
+            self._overlay.write(path, file.text_with(self._probe.edits[file]))
+        compile_unit = partial(compile_unit, allow_warnings=True)
+        succeeded = self._for_each(failed, compile_unit, "Learning types")
+        self._set_aside_broken([unit for unit in failed if not succeeded[unit]])
+        return failed
 
-    def _edits(self, path: str) -> list[Edit]:
-        outcome = self._files[path]
-        assert outcome.source
-        return edits_of(outcome.source, rewrites(outcome))
+    def _apply_types(self) -> set[str]:
+        """Run the rules again with the types. Gives the files whose new text changes by that."""
+        evidence = self._probe.evidence(unit for unit in self._reads if unit not in self._broken)
+        self._unanswered = self._probe.unanswered_sites(evidence)
+        retyped = set()
+        for path, file in self._files.items():
+            if file in evidence:
+                edits_before = file.edits()
+                file.outcome = reexamine(file.outcome, evidence[file])
+                if file.edits() != edits_before:
+                    retyped.add(path)
+            elif self._unanswered and not evidence:
+                file.warn(Notice("-p", NO_TYPES))
+        return retyped
 
-    def _compiled_before(self, units: list[Unit]) -> list[Unit]:
-        for unit, result in self._each(self._baseline, units, "Compiling the old text").items():
+    def _compile_and_refuse(self, units: list[Unit]) -> list[Unit]:
+        """Compile the new text, and refuse what breaks it. Gives the units to try again."""
+        for path, file in self._files.items():
+            self._overlay.write(path, file.text_with(file.edits()))
+        results = self._for_each(units, self._overlay.compile, "Compiling again")
+        failed = self._set_aside_broken([unit for unit in units if not results[unit].succeeded])
+        # An error that names no rewrite may only follow from one that does, so those go first.
+        if culprits.refuse_named([results[unit].output for unit in failed], self._files):
+            return failed
+        has_refused = False
+        for unit in self._track(failed, len(failed), "Finding what fails"):
+            files = {path: self._files[path] for path in sorted(self._reads[unit])}
+            if culprits.refuse_by_bisection(unit, files, self._overlay):
+                has_refused = True
+        if has_refused:
+            return failed
+        for unit in failed:
+            self._broken[unit] = first_error(results[unit].output)
+        return []
+
+    def _set_aside_broken(self, units: list[Unit]) -> list[Unit]:
+        """Note the units whose old text fails too, and give the others."""
+        results = self._for_each(units, self._compile_old_text, "Compiling the old text")
+        for unit, result in results.items():
             if not result.succeeded:
-                self._broken[unit] = result.first_error
+                self._broken[unit] = first_error(result.output)
         return [unit for unit in units if unit not in self._broken]
 
-    def _cover(self, units: list[Unit]) -> dict[Unit, set[str]]:
-        """The units to compile, each with the changed files that it reads in the shadow."""
-        coverage = Coverage(units, self._files.keys(), self._track)
-        for unit in coverage.reads:
-            self._before.unfold(unit.directory)
-            self._after.unfold(unit.directory)
-        for path in coverage.ways:
-            self._after.unfold_way_to(path)
-        for path in coverage.absolute_includers:
-            self._after.write(path, Path(path).read_bytes())
-        return coverage.reads
+    def _for_each(
+        self, units: Collection[Unit], work: Callable[[Unit], Value], label: str
+    ) -> dict[Unit, Value]:
+        pool = ThreadPoolExecutor(self._jobs)
+        try:
+            values = self._track(pool.map(work, units), len(units), label)
+            return dict(zip(units, values, strict=True))
+        finally:
+            # After Ctrl-C, no further compiler starts.
+            pool.shutdown(cancel_futures=True)
 
-    def _learn_types(self, units: list[Unit], drafts: dict[str, list[Edit]]) -> set[Unit]:
-        """Probes stand beside the drafts, so this also gives the units in which those compile."""
-        survey = self._survey
-        survey.lay_out(drafts)
-        replies = self._each(survey.ask, units, "Compiling")
-        passed = {unit for unit, reply in replies.items() if reply.succeeded}
-        # After an error, a compiler stops or carries on with types that it has made up.
-        if failed := [unit for unit in units if unit not in passed]:
-            survey.lay_out({})
-            replies |= self._each(
-                lambda unit: survey.ask(type_probe.lenient(unit)), failed, "Learning types"
-            )
-            self._compiled_before([unit for unit in failed if not replies[unit].succeeded])
-        survey.record(reply for unit, reply in replies.items() if unit not in self._broken)
-        for path, evidence in survey.evidence().items():
-            self._files[path] = reexamine(self._files[path], evidence)
-        return passed
-
-    def _marked(self, path: str, units: list[Unit]) -> Outcome:
-        """With a note at each rewrite that the compiler did not vouch for."""
-        outcome, note, problem = self._files[path], NOT_COMPILED, ""
-        if not units:
-            note, problem = NOT_IN_DATABASE, "is in no unit of the database"
-        elif all(unit in self._broken for unit in units):
-            note, problem = FAILED_BEFORE, f"did not compile before: {self._broken[units[0]]}"
-        warnings = [Notice("unchecked", f"{outcome.path} {problem}")] if problem else []
-
-        def marked(finding: Finding) -> Finding:
-            is_checked = not warnings and not self._survey.missed(path, finding)
-            if finding.status is not Status.FIXABLE or is_checked:
-                return finding
-            return finding._replace(notes=(*finding.notes, note))
-
-        return outcome._replace(
-            findings=tuple(map(marked, outcome.findings)), warnings=(*outcome.warnings, *warnings)
-        )
+    def _note_unchecked(self, file: ChangedFile, readers: list[Unit]) -> None:
+        """Add a note to each rewrite that no compiler has seen."""
+        unchecked = file.rewrites()
+        if not readers:
+            note = NOT_IN_DATABASE
+            file.warn(Notice("unchecked", f"{file.outcome.path} is in no unit of the database"))
+        elif all(unit in self._broken for unit in readers):
+            note = FAILED_BEFORE
+            error = self._broken[readers[0]]
+            file.warn(Notice("unchecked", f"{file.outcome.path} did not compile before: {error}"))
+        else:
+            note = NOT_COMPILED
+            unchecked = [found for found in unchecked if (file, found.start) in self._unanswered]
+        for rewrite in unchecked:
+            file.replace(rewrite, rewrite._replace(notes=(*rewrite.notes, note)))

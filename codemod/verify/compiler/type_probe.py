@@ -1,27 +1,43 @@
-"""Learn types from any compiler: a deprecation warning spells out a template's arguments."""
+"""Learns operands' types from g++ and clang++, through a warning that names a template's argument.
 
+`CHECK(p);` is compiled as
+
+    switch (sizeof(codemod_answer<QUESTION + codemod_traits<decltype((p))>()>)) default: CHECK(p);
+
+and the compiler warns that `codemod_answer<1168>` has no virtual destructor. That number holds
+both the number of the question and the traits of `p`. This warning is given for every
+instantiation; since GCC 15, a deprecation warning is given only for the first.
+"""
+
+import os
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from codemod.core import Edit, Finding
+from codemod.core import Edit, Evidence, Finding
 from codemod.core.questions import Traits, TypeQuestion
+from codemod.verify.compiler.changed_file import ChangedFile, SiteKey
 from codemod.verify.compiler.database import Unit
+from codemod.verify.compiler.overlay import Overlay
 
-# One number carries both the question's number and the answer.
-_BASE = 1 << len(Traits)
-_REPORT = re.compile(r"warning: '[^'\n]*codemod_type(?:<|\(\) \[with long long int N = )(\d+)")
+# The traits take the low bits of an answer, and the question's number the rest.
+_QUESTION_STEP = 1 << len(Traits)
+_ANSWER = re.compile(r"warning: '(?:struct )?codemod_answer<(\d+)")
 _LAMBDA = re.compile(r"(?:^|[^\w)\]\s])\s*\[")
+# Only a macro's call starts a statement. A qualified name may stand in the middle of one.
 _MACRO_STATEMENT = re.compile(r"(?s)\w++(?![\s\\]*::).*;")
-_SEVERITY = re.compile(r"-w|--no-warnings|-Werror.*|-pedantic-errors")
+_SEVERITY_FLAG = re.compile(r"-w|--no-warnings|-Werror.*|-pedantic-errors")
 
-# The pragma keeps this one warning a warning, so the unit's own -Werror can stay in force.
-HEADER = f"""\
+# The pragmas keep this one warning a warning, so the unit's own -Werror can stay in force.
+# clang++ turns an error into a warning only by way of "ignored".
+_HEADER = f"""\
 #ifdef __cplusplus
 #include <type_traits>
-template <long long N> __attribute__((deprecated)) char codemod_type();
 #pragma GCC diagnostic push
-#pragma GCC diagnostic warning "-Wdeprecated-declarations"
-template <long long N> struct codemod_answer {{ char said[sizeof(codemod_type<N>())]; }};
+#pragma GCC diagnostic ignored "-Wnon-virtual-dtor"
+#pragma GCC diagnostic warning "-Wnon-virtual-dtor"
+template <long long N> struct codemod_answer {{ virtual void warn(); }};
 #pragma GCC diagnostic pop
 template <class T> auto codemod_smart(int) -> typename std::enable_if<
     std::is_pointer<decltype(std::declval<T&>().get())>::value
@@ -54,42 +70,80 @@ constexpr int codemod_traits() {{
 """
 
 
-def for_probing(unit: Unit, header: str) -> Unit:
-    audible = lenient(unit) if {"-w", "--no-warnings"}.intersection(unit.flags) else unit
-    return audible._replace(paths=(("-include", header), *unit.paths))
+class _Operand(NamedTuple):
+    file: ChangedFile
+    # Where its site starts.
+    start: int
+    code: str
 
 
-def lenient(unit: Unit) -> Unit:
-    """With warnings that are neither hidden nor errors."""
-    return unit._replace(flags=tuple(flag for flag in unit.flags if not _SEVERITY.fullmatch(flag)))
+class TypeProbe:
+    def __init__(self, files: Iterable[ChangedFile], scratch: str) -> None:
+        self._header = os.path.join(os.path.realpath(scratch), "probe.h")
+        with open(self._header, "w") as header:
+            header.write(_HEADER)
+        # An operand's index is the number of the question about it.
+        self._operands: list[_Operand] = []
+        self.edits: dict[ChangedFile, list[Edit]] = defaultdict(list)
+        # From each unit's latest compile.
+        self._answers: dict[Unit, set[int]] = {}
+        for file in files:
+            for rewrite in file.rewrites():
+                if _MACRO_STATEMENT.fullmatch(file.source.text[rewrite.start : rewrite.end]):
+                    self._add_site(file, rewrite)
+
+    def _add_site(self, file: ChangedFile, rewrite: Finding) -> None:
+        sizes = []
+        for code in _operands_of(rewrite):
+            question = len(self._operands) * _QUESTION_STEP
+            self._operands.append(_Operand(file, rewrite.start, code))
+            traits = f"::codemod_traits<decltype(({code}))>()"
+            sizes.append(f"sizeof(::codemod_answer<{question}LL + {traits}>)")
+        # The statement stays one statement. Braces would hide a stray `else`.
+        text = f"switch ({' + '.join(sizes)}) default: "
+        self.edits[file].append(Edit(rewrite.start, rewrite.start, text))
+
+    def compile(self, unit: Unit, overlay: Overlay, *, allow_warnings: bool = False) -> bool:
+        """Compile a unit whose files hold the probes, and keep its answers. False if it fails."""
+        flags = unit.flags
+        if allow_warnings or "-w" in flags or "--no-warnings" in flags:
+            flags = tuple(flag for flag in flags if not _SEVERITY_FLAG.fullmatch(flag))
+        path_flags = (("-include", self._header), *unit.path_flags)
+        compilation = overlay.compile(unit._replace(flags=flags, path_flags=path_flags))
+        self._answers[unit] = set(map(int, _ANSWER.findall(compilation.output)))
+        return compilation.succeeded
+
+    def evidence(self, units: Iterable[Unit]) -> dict[ChangedFile, Evidence]:
+        """The types that these units agree on, for each file that has any."""
+        types: dict[ChangedFile, dict[int, dict[str, Traits]]] = defaultdict(dict)
+        for unit in units:
+            for answer in self._answers[unit]:
+                number, bits = divmod(answer, _QUESTION_STEP)
+                file, start, code = self._operands[number]
+                known = types[file].setdefault(start, {})
+                known[code] = _common_traits(Traits(bits), known.get(code, Traits(bits)))
+        return {file: Evidence(types=sites) for file, sites in types.items()}
+
+    def unanswered_sites(self, evidence: Mapping[ChangedFile, Evidence]) -> set[SiteKey]:
+        """Those with a probe that no compiler answered."""
+        sites = set()
+        for file, start, code in self._operands:
+            if file not in evidence or code not in evidence[file].types.get(start, {}):
+                sites.add((file, start))
+        return sites
 
 
-def questions_of(finding: Finding) -> list[str]:
-    # The `0` shows whether the compiler sees the site at all. No lambda may stand in `decltype`.
-    codes = (question.code for question in finding.questions if isinstance(question, TypeQuestion))
-    return [*dict.fromkeys(["0", *(code for code in codes if not _LAMBDA.search(code))])]
+def _operands_of(rewrite: Finding) -> list[str]:
+    # The answer for `0` shows that the compiler saw the site at all.
+    codes = ["0"]
+    for question in rewrite.questions:
+        # No lambda may stand in `decltype`.
+        if isinstance(question, TypeQuestion) and not _LAMBDA.search(question.code):
+            codes.append(question.code)
+    return list(dict.fromkeys(codes))
 
 
-def fits_before(site: str) -> bool:
-    """Only a macro's call starts a statement. A qualified name may stand in the middle of one."""
-    return _MACRO_STATEMENT.fullmatch(site) is not None
-
-
-def probe(start: int, numbered: list[tuple[int, str]]) -> Edit:
-    """Goes before a statement, which stays one statement. Braces would hide a stray `else`."""
-    sizes = " + ".join(
-        f"sizeof(::codemod_answer<{number * _BASE}LL + ::codemod_traits<decltype(({code}))>()>)"
-        for number, code in numbered
-    )
-    return Edit(start, start, f"switch ({sizes}) default: ")
-
-
-def answers_in(output: str) -> Iterator[tuple[int, Traits]]:
-    for found in _REPORT.finditer(output):
-        number, traits = divmod(int(found[1]), _BASE)
-        yield number, Traits(traits)
-
-
-def agreed(one: Traits, other: Traits) -> Traits:
+def _common_traits(one: Traits, other: Traits) -> Traits:
     """What holds for both of two instantiations. A hazard of either one counts."""
-    return (one & other) | ((one | other) & (Traits.TEXT_POINTER | Traits.BYTE))
+    hazards = Traits.TEXT_POINTER | Traits.BYTE
+    return (one & other) | ((one | other) & hazards)
