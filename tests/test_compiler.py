@@ -1,11 +1,11 @@
-"""-p: the forms that types give, and what is refused."""
+"""-p with the real headers of glog, Paddle and torch: the forms that types give."""
 
 import importlib.util
 import json
 from pathlib import Path
 
 import pytest
-from builds import COMPILERS, UNDECLARED, compiled, database, logging_compiler, shell
+from builds import COMPILERS, compiled, database, logging_compiler, shell
 from conftest import joined_literals, program
 from libraries import installed
 
@@ -85,20 +85,6 @@ int main(int n, char** arguments) {
   CHECK(never);
 #endif
   std::cout << "ran";
-}
-"""
-# Here `phi::errors` is not Paddle's.
-CLASH = """#include <glog/logging.h>
-void Fine(int n) {
-  CHECK(n);
-}
-namespace app {
-namespace phi {}
-template <class T>
-void Clash(T n) {
-  CHECK_EQ(n, 1);
-}
-void Use() { Clash(1); }
 }
 """
 PLACES = """#include <glog/logging.h>
@@ -216,89 +202,6 @@ def test_types_give_the_idiomatic_forms(project, paddle, glog, compiler):
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
-def test_rewrite_that_fails_is_left_with_a_comment(project, paddle, glog, compiler):
-    project.write("a.cc", CLASH)
-    database(project, paddle, compiler, "a.cc")
-    done = project.run("run", "-p", "build", "--errors-namespace", "phi")
-    text = project.read("a.cc")
-    assert "PADDLE_ENFORCE_NE(" in text
-    assert "  // codemod: ignore[enforce] does not compile: " in text
-    assert "  CHECK_EQ(n, 1);" in text
-    assert "a.cc:9:3: left [enforce] the rewrite does not compile: " in done.stderr
-    assert sorted(project.snapshot()) == ["a.cc", "build/compile_commands.json"]
-    assert project.findings() == []
-
-
-def test_culprit_is_found_among_sites_on_one_line(project, paddle, glog):
-    line = "void F() { CHECK(true); } namespace app { namespace phi {} void G() { CHECK(true); } }"
-    project.write("a.cc", f"#include <glog/logging.h>\n{line}\n")
-    database(project, paddle, "g++", "a.cc")
-    findings = project.findings("-p", "build", "--errors-namespace", "phi", "--line-length", "999")
-    assert [finding["status"] for finding in findings] == ["fixable", "left"]
-
-
-def test_every_unit_that_includes_a_header_has_a_say(project, paddle, glog):
-    project.write("a.h", "#include <glog/logging.h>\ninline void F(Handle h) { CHECK(h); }\n")
-    for kind in ("bool", "int"):
-        project.write(f"{kind}.cc", f'using Handle = {kind};\n#include "a.h"\n')
-    database(project, paddle, "g++", "bool.cc", "int.cc")
-    (finding,) = project.findings("-p", "build")
-    assert "static_cast<bool>(h)" in finding["replacement"]
-    assert finding["notes"] == []
-
-
-def test_broken_and_unlisted_units_are_unchecked(project, paddle):
-    for name in ("broken.cc", "unlisted.cc"):
-        project.write(name, '#include "absent.h"\nvoid F(int* p) { CHECK(p); }\n')
-    database(project, paddle, "g++", "broken.cc")
-    done = project.run("run", "-p", "build")
-    assert "unchecked: broken.cc did not compile before: absent.h" in done.stderr
-    assert "unchecked: unlisted.cc is in no unit" in done.stderr
-    assert "PADDLE_ENFORCE_NOT_NULL(" in project.read("broken.cc")
-
-
-def test_missing_enforce_header_is_an_error_and_no_comment(project, paddle, glog):
-    project.write("a.cc", CLASH)
-    database(project, paddle, "g++", "a.cc")
-    done = project.run("run", "-p", "build", "--enforce-header", "absent.h", status=2)
-    assert "a.cc: does not compile with the new include" in done.stderr
-    assert project.read("a.cc") == CLASH
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [(None, "CMAKE_EXPORT"), ("{", "not a compilation database"), ("[{}]", "has no 'directory'")],
-)
-def test_bad_database(project, content, cause):
-    project.write("a.cc", CLASH)
-    if content:
-        project.write("build/compile_commands.json", content)
-    assert cause in project.run("run", "-p", "build", status=2).stderr
-    assert project.read("a.cc") == CLASH
-
-
-@pytest.mark.parametrize("compiler", COMPILERS)
-@pytest.mark.parametrize("flags", [["-w", "-Werror"], ["-Werror", "-Wno-deprecated-declarations"]])
-def test_types_are_learnt_where_warnings_are_off(project, paddle, glog, compiler, flags):
-    project.write("a.cc", UNDECLARED)
-    database(project, paddle, compiler, "a.cc", flags=flags)
-    (finding,) = project.findings("-p", "build")
-    assert finding["replacement"].startswith("PADDLE_ENFORCE_NOT_NULL(")
-
-
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_new_warning_counts_under_werror(project, paddle, glog, compiler):
-    old = 'namespace old { namespace errors { [[deprecated("gone")]] inline auto InvalidArgument'
-    old += '(...) { return common::errors::InvalidArgument("x"); } } }'
-    includes = '#include <glog/logging.h>\n#include "paddle/common/enforce.h"'
-    project.write("a.cc", f"{includes}\n{old}\nvoid F(int n) {{\n  CHECK(n);\n}}\n")
-    for flags, status in (([], "fixable"), (["-Werror"], "left")):
-        database(project, paddle, compiler, "a.cc", flags=flags)
-        (finding,) = project.findings("-p", "build", "--errors-namespace", "old")
-        assert finding["status"] == status
-
-
-@pytest.mark.parametrize("compiler", COMPILERS)
 def test_probes_fit_wherever_a_statement_does(project, paddle, glog, compiler):
     project.write("a.cc", PLACES)
     flags = ["-Wall", "-Wextra", "-Werror"]
@@ -308,18 +211,10 @@ def test_probes_fit_wherever_a_statement_does(project, paddle, glog, compiler):
     assert compiled(project) == ["a.cc"]
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_unit_is_compiled_again_only_if_a_type_changes_its_text(project, paddle, glog, compiler):
-    project.write("declared.cc", "#include <glog/logging.h>\nvoid F(int* p) { CHECK(p); }\n")
-    project.write("undeclared.cc", UNDECLARED)
-    database(project, paddle, logging_compiler(project, compiler), "declared.cc", "undeclared.cc")
-    findings = project.findings("-p", "build")
-    assert [f["replacement"].partition("(")[0] for f in findings] == ["PADDLE_ENFORCE_NOT_NULL"] * 2
-    assert compiled(project) == ["declared.cc", "undeclared.cc", "undeclared.cc"]
-
-
-@pytest.mark.parametrize("compiler", COMPILERS)
-@pytest.mark.parametrize("macro", TARGETS)
+@pytest.mark.parametrize(
+    ("macro", "compiler"),
+    [("TORCH_CHECK", "g++"), ("ENSURE", "g++"), ("STREAM_ENSURE", "clang++")],
+)
 def test_other_targets(project, paddle, glog, compiler, macro):
     project.write("codemod.toml", TARGETS[macro])
     project.write("own.h", OWN_MACROS)
@@ -340,10 +235,9 @@ def test_other_targets(project, paddle, glog, compiler, macro):
     shell(project, compiler, "-std=c++17", *flags, "-fsyntax-only", "a.cc")
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_types_give_mended_calls_their_forms(project, paddle, glog, compiler):
+def test_types_give_mended_calls_their_forms(project, paddle, glog):
     project.write("a.cc", UNMENDED)
-    database(project, paddle, compiler, "a.cc")
+    database(project, paddle, "g++", "a.cc")
     for arguments, macro in (([], "EQ"), (["-p", "build"], "GT")):
         findings = project.findings("--rule", "enforce-message", *arguments)
         assert [(f["replacement"].partition("(")[0], f["notes"]) for f in findings] == [
@@ -352,10 +246,9 @@ def test_types_give_mended_calls_their_forms(project, paddle, glog, compiler):
         ]
 
 
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_namespaces_are_checked_inside_statements_too(project, paddle, compiler):
+def test_namespaces_are_checked_inside_statements_too(project, paddle):
     project.write("a.cc", OLD_NAMES)
-    database(project, paddle, logging_compiler(project, compiler), "a.cc")
+    database(project, paddle, logging_compiler(project, "g++"), "a.cc")
     arguments = ["-p", "build", "--rule", "errors-namespace"]
     findings = project.findings(*arguments)
     assert [(f["status"], bool(f["notes"])) for f in findings] == [

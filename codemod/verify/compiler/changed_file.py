@@ -1,10 +1,10 @@
 """A C++ file with rewrites, while the compiler checks them."""
 
-from codemod.core import NEWLINE, Edit, FileError, Finding, Notice, Outcome, Status, splice
+from codemod.core import NEWLINE, Edit, FileError, Finding, Notice, Outcome, Reason, Status, splice
 from codemod.core.engine import edits_of
 from codemod.core.ignores import with_ignore_comment
 
-DOES_NOT_COMPILE = "the rewrite does not compile"
+DOES_NOT_COMPILE = Reason("the rewrite does not compile", "convert it by hand")
 _LONGEST_COMMENT = 120
 
 

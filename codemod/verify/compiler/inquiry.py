@@ -73,7 +73,12 @@ class _CompilerRun:
     """Updates the outcome of each of `files`, which go by their real paths."""
 
     def __init__(
-        self, files: dict[str, ChangedFile], units: list[Unit], scratch: str, jobs: int, track: Track
+        self,
+        files: dict[str, ChangedFile],
+        units: list[Unit],
+        scratch: str,
+        jobs: int,
+        track: Track,
     ) -> None:
         self._files = files
         self._jobs = jobs
