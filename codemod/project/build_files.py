@@ -5,9 +5,10 @@ import re
 from functools import cache
 from pathlib import Path
 
-from codemod.core import Notice
+from codemod.core import Notice, Outcome
 from codemod.project.paths import relative, upwards
 
+_RULES_THAT_THROW = ("enforce", "log-fatal")
 _BUILD_FILE = re.compile(
     r"CMakeLists\.txt|CMakePresets\.json|(?:GNU)?[Mm]akefile(?:\.am|\.in)?|configure\.ac"
     r"|BUILD(?:\.bazel)?|\.bazelrc|meson\.build|SConstruct|.+\.(?:cmake|mk|bzl|gni?|gypi?)"
@@ -16,16 +17,18 @@ _BUILD_FILE = re.compile(
 _NO_EXCEPTIONS = re.compile(rb"(?m)^[^#\n]*-fno-exceptions\b")
 
 
-def no_exceptions_warning(path: str) -> Notice | None:
-    """A warning, if a build file beside or above this C++ file holds `-fno-exceptions`."""
-    build_file = _build_file_without_exceptions(os.path.dirname(os.path.abspath(path)))
+def with_no_exceptions_warning(outcome: Outcome) -> Outcome:
+    """Adds a warning if checks become throws below a build file that holds `-fno-exceptions`."""
+    if not any(found.edit and found.rule in _RULES_THAT_THROW for found in outcome.findings):
+        return outcome
+    build_file = _build_file_without_exceptions(os.path.dirname(os.path.abspath(outcome.path)))
     if build_file is None:
-        return None
+        return outcome
     cause = (
         f"{relative(build_file)} holds this flag, and a rewritten check throws; "
-        "-p BUILD leaves the checks of the units that are built with it"
+        "-p BUILD finds the units that are built with it"
     )
-    return Notice("-fno-exceptions", cause, rules=("enforce", "log-fatal"))
+    return outcome._replace(warnings=(*outcome.warnings, Notice("-fno-exceptions", cause)))
 
 
 @cache
