@@ -20,17 +20,14 @@ class CppSource(Source):
     def sites(self, context: Context) -> Iterator[Site]:
         from codemod.cpp.facts.death_tests import DEATH_TESTS, notice
         from codemod.cpp.syntax.mentions import OLD_NAMESPACES, find_mentions
-        from codemod.cpp.syntax.sites import File, find_sites
+        from codemod.cpp.syntax.sites import CppFile, find_sites
 
         if DEATH_TESTS in context.triggers and (warning := notice(self)):
             context.warnings.append(warning)
-        file = File(self, context)
+        file = CppFile(self, context)
         yield from find_sites(file)
         if OLD_NAMESPACES in context.triggers:
             yield from find_mentions(file)
-        # Without these cycles the tokens are freed at once, and the collector need not walk them.
-        file.facts.clear()
-        file.declarations.forget()
 
     def comment_spans(self) -> Iterator[tuple[int, int]]:
         from codemod.cpp.syntax.tokens import comment_spans
@@ -48,6 +45,7 @@ def _patterns(triggers: Triggers) -> list[re.Pattern[bytes]]:
     """One for each word that holds no other: `re` finds a literal far faster than a choice."""
     patterns = []
     for trigger in triggers:
-        stems = [w for w in trigger.words if not any(o in w for o in trigger.words - {w})]
-        patterns += [re.compile(rf"{stem}\w*+{trigger.pattern}".encode()) for stem in stems]
+        for word in trigger.words:
+            if not any(other in word for other in trigger.words - {word}):
+                patterns.append(re.compile(rf"{word}\w*+{trigger.pattern}".encode()))
     return patterns

@@ -6,7 +6,7 @@ from codemod.cpp.facts.death_tests import DEATH_TESTS
 from codemod.cpp.facts.hazards import QUIET
 from codemod.cpp.families import CHECKS, GLOG
 from codemod.cpp.syntax.expressions import AND, Expr
-from codemod.cpp.syntax.sites import CALLED, Site
+from codemod.cpp.syntax.sites import CALLED, CppSite
 from codemod.cpp.wording import messages
 from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.printing import Printer
@@ -22,7 +22,7 @@ NO_EQUIVALENT = Reason(
 )
 
 
-def judge(site: Site) -> Finding | None:
+def judge(site: CppSite) -> Finding | None:
     if site.name not in CHECKS or not site.is_glog:
         return None
     if site.name.startswith("D"):
@@ -48,7 +48,7 @@ def judge(site: Site) -> Finding | None:
     return conversion.convert(site, choice, message)
 
 
-def _truth_test(site: Site, condition: Expr, streamed: list[Expr]) -> Finding:
+def _truth_test(site: CppSite, condition: Expr, streamed: list[Expr]) -> Finding:
     # `ok && "why"` and `!"why"` are how C's assert is given a message.
     if condition.level == AND and not streamed:
         first, *rest = condition.split(AND)

@@ -3,12 +3,12 @@
 from codemod.core import Finding, Rule, Status, Trigger
 from codemod.cpp.families import ENFORCES
 from codemod.cpp.syntax.formats import fault_in
-from codemod.cpp.syntax.sites import CALLED, Site
+from codemod.cpp.syntax.sites import CALLED, CppSite
 
 MISMATCH = "raising this error aborts, or garbles its message"
 
 
-def judge(site: Site) -> Finding | None:
+def judge(site: CppSite) -> Finding | None:
     if not site.name.startswith("PADDLE_") or site.place.branch.is_dead:
         return None
     may_hide_commas = site.file.opaque_macros

@@ -9,7 +9,7 @@ from codemod.cpp.facts.values import ANY_POINTER, has_trait
 from codemod.cpp.families import ENFORCES, PADDLE
 from codemod.cpp.syntax.expressions import AND, OR, Expr
 from codemod.cpp.syntax.formats import OPERANDS, passes_ci
-from codemod.cpp.syntax.sites import CALLED, Site
+from codemod.cpp.syntax.sites import CALLED, CppSite
 from codemod.cpp.wording import existing, messages, text
 from codemod.cpp.wording.diagnosis import Diagnoser, Diagnosis
 from codemod.cpp.wording.existing import ExistingMessage
@@ -29,7 +29,7 @@ ANYWHERE = Reason(
 )
 
 
-def judge(site: Site) -> Finding | None:
+def judge(site: CppSite) -> Finding | None:
     if site.name not in ENFORCES:
         return None
     count, is_bare = OPERANDS[site.name], site.name == PADDLE.check
@@ -49,7 +49,7 @@ def judge(site: Site) -> Finding | None:
     return finding._replace(message="Paddle's CI refuses this call; mend its form and its message")
 
 
-def _mended(site: Site, written: ExistingMessage, diagnosis: Diagnosis | None) -> Message:
+def _mended(site: CppSite, written: ExistingMessage, diagnosis: Diagnosis | None) -> Message:
     """The author's text and error type stay, where they are good enough."""
     own = text.without_stop_after_value(sentence(written.text))
     if diagnosis:
@@ -63,7 +63,7 @@ def _mended(site: Site, written: ExistingMessage, diagnosis: Diagnosis | None) -
     return Message(error, words)
 
 
-def _refuse_unsafe(site: Site, operands: list[Expr], is_bare: bool) -> None:
+def _refuse_unsafe(site: CppSite, operands: list[Expr], is_bare: bool) -> None:
     if site.name in site.file.definitions:
         raise Leave(hazards.OWN_MACROS)
     hazards.refuse_unreadable(site)
@@ -78,7 +78,7 @@ def _refuse_unsafe(site: Site, operands: list[Expr], is_bare: bool) -> None:
 
 
 def _choose(
-    site: Site, operands: list[Expr], show: Printer
+    site: CppSite, operands: list[Expr], show: Printer
 ) -> tuple[MacroChoice, Diagnosis | None]:
     diagnoser = Diagnoser(site, show)
     same = MacroChoice(site.name, tuple(Operand(operand.code, (operand,)) for operand in operands))
@@ -94,7 +94,7 @@ def _choose(
     return forms.for_truth(site, operands[0]), diagnoser.of_truth(operands[0])
 
 
-def _is_truth_value(site: Site, condition: Expr) -> bool:
+def _is_truth_value(site: CppSite, condition: Expr) -> bool:
     is_logical = condition.comparison or condition.negated or condition.level in (AND, OR)
     is_count = condition.call and condition.call.name in ("count", "size")
     is_plain = is_logical or is_count or condition.is_one_of("0")

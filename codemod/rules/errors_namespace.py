@@ -7,12 +7,12 @@ from codemod.cpp.facts.hazards import PARAMETER_NAME, takes_namespace
 from codemod.cpp.families import ENFORCES
 from codemod.cpp.syntax.formats import passes_ci
 from codemod.cpp.syntax.mentions import MOVING_RULE, OLD_NAMESPACES, Mention
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 
 REFUSED_NOTE = "Paddle's CI refuses this message once its line changes: see enforce-message"
 
 
-def judge(site: Site) -> Finding | None:
+def judge(site: CppSite) -> Finding | None:
     if not isinstance(site, Mention):
         return None
     names = []

@@ -5,7 +5,7 @@ from codemod.cpp.emit import conversion
 from codemod.cpp.facts.death_tests import DEATH_TESTS
 from codemod.cpp.facts.hazards import QUIET
 from codemod.cpp.families import LOGS
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording.streams import streamed_values
 
 NO_EQUIVALENT = Reason(
@@ -14,7 +14,7 @@ NO_EQUIVALENT = Reason(
 )
 
 
-def judge(site: Site) -> Finding | None:
+def judge(site: CppSite) -> Finding | None:
     if site.name not in LOGS or not site.is_glog:
         return None
     severity = site.inside.words[0]

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from codemod.cpp.emit.forms import Operand
 from codemod.cpp.emit.layout import NewArgument, one_line
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 
 
-def attach(site: Site, operands: tuple[Operand, ...], arguments: list[NewArgument]) -> None:
+def attach(site: CppSite, operands: tuple[Operand, ...], arguments: list[NewArgument]) -> None:
     """Puts each comment near its old place. The first arguments are those of the operands."""
     source = site.file.source
     if "/" not in source.text[site.start : site.end]:
@@ -31,6 +31,6 @@ def attach(site: Site, operands: tuple[Operand, ...], arguments: list[NewArgumen
             arguments[len(operands)].comments_above.append(comment)
 
 
-def _comments(site: Site) -> Iterator[tuple[int, int]]:
+def _comments(site: CppSite) -> Iterator[tuple[int, int]]:
     for index in range(site.place.at + 1, site.last + 1):
         yield from site.tokens.comments_before(index)

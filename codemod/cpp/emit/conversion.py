@@ -13,7 +13,7 @@ from codemod.cpp.facts import hazards
 from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.formats import statement_error
-from codemod.cpp.syntax.sites import File, Site, per_file
+from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 from codemod.cpp.wording import messages, text
 from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.messages import Message
@@ -28,9 +28,9 @@ CUT_SHORT = Reason(
 )
 
 
-def arguments(site: Site, count: int) -> list[Expr]:
+def arguments(site: CppSite, count: int) -> list[Expr]:
     """The macro's arguments. Leaves the site if nothing could replace it."""
-    hazards.refuse_obstacles(site)
+    hazards.refuse_hazards(site)
     found = site.inside.macro_arguments()
     if len(found) > count:
         found = site.inside.items
@@ -40,7 +40,7 @@ def arguments(site: Site, count: int) -> list[Expr]:
     return found
 
 
-def convert(site: Site, choice: MacroChoice, message: Message) -> Finding:
+def convert(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
     """For a check that aborted until now."""
     finding = rewrite(site, choice, message)
     return finding._replace(
@@ -49,20 +49,20 @@ def convert(site: Site, choice: MacroChoice, message: Message) -> Finding:
     )
 
 
-def check(site: Site, condition: Expr, streamed: list[Expr], expected: bool = True) -> Finding:
+def check(site: CppSite, condition: Expr, streamed: list[Expr], expected: bool = True) -> Finding:
     """For a condition that had to have the expected value, with what its author streamed."""
     choice = forms.for_truth(site, condition, expected)
     diagnosis = Diagnoser(site, Printer(site, [condition, *streamed])).of_truth(condition, expected)
     return convert(site, choice, messages.for_check(site, diagnosis, authors_text(site, streamed)))
 
 
-def failure(site: Site, streamed: list[Expr]) -> Finding:
+def failure(site: CppSite, streamed: list[Expr]) -> Finding:
     """For a statement that always aborted, with what its author streamed."""
     message = messages.for_failure(site, authors_text(site, streamed))
     return convert(site, forms.for_failure(site), message)
 
 
-def rewrite(site: Site, choice: MacroChoice, message: Message) -> Finding:
+def rewrite(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
     family = site.target
     if family.shortest_opening and any(";" in operand.code for operand in choice.operands):
         raise Leave(CUT_SHORT)
@@ -86,9 +86,9 @@ def rewrite(site: Site, choice: MacroChoice, message: Message) -> Finding:
     )
 
 
-def _refuse_broken(site: Site, new: str) -> None:
+def _refuse_broken(site: CppSite, new: str) -> None:
     """Only in a #define, or in a file with stray brackets or quotes, can a site be incomplete."""
-    is_whole = site.file.declarations.is_balanced and "'" not in site.tokens.uses
+    is_whole = site.file.nesting.is_balanced and "'" not in site.tokens.uses
     if is_whole and not site.place.macro:
         return
     if not site.semicolon:
@@ -97,7 +97,7 @@ def _refuse_broken(site: Site, new: str) -> None:
         raise Leave(UNPARSABLE)
 
 
-def _call(site: Site, choice: MacroChoice, message: Message) -> NewCall:
+def _call(site: CppSite, choice: MacroChoice, message: Message) -> NewCall:
     family = site.target
     macro = family.by_error.get(message.error, choice.macro)
     operands = [NewArgument(operand.code) for operand in choice.operands]
@@ -113,7 +113,7 @@ def _call(site: Site, choice: MacroChoice, message: Message) -> NewCall:
     return NewCall(macro, operands, streamed=words)
 
 
-def _typed_error(site: Site, message: Message) -> NewCall:
+def _typed_error(site: CppSite, message: Message) -> NewCall:
     """`common::errors::NotFound("No key %s.", key)`."""
     name = message.error
     if "::" not in name:
@@ -134,7 +134,7 @@ def _message_pieces(message: Message) -> list[NewArgument]:
 
 
 @per_file
-def _opened(file: File, throw: str) -> str:
+def _opened(file: CppFile, throw: str) -> str:
     """A stream that always fails is `NAME()`, unless its header defines a plain `NAME`."""
     if throw.endswith(")"):
         return throw

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemod.core import Edit
-from codemod.cpp.syntax.sites import File, Site, per_file
+from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 from codemod.cpp.syntax.tokens import CLOSING, Tokens
 
 STEP = "  "
@@ -28,7 +28,7 @@ class LineBreaks(NamedTuple):
     indents: dict[int, str]
 
 
-def line_breaks(site: Site) -> LineBreaks:
+def line_breaks(site: CppSite) -> LineBreaks:
     source = site.file.source
     rest = source.after(site.end).strip()
     if not source.before(site.start).strip() and (not rest or rest.startswith(("//", "/*"))):
@@ -37,7 +37,7 @@ def line_breaks(site: Site) -> LineBreaks:
 
 
 @per_file
-def _breaks_in_line(file: File, line_start: int) -> LineBreaks:
+def _breaks_in_line(file: CppFile, line_start: int) -> LineBreaks:
     source, tokens, words = file.source, file.tokens, file.tokens.words
     first = bisect_left(tokens.ends, line_start + 1)
     stop = bisect_left(tokens.ends, source.line_end(line_start) + 1)
@@ -94,7 +94,7 @@ def _line_starts(tokens: Tokens, line: range, sites: set[int]) -> Iterator[tuple
             at = end + 1
 
 
-def needs_braces(file: File, at: int, tokens: Tokens) -> bool:
+def needs_braces(file: CppFile, at: int, tokens: Tokens) -> bool:
     """A macro that is a bare `if` would take the `else` that follows, or part `do` from `while`."""
     words = tokens.words
     if file.target.is_statement or words[at] not in file.glog_names:

@@ -18,7 +18,7 @@ from codemod.cpp.facts.values import (
     traits,
 )
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 
 OPERAND_ORDER = Reason(
     "one operand may change the other, and the macros compute them in different orders",
@@ -39,13 +39,13 @@ class MacroChoice(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def for_failure(site: Site) -> MacroChoice:
+def for_failure(site: CppSite) -> MacroChoice:
     if site.target.throw:
         return MacroChoice(site.target.throw)
     return _whole(site, "false")
 
 
-def for_comparison(site: Site, left: Expr, operator: str, right: Expr) -> MacroChoice:
+def for_comparison(site: CppSite, left: Expr, operator: str, right: Expr) -> MacroChoice:
     """For CHECK_EQ and its siblings."""
     if _interfere(site, left, right):
         raise Leave(OPERAND_ORDER)
@@ -66,7 +66,7 @@ def for_comparison(site: Site, left: Expr, operator: str, right: Expr) -> MacroC
     return _whole(site, whole, left, right)
 
 
-def for_not_null(site: Site, pointer: Expr) -> MacroChoice:
+def for_not_null(site: CppSite, pointer: Expr) -> MacroChoice:
     # The macro pastes its operand into a format, and a parameter may bring a % too.
     macro = site.place.macro
     has_parameter = macro and not macro.parameters.isdisjoint(pointer.words)
@@ -75,7 +75,7 @@ def for_not_null(site: Site, pointer: Expr) -> MacroChoice:
     return MacroChoice(site.target.not_null, (_operand(pointer),))
 
 
-def for_truth(site: Site, condition: Expr, expected: bool = True) -> MacroChoice:
+def for_truth(site: CppSite, condition: Expr, expected: bool = True) -> MacroChoice:
     """For CHECK, and for LOG_IF, whose condition must be false."""
     condition = condition.bare
     if not site.target.comparisons:
@@ -91,7 +91,7 @@ def for_truth(site: Site, condition: Expr, expected: bool = True) -> MacroChoice
     return _equal_to(site, cast, expected)
 
 
-def _by_structure(site: Site, condition: Expr, expected: bool) -> MacroChoice | None:
+def _by_structure(site: CppSite, condition: Expr, expected: bool) -> MacroChoice | None:
     """`a < b` as `_LT(a, b)`, and `!x` as `_EQ(x, false)`."""
     if is_opaque(site, condition):
         return None
@@ -103,7 +103,7 @@ def _by_structure(site: Site, condition: Expr, expected: bool) -> MacroChoice | 
     return None
 
 
-def _by_type(site: Site, expr: Expr, expected: bool) -> MacroChoice | None:
+def _by_type(site: CppSite, expr: Expr, expected: bool) -> MacroChoice | None:
     """A bool is compared with `true`, a number with 0, and a pointer with null."""
     found = traits(site, expr) or Traits(0)
     if Traits.BOOL in found:
@@ -116,7 +116,7 @@ def _by_type(site: Site, expr: Expr, expected: bool) -> MacroChoice | None:
     return None
 
 
-def _as_two_operands(site: Site, left: Expr, operator: str, right: Expr) -> MacroChoice | None:
+def _as_two_operands(site: CppSite, left: Expr, operator: str, right: Expr) -> MacroChoice | None:
     for pointer, other in ((left, right), (right, left)):
         kind = traits(site, pointer) or Traits(0)
         if other.is_null or (kind & ANY_POINTER and is_zero(other)):
@@ -130,13 +130,13 @@ def _as_two_operands(site: Site, left: Expr, operator: str, right: Expr) -> Macr
     return _split(site, left, operator, right)
 
 
-def _can_split(site: Site, left: Expr, right: Expr) -> bool:
+def _can_split(site: CppSite, left: Expr, right: Expr) -> bool:
     # Both are asked, so that -p learns both types at once.
     copies = [_survives_copying(site, side) for side in (left, right)]
     return all(copies) and not _may_print_past_end(site, left, right)
 
 
-def _print_well(site: Site, left: Expr, right: Expr) -> bool:
+def _print_well(site: CppSite, left: Expr, right: Expr) -> bool:
     """Whether Paddle's hint can show both sides, which `CHECK(a < b)` never printed."""
     first, second = (traits(site, side) or Traits(0) for side in (left, right))
     if Traits.STRING in first and (Traits.STRING in second or right.is_text):
@@ -153,11 +153,11 @@ def _print_well(site: Site, left: Expr, right: Expr) -> bool:
     return is_unknown and (_is_plainly_scalar(left) or _is_plainly_scalar(right))
 
 
-def _interfere(site: Site, left: Expr, right: Expr) -> bool:
+def _interfere(site: CppSite, left: Expr, right: Expr) -> bool:
     return may_change(site, left, right) or may_change(site, right, left)
 
 
-def _may_print_past_end(site: Site, left: Expr, right: Expr) -> bool:
+def _may_print_past_end(site: CppSite, left: Expr, right: Expr) -> bool:
     """The hint prints the iterators of a `string_view` or an `array<char>` as C strings."""
     for position, end in ((left, right), (right, left)):
         if end.call and end.call.receiver and end.is_method("end", "cend"):
@@ -177,7 +177,7 @@ def _is_plainly_scalar(side: Expr) -> bool:
     return is_number or side.is_one_of("true", "false") or side.is_method("size")
 
 
-def _survives_copying(site: Site, side: Expr) -> bool:
+def _survives_copying(site: CppSite, side: Expr) -> bool:
     """Paddle's macros copy each operand with `auto`, in a statement of its own."""
     found = traits(site, side)
     if _may_point_into_temporary(side.bare):
@@ -205,16 +205,16 @@ def _operand(expr: Expr) -> Operand:
     return Operand(expr.as_argument, (expr,))
 
 
-def _split(site: Site, left: Expr, operator: str, right: Expr) -> MacroChoice:
+def _split(site: CppSite, left: Expr, operator: str, right: Expr) -> MacroChoice:
     return MacroChoice(site.target.comparisons[operator], (_operand(left), _operand(right)))
 
 
-def _whole(site: Site, condition: str, *origins: Expr) -> MacroChoice:
+def _whole(site: CppSite, condition: str, *origins: Expr) -> MacroChoice:
     operand = Operand(condition, origins)
     if site.target.comparisons:
         return _equal_to(site, operand, True)
     return MacroChoice(site.target.check, (operand,))
 
 
-def _equal_to(site: Site, operand: Operand, expected: bool) -> MacroChoice:
+def _equal_to(site: CppSite, operand: Operand, expected: bool) -> MacroChoice:
     return MacroChoice(site.target.comparisons["=="], (operand, Operand(str(expected).lower())))

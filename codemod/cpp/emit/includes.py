@@ -4,130 +4,149 @@ import os
 import re
 from itertools import takewhile
 
-from codemod.core import Edit, Leave
-from codemod.cpp.facts.lookup import is_included_by
-from codemod.cpp.syntax.scopes import Directive
-from codemod.cpp.syntax.sites import File, Site, per_file
+from codemod.core import Edit, Leave, Reason
+from codemod.cpp.facts.included import is_included_by_target
+from codemod.cpp.syntax.directives import Directive, branch_end
+from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 
-SHARED_WITH_C = (
-    "the header also serves C, which cannot include the new macros; "
-    "include their header yourself, under the #ifdef __cplusplus that holds this"
+SHARED_WITH_C = Reason(
+    "the header also serves C, which cannot include the new macros",
+    "include their header yourself, under the #ifdef __cplusplus that holds this",
 )
-CYCLE = "the header of the new macros includes this file, which cannot use them; keep the abort"
+CYCLE = Reason(
+    "the header of the new macros includes this file, which cannot use them", "keep the abort"
+)
+
 _SWITCH = re.compile(r"\w+\s*\d*\s*(?:/[/*].*)?")
+_PUSH = re.compile(r"\bpush\b|^pack\s*\(\s*\d")
+_POP = re.compile(r"\bpop\b|^pack\s*\(\s*\)")
+_TESTS_LANGUAGE = re.compile(r"__cplusplus\b(?!\s*[<>=])")
 
 
-def include_for(site: Site) -> tuple[Edit, ...]:
+def include_for(site: CppSite) -> tuple[Edit, ...]:
+    """The edit that brings the new macros to a site, unless they are there."""
     file = site.file
     # A macro's body is compiled where it is used, which is further down.
     needed_at = len(file.source.text) if site.place.macro else site.start
     is_there = any(start < needed_at <= end for start, end in _provided(file))
     if is_there or not file.target.headers[0]:
         return ()
-    if _is_below_header(file):
-        raise Leave(CYCLE)
-    if _serves_c(file):
-        raise Leave(SHARED_WITH_C)
+    if reason := _reason_not_to_include(file):
+        raise Leave(reason)
     return (_insertion(file),)
 
 
-def _spelled(file: File) -> str:
-    header = file.target.headers[0]
-    return header if header.startswith("<") else f'"{header}"'
+@per_file
+def _provided(file: CppFile) -> list[tuple[int, int]]:
+    """The spans of the text in which the new macros are certainly there."""
+    tokens, length = file.tokens, len(file.source.text)
+    wanted = tuple(header.strip("<>") + end for header in file.target.headers for end in '">')
+    spans = []
+    for number, directive in enumerate(file.directives):
+        if directive.keyword == "include" and directive.rest.startswith(wanted, 1):
+            end = branch_end(file.directives[number:]) if directive.branch.is_conditional else None
+            if not end:
+                return [*spans, (tokens.start(directive.at), length)]
+            spans.append((tokens.start(directive.at), tokens.start(end.at)))
+    # A file that uses them without the include has them from another header.
+    macros = tuple(file.target.macros)
+    for place in file.calls:
+        is_new_macro = place.tokens.words[place.at].startswith(macros)
+        if is_new_macro and not place.macro and not place.branch.is_conditional:
+            return [(-1, length)]
+    return spans
 
 
 @per_file
-def _provided(file: File) -> list[tuple[int, int]]:
-    """The spans in which the macros are certainly there."""
-    family, directives, length = file.target, file.outline.directives, len(file.source.text)
-    wanted = tuple(header.strip("<>") + end for header in family.headers for end in '">')
-    spans: list[tuple[int, int]] = []
-    for index, directive in enumerate(directives):
-        if directive.keyword == "include" and directive.rest.startswith(wanted, 1):
-            if directive.is_at_top:
-                return [*spans, (directive.start, length)]
-            spans.append((directive.start, _branch_end(directives[index:]) or length))
-    macros = tuple(family.macros)
-    is_used = any(
-        place.tokens.words[place.at].startswith(macros)
-        for place in file.calls
-        if not place.macro and not place.branch.is_conditional
-    )
-    return [(-1, length)] if is_used else spans
-
-
-def _branch_end(following: list[Directive]) -> int | None:
-    depth = 0
-    for directive in following:
-        if not depth and directive.keyword.startswith(("el", "endif")):
-            return directive.start
-        depth += directive.keyword.startswith("if") - (directive.keyword == "endif")
+def _reason_not_to_include(file: CppFile) -> Reason | None:
+    if is_included_by_target(file):
+        return CYCLE
+    tests = [directive.rest for directive in file.directives if directive.keyword.startswith("if")]
+    if file.source.path.endswith(".h") and any(map(_TESTS_LANGUAGE.search, tests)):
+        return SHARED_WITH_C
     return None
 
 
 @per_file
-def _is_below_header(file: File) -> bool:
-    return is_included_by(file, file.target.headers[0].strip("<>"))
-
-
-@per_file
-def _serves_c(file: File) -> bool:
-    return file.source.path.endswith(".h") and any(
-        directive.keyword.startswith("if")
-        and re.search(r"__cplusplus\b(?!\s*[<>=])", directive.rest)
-        for directive in file.outline.directives
-    )
-
-
-@per_file
-def _insertion(file: File) -> Edit:
-    source, name = file.source, _spelled(file)
-
-    def insert(at: int, blank_before: bool = False, blank_after: bool = False) -> Edit:
-        newline = source.newline(at)
-        return Edit(at, at, f"{newline * blank_before}#include {name}{newline * (1 + blank_after)}")
-
-    first_call = file.calls[0].tokens.start(file.calls[0].at)
-    at_top = (directive for directive in file.outline.directives if directive.is_at_top)
-    opening = [d for d in at_top if not d.follows_code and d.end < first_call]
+def _insertion(file: CppFile) -> Edit:
+    """Among the includes that open the file, else below its guard, else below its licence."""
+    source, header = file.source, file.target.headers[0]
+    name = header if header.startswith("<") else f'"{header}"'
+    opening = _opening_directives(file)
     includes = [directive for directive in opening if directive.keyword == "include"]
-    if not includes:
-        if not (preamble := list(takewhile(_is_preamble, opening))):
-            return insert(_below_licence(file), blank_after=True)
-        at = source.next_line_start(preamble[-1].end)
-        return insert(at, True, bool(source.after(at).strip()))
-    block = _last_block(file, includes)
-    stem = os.path.basename(source.path).partition(".")[0].removesuffix("_test")
-    # A source's own header stays first, and is not part of the sorted order.
-    if block[0] is includes[0] and re.search(rf'[/"]{re.escape(stem)}\.h', block[0].rest):
-        del block[0]
-    end = source.next_line_start(includes[-1].end)
-    if not block or block[-1].rest[:1] != name[0]:
-        return insert(end, blank_before=True)
-    later = (source.line_start(d.start) for d in block if d.rest[:1] == name[0] and d.rest > name)
-    return insert(next(later, end))
+    preamble = list(takewhile(_is_preamble, opening))
+    if includes:
+        at = _place_in_block(file, includes, name)
+        lines = [f"#include {name}"]
+        if at is None:
+            at = _line_after(file, includes[-1])
+            lines.insert(0, "")
+    elif preamble:
+        at = _line_after(file, preamble[-1])
+        lines = ["", f"#include {name}"]
+        if source.after(at).strip():
+            lines.append("")
+    else:
+        at = _below_licence(file)
+        lines = [f"#include {name}", ""]
+    return Edit(at, at, "".join(line + source.newline(at) for line in lines))
+
+
+def _opening_directives(file: CppFile) -> list[Directive]:
+    """Those above all code and checks, after which no `#if` or pushed pragma is open."""
+    first_call = file.calls[0].tokens.start(file.calls[0].at)
+    found = []
+    pushed = 0
+    for number, directive in enumerate(file.directives):
+        if directive.at != number or file.tokens.ends[directive.at] >= first_call:
+            break
+        if directive.keyword == "pragma" and _PUSH.search(directive.rest):
+            pushed += 1
+        elif directive.keyword == "pragma" and pushed and _POP.search(directive.rest):
+            pushed -= 1
+        if not pushed and not directive.branch.is_conditional:
+            found.append(directive)
+    return found
 
 
 def _is_preamble(directive: Directive) -> bool:
     """An include guard, a pragma, or a switch such as _GNU_SOURCE that headers must see."""
-    is_switch = directive.keyword == "define" and _SWITCH.fullmatch(directive.rest)
-    return bool(is_switch) or directive.keyword in ("pragma", "if", "ifndef")
+    if directive.keyword == "define":
+        return bool(_SWITCH.fullmatch(directive.rest))
+    return directive.keyword in ("pragma", "if", "ifndef")
 
 
-def _last_block(file: File, includes: list[Directive]) -> list[Directive]:
+def _place_in_block(file: CppFile, includes: list[Directive], name: str) -> int | None:
+    """Its sorted place in the last block of includes, if that ends with the same kind of quotes."""
     block = includes[-1:]
     for directive in reversed(includes[:-1]):
-        if file.source.next_line_start(directive.end) != file.source.line_start(block[0].start):
+        if _line_after(file, directive) != _line_of(file, block[0]):
             break
         block.insert(0, directive)
-    return block
+    # A source's own header stays first, and is not part of the sorted order.
+    stem = os.path.basename(file.source.path).partition(".")[0].removesuffix("_test")
+    if block[0] is includes[0] and re.search(rf'[/"]{re.escape(stem)}\.h', block[0].rest):
+        del block[0]
+    if not block or not block[-1].rest.startswith(name[0]):
+        return None
+    for directive in block:
+        if directive.rest.startswith(name[0]) and directive.rest > name:
+            return _line_of(file, directive)
+    return _line_after(file, block[-1])
 
 
-def _below_licence(file: File) -> int:
+def _line_of(file: CppFile, directive: Directive) -> int:
+    return file.source.line_start(file.tokens.start(directive.at))
+
+
+def _line_after(file: CppFile, directive: Directive) -> int:
+    return file.source.next_line_start(file.tokens.ends[directive.at])
+
+
+def _below_licence(file: CppFile) -> int:
     """Below the comments that open the file, but above those that describe its first code."""
-    source, tokens = file.source, file.tokens
-    ends = [end for _, end in tokens.comments_before(0)]
-    for end in reversed(ends):
+    source = file.source
+    for _, end in reversed(list(file.tokens.comments_before(0))):
         following = source.next_line_start(end)
         if not source.after(end).strip() and not source.after(following).strip():
             return source.next_line_start(following)

@@ -9,14 +9,14 @@ from codemod.cpp.emit.layout import NewArgument, NewCall, StringLiteral
 from codemod.cpp.emit.placement import Placement, padded, placed
 from codemod.cpp.families import ENFORCES
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording.streams import as_text
 
 # Splits a text into its lines and the line breaks between them.
 _LINES = re.compile(f"({NEWLINE.pattern})")
 
 
-def respelled(site: Site, names: Sequence[tuple[Expr, str]]) -> Placement:
+def respelled(site: CppSite, names: Sequence[tuple[Expr, str]]) -> Placement:
     """Only the lines of the names change, unless one of them would grow too long."""
     source, width = site.file.source, site.file.context.width
     renames = [Edit(*name.span, new) for name, new in names]
@@ -70,7 +70,7 @@ def _with_old_backslash(line: str, old: str) -> str:
     return padded(line[:-1].rstrip(), display_width(old) - 1) + "\\"
 
 
-def _as_call(site: Site, name: Expr, new: str) -> NewCall | None:
+def _as_call(site: CppSite, name: Expr, new: str) -> NewCall | None:
     """If the name opens the last argument of one of Paddle's macros, and no comment is at stake."""
     gaps = site.tokens.gaps[site.place.at + 1 : site.last + 1]
     if site.spelling not in ENFORCES or any("/" in gap for gap in gaps):

@@ -3,18 +3,21 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from codemod.core import Reason
 from codemod.cpp.facts.inference import inference
+from codemod.cpp.syntax.braces import Body
 from codemod.cpp.syntax.declarations import Declarations, Role
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.nesting import Body
-from codemod.cpp.syntax.sites import File
+from codemod.cpp.syntax.sites import CppFile
 from codemod.cpp.syntax.tokens import is_name
 
-ASYNC = "a future would swallow the exception; keep the abort, or make sure that get() is called"
-DELETER = "a throw from a deleter terminates; keep the abort, or check before the release"
-CALLED_WITHOUT_THROW = (
-    "a destructor or noexcept function in this file calls this one, and a throw would terminate; "
-    "keep the abort, or catch it there"
+ASYNC = Reason(
+    "a future would swallow the exception", "keep the abort, or make sure that get() is called"
+)
+DELETER = Reason("a throw from a deleter terminates", "keep the abort, or check before the release")
+CALLED_WITHOUT_THROW = Reason(
+    "a destructor or noexcept function in this file calls this one, and a throw would terminate",
+    "keep the abort, or catch it there",
 )
 
 # Who is given the function, from which argument on.
@@ -26,10 +29,10 @@ _TAKERS = {"async": (0, ASYNC), "packaged_task": (0, ASYNC)} | dict.fromkeys(
 _TELLTALES = {"~", "noexcept", "throw", *_TAKERS}
 
 
-def guarded_bodies(file: File, cannot_throw: Callable[[int], bool]) -> dict[int, str]:
+def guarded_bodies(file: CppFile, cannot_throw: Callable[[int], bool]) -> dict[int, Reason]:
     """The reason for each, by the index of its opening brace."""
     types, own = inference(file), file.declarations
-    reasons: dict[int, str] = {}
+    reasons: dict[int, Reason] = {}
     pending = deque(_roots(own, cannot_throw) if own.is_balanced else ())
     seen = set()
     while pending:
@@ -66,7 +69,7 @@ def _sees(visible_until: int | None, declared: int, use: int) -> bool:
 
 def _roots(
     own: Declarations, cannot_throw: Callable[[int], bool]
-) -> Iterator[tuple[Expr, str, bool]]:
+) -> Iterator[tuple[Expr, Reason, bool]]:
     """Each with whether it is a callable that is handed over, rather than code that runs."""
 
     def group(opening: int) -> Expr:
@@ -108,6 +111,6 @@ def _given(own: Declarations, at: int, skipped: int) -> Iterator[Expr]:
             index = at + statement.groups[closer][0] + 1
         yield from Expr(own.tokens, at + 2, index - 1).items[1:] if skipped else ()
     index += is_name(words[index])
-    is_run = own.braces(own.around(at)).body is Body.BLOCK
+    is_run = own.nesting.braces_around(at).heading.body is Body.BLOCK
     if words[index] in ("(", "{") and is_run and own.closing(index) > index + 1:
         yield from Expr(own.tokens, index + 1, own.closing(index)).items[skipped:]

@@ -4,64 +4,81 @@ import re
 from itertools import pairwise
 
 from codemod.cpp.facts import libraries
-from codemod.cpp.facts.values import FORMATTER, declarations, variables
+from codemod.cpp.facts.values import CHANGES, FORMATTER, declarations, variables
 from codemod.cpp.syntax.declarations import Declaration, Role
-from codemod.cpp.syntax.expressions import ASSIGNMENTS, Call, Expr
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.expressions import CallExpr, Expr
+from codemod.cpp.syntax.sites import CppSite, per_site
 
-_CHANGES = ASSIGNMENTS | {"++", "--"}
 # A function of such a name is likely to change what other names hold.
 _ADVANCES = re.compile(
     r"(?:[Gg]et_?)?(?i:next|pop|read|take|advance|consume|fetch|inc|bump|step|erase)(?![a-z])"
 )
 _COUNTS = re.compile(r"(?:n|num)_\w+|\w+_size|(?:Get)?Num[A-Z]\w*")
+_EFFECTS = CHANGES | {"new", "{", "<<"}
+_NOT_IN_GETTER = CHANGES | {"(", "new", "<<", ">>"}
 
 
-def is_pure(site: Site, expr: Expr) -> bool:
+@per_site
+def is_pure(site: CppSite, expr: Expr) -> bool:
     """Whether computing it a second time, or at another moment, is harmless."""
-    words, macro = expr.words, site.place.macro
-    hidden = site.file.opaque_macros | macro.parameters if macro else site.file.opaque_macros
-    used = (word for before, word in pairwise(["", *words]) if before != "#")
+    words = expr.words
     # `>>` may close two template argument lists.
-    effects = _CHANGES | {"new", "{", "<<"} | ({">>"} if words.count("<") < 2 else set())
-    if not effects.isdisjoint(words) or not hidden.isdisjoint(used):
+    if not _EFFECTS.isdisjoint(words) or (">>" in words and words.count("<") < 2):
         return False
-    return all(_only_reads(site, call) for call in expr.calls)
+    hidden = site.file.opaque_macros
+    if site.place.macro:
+        hidden |= site.place.macro.parameters
+    if any(word in hidden and before != "#" for before, word in pairwise(["", *words])):
+        return False
+    return not _writing_calls(site, expr)
 
 
-def mutates(site: Site, expr: Expr) -> bool:
-    return not _CHANGES.isdisjoint(expr.words) or any(
-        each.call and _ADVANCES.match(each.call.name) and not _only_reads(site, each)
-        for each in expr.calls
-    )
+def mutates(site: CppSite, expr: Expr) -> bool:
+    """Whether it assigns, or calls something like `Next()`."""
+    if not CHANGES.isdisjoint(expr.words):
+        return True
+    for each in expr.calls:
+        if each.call and _ADVANCES.match(each.call.name) and not _only_reads(site, each):
+            return True
+    return False
 
 
-def may_change(site: Site, writer: Expr, reader: Expr) -> bool:
+def may_change(site: CppSite, writer: Expr, reader: Expr) -> bool:
     """Whether the source shows that computing one may change the value of the other."""
-    if "(" not in writer.words and _CHANGES.isdisjoint(writer.words):
+    if "(" not in writer.words and CHANGES.isdisjoint(writer.words):
         return False
-    if not (read := {variable.words[0] for variable in variables(reader)}):
-        return False
-    written = _assigned(writer.words)
-    for each in writer.calls:
-        if each.call and not _only_reads(site, each):
+    read = {variable.words[0] for variable in variables(reader)}
+    return bool(read) and not read.isdisjoint(_written(site, writer))
+
+
+@per_site
+def _written(site: CppSite, expr: Expr) -> set[str]:
+    written = _assigned(expr.words)
+    for each in _writing_calls(site, expr):
+        if each.call:
             written |= _written_by(each.call, declarations(site, each))
-    return not written.isdisjoint(read)
+    return written
+
+
+@per_site
+def _writing_calls(site: CppSite, expr: Expr) -> list[Expr]:
+    return [each for each in expr.calls if not _only_reads(site, each)]
 
 
 def _assigned(words: list[str]) -> set[str]:
     """The names next to a `++` or before a `=`, each with the object that it is a member of."""
     found = set()
     for index, word in enumerate(words):
-        if word in _CHANGES:
+        if word in CHANGES:
             first = index - 1
             while first > 1 and words[first - 1] in (".", "->"):
                 first -= 2
-            found.update(words[max(first, 0) : index + 1 + (word in ("++", "--"))])
+            stop = index + 2 if word in ("++", "--") else index
+            found.update(words[max(first, 0) : stop])
     return found
 
 
-def _written_by(call: Call, found: list[Declaration]) -> set[str]:
+def _written_by(call: CallExpr, found: list[Declaration]) -> set[str]:
     functions = [declaration for declaration in found if declaration.role is Role.FUNCTION]
     objects = [argument for argument in call.arguments if argument.words[0] == "&"]
     if call.receiver and (functions or _ADVANCES.match(call.name)):
@@ -69,41 +86,44 @@ def _written_by(call: Call, found: list[Declaration]) -> set[str]:
     written = set()
     for function in functions:
         for parameter, argument in zip(function.parameters, call.arguments, strict=False):
-            if "const" not in parameter.words and not {"&", "*"}.isdisjoint(parameter.words):
+            if _is_writable(parameter):
                 objects.append(argument)
         if not call.receiver and (body := function.body):
             written |= {name for name in _assigned(body.words) if not _is_local(function, name)}
-    return written | {name.words[0] for each in objects for name in variables(each)[:1]}
+    for each in objects:
+        if names := variables(each):
+            written.add(names[0].words[0])
+    return written
+
+
+def _is_writable(parameter: Expr) -> bool:
+    return "const" not in parameter.words and ("&" in parameter.words or "*" in parameter.words)
 
 
 def _is_local(function: Declaration, name: str) -> bool:
     return any(d.visible_until and d.at > function.at for d in function.home.of(name))
 
 
-def _only_reads(site: Site, expr: Expr) -> bool:
-    if not (call := expr.call):
+def _only_reads(site: CppSite, expr: Expr) -> bool:
+    call = expr.call
+    if not call:
         return False
     if FORMATTER.fullmatch(call.name) and (call.receiver or call.arguments):
         return True
     if found := declarations(site, expr):
         return all(d.role is Role.FUNCTION for d in found) and any(map(_is_getter, found))
-    if call.receiver:
-        is_known = libraries.method_result(call.name).name and "To" not in call.name
-        is_reader = call.name in libraries.READING_METHODS or _COUNTS.fullmatch(call.name)
-        return bool(is_reader or (is_known and not call.name.startswith("Parse")))
-    return call.name in libraries.READING_FUNCTIONS
+    if not call.receiver:
+        return call.name in libraries.READING_FUNCTIONS
+    if call.name in libraries.READING_METHODS or _COUNTS.fullmatch(call.name):
+        return True
+    # Of the methods whose result is known, only protobuf's write.
+    is_known = bool(libraries.method_result(call.name).name)
+    return is_known and "To" not in call.name and not call.name.startswith("Parse")
 
 
 def _is_getter(function: Declaration) -> bool:
     """A const member function, or one that only returns a name."""
     if function.is_const:
-        # It may still write through what it is given.
-        return all(
-            "const" in p.words or {"&", "*"}.isdisjoint(p.words) for p in function.parameters
-        )
+        return not any(map(_is_writable, function.parameters))
     body = function.body
-    return bool(
-        body
-        and body.words[1] == "return"
-        and (_CHANGES | {"(", "new", "<<", ">>"}).isdisjoint(body.words)
-    )
+    return body is not None and body.words[1] == "return" and _NOT_IN_GETTER.isdisjoint(body.words)

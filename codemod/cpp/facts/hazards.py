@@ -3,28 +3,43 @@
 import re
 from itertools import pairwise, takewhile
 
-from codemod.core import Leave
+from codemod.core import Leave, Reason
 from codemod.cpp.facts.callers import guarded_bodies
+from codemod.cpp.facts.death_tests import has_death_tests
 from codemod.cpp.families import CHECKS, GLOG, Style
-from codemod.cpp.syntax.scopes import Scope, header_before
-from codemod.cpp.syntax.sites import File, Site, per_file
+from codemod.cpp.syntax.braces import Body, Braces, words_before
+from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 from codemod.cpp.syntax.tokens import is_name
 
-QUIET = "the Q asks for an exit without a trace, and a throw is none; drop the Q to convert it"
-OWN_MACROS = "the file defines the old macros or the new ones itself; convert it by hand if it must"
-TEST_FRAMEWORK = "CHECK is doctest's or Catch2's here, and does not abort; keep it"
-DEAD_CODE = "the code is under #if 0; delete it, or enable it and run again"
-AS_EXPRESSION = "the check is used as an expression; make it a statement of its own"
-OPEN_MACRO = "no ; closes it inside the #define, so a << may follow at the use; add the ; there"
-DIRECTIVE_INSIDE = "a preprocessor directive is inside the statement; write one for each branch"
-NESTED = "it is inside the arguments of another check; move it out"
-OUTSIDE_FUNCTION = "it is not inside a function of this file; convert it by hand"
-PARAMETER_NAME = "a parameter of the macro would replace part of common::errors; rename it"
-CONSTEXPR = "a constexpr function cannot hold the macro; use static_assert, or drop constexpr"
-DEVICE = "device code cannot throw; check on the host before the launch"
-DESTRUCTOR = "a throw from a destructor terminates; keep the abort, or check before destruction"
-NOEXCEPT = "a throw from a noexcept function terminates; keep the abort, or drop noexcept"
-EXTERN_C = 'an exception must not cross extern "C"; keep the abort, or return a status'
+QUIET = Reason(
+    "the Q asks for an exit without a trace, and a throw is none", "drop the Q to convert it"
+)
+OWN_MACROS = Reason(
+    "the file defines the old macros or the new ones itself", "convert it by hand if it must"
+)
+TEST_FRAMEWORK = Reason("CHECK is doctest's or Catch2's here, and does not abort", "keep it")
+DEAD_CODE = Reason("the code is under #if 0", "delete it, or enable it and run again")
+AS_EXPRESSION = Reason("the check is used as an expression", "make it a statement of its own")
+OPEN_MACRO = Reason(
+    "no ; closes it inside the #define, so a << may follow at the use", "add the ; there"
+)
+DIRECTIVE_INSIDE = Reason(
+    "a preprocessor directive is inside the statement", "write one for each branch"
+)
+NESTED = Reason("it is inside the arguments of another check", "move it out")
+OUTSIDE_FUNCTION = Reason("it is not inside a function of this file", "convert it by hand")
+PARAMETER_NAME = Reason(
+    "a parameter of the macro would replace part of common::errors", "rename it"
+)
+CONSTEXPR = Reason(
+    "a constexpr function cannot hold the macro", "use static_assert, or drop constexpr"
+)
+DEVICE = Reason("device code cannot throw", "check on the host before the launch")
+DESTRUCTOR = Reason(
+    "a throw from a destructor terminates", "keep the abort, or check before destruction"
+)
+NOEXCEPT = Reason("a throw from a noexcept function terminates", "keep the abort, or drop noexcept")
+EXTERN_C = Reason('an exception must not cross extern "C"', "keep the abort, or return a status")
 
 CAUGHT_NOTE = "the abort is now an exception, which the catch around it will take"
 OPENMP_NOTE = "the abort is now an exception, which terminates if it leaves the OpenMP region"
@@ -33,11 +48,13 @@ DEATH_NOTE = "the abort is now an exception, and this file has death tests: use 
 _DEVICE_MARK = re.compile(
     r"__(?:device|global|aicore|mlu_\w+)__|(?:\w+_)?HOST_?DEVICE|DEVICE|\w+_DEVICE_FUNC"
 )
+_TEST_FRAMEWORK = re.compile(r"""[<"](?:.*/)?(?:doctest\w*\.h|catch(?:_\w+)?\.hpp|catch2/.*)[>"]""")
+_OPENMP = re.compile(r"""(?:pragma\s+|_Pragma\s*\(")omp\b""")
 _OLD_NOEXCEPT = ("throw()", "__attribute__((nothrow))")
 _CONTROL = ("if", "else", "for", "while", "do", "switch", "case", "return")
 
 
-def refuse_unreadable(site: Site) -> None:
+def refuse_unreadable(site: CppSite) -> None:
     """What keeps any call from being written anew."""
     place = site.place
     if place.branch.is_dead:
@@ -52,23 +69,23 @@ def refuse_unreadable(site: Site) -> None:
         raise Leave(PARAMETER_NAME)
 
 
-def takes_namespace(site: Site) -> bool:
+def takes_namespace(site: CppSite) -> bool:
     """Whether a parameter of the #define around it is named as a namespace of the errors is."""
     macro = site.place.macro
     return bool(macro and macro.parameters & {"errors", "common", "phi", "paddle", "platform"})
 
 
-def is_on_device(site: Site) -> bool:
-    words = (word for scope in site.scopes for word in scope.header)
+def is_on_device(site: CppSite) -> bool:
+    words = (word for braces in site.place.braces.outwards() for word in braces.lead)
     return site.place.branch.is_device or any(map(_DEVICE_MARK.fullmatch, words))
 
 
-def refuse_obstacles(site: Site) -> None:
+def refuse_hazards(site: CppSite) -> None:
     """What keeps an abort from becoming a throw."""
     file, place = site.file, site.place
-    if file.defines_macros or site.spelling in file.definitions:
+    if _defines_macros(file) or site.spelling in file.definitions:
         raise Leave(OWN_MACROS)
-    if file.uses_test_framework and site.spelling in CHECKS:
+    if _uses_test_framework(file) and site.spelling in CHECKS:
         raise Leave(TEST_FRAMEWORK)
     refuse_unreadable(site)
     if not _starts_statement(site):
@@ -80,65 +97,60 @@ def refuse_obstacles(site: Site) -> None:
         raise Leave(AS_EXPRESSION)
     if place.branch.is_device:
         raise Leave(DEVICE)
-    if reason := _restriction_in(file, place.scope):
-        raise Leave(reason)
-    declared_c = _declared_extern_c(file)
-    if declared_c and any(_function_name(scope.header) in declared_c for scope in site.scopes):
-        raise Leave(EXTERN_C)
-    if not place.macro and (not place.scope or "namespace" in place.scope.header):
+    if not place.macro and place.braces.heading.body is Body.NAMESPACE:
         raise Leave(OUTSIDE_FUNCTION)
-    guarded = {} if place.macro else _guarded_bodies(file)
-    for scope in site.scopes if guarded else ():
-        if scope.opening in guarded:
-            raise Leave(guarded[scope.opening])
+    _refuse_surroundings(site)
+
+
+def _refuse_surroundings(site: CppSite) -> None:
+    around = list(site.place.braces.outwards())
+    for braces in around:
+        if reason := _reason_not_to_throw(braces.lead):
+            raise Leave(reason)
+    for braces in around:
+        if braces.heading.name in _declared_extern_c(site.file) and not braces.heading.qualifiers:
+            raise Leave(EXTERN_C)
+    guarded = {} if site.place.macro else _guarded_bodies(site.file)
+    for braces in around:
+        if braces.opening in guarded:
+            raise Leave(guarded[braces.opening])
 
 
 @per_file
-def _guarded_bodies(file: File) -> dict[int, str]:
+def _defines_macros(file: CppFile) -> bool:
+    """Whether it is the home of macros that are read or written."""
+    prefixed = [spelled for spelled, name in file.glog_names.items() if spelled != name]
+    return not file.definitions.keys().isdisjoint([*GLOG.checks, *prefixed, *file.target.macros])
+
+
+@per_file
+def _uses_test_framework(file: CppFile) -> bool:
+    return any(d.keyword == "include" and _TEST_FRAMEWORK.match(d.rest) for d in file.directives)
+
+
+@per_file
+def _guarded_bodies(file: CppFile) -> dict[int, Reason]:
     def cannot_throw(opening: int) -> bool:
-        return _reason_not_to_throw(header_before(file.tokens, opening)) in (DESTRUCTOR, NOEXCEPT)
+        return _reason_not_to_throw(words_before(file.tokens, opening)) in (DESTRUCTOR, NOEXCEPT)
 
     return guarded_bodies(file, cannot_throw)
 
 
-@per_file
-def _restriction_in(file: File, scope: Scope | None) -> str | None:
-    if not scope:
-        return None
-    return _reason_not_to_throw(scope.header) or _restriction_in(file, scope.parent)
-
-
-def notes(site: Site) -> tuple[str, ...]:
-    file, found = site.file, []
-    if _is_caught(file, site.place.scope):
+def notes(site: CppSite) -> tuple[str, ...]:
+    text, around = site.file.source.text, list(site.place.braces.outwards())
+    found = []
+    if any(map(_catches_everything, around)):
         found.append(CAUGHT_NOTE)
-    if _uses_openmp(file):
-        headers = [header_before(site.tokens, site.place.at), *(s.header for s in site.scopes)]
-        if any(_is_openmp(" ".join(header)) for header in headers):
+    if "omp " in text:
+        leads = [words_before(site.tokens, site.place.at), *(braces.lead for braces in around)]
+        if any(_OPENMP.search(" ".join(lead)) for lead in leads):
             found.append(OPENMP_NOTE)
-    return (*found, *[DEATH_NOTE] * _has_death_tests(file))
+    if has_death_tests(text):
+        found.append(DEATH_NOTE)
+    return tuple(found)
 
 
-@per_file
-def _is_caught(file: File, scope: Scope | None) -> bool:
-    return scope is not None and (_catches_everything(scope) or _is_caught(file, scope.parent))
-
-
-@per_file
-def _has_death_tests(file: File) -> bool:
-    return "_DEATH" in file.source.text
-
-
-@per_file
-def _uses_openmp(file: File) -> bool:
-    return "omp " in file.source.text and _is_openmp(file.source.text)
-
-
-def _is_openmp(text: str) -> bool:
-    return re.search(r"""(?:pragma\s+|_Pragma\s*\(")omp\b""", text) is not None
-
-
-def _starts_statement(site: Site) -> bool:
+def _starts_statement(site: CppSite) -> bool:
     tokens, macro = site.tokens, site.place.macro
     words, before = tokens.words, site.place.at - 1
     if macro and before < macro.body:
@@ -151,7 +163,7 @@ def _starts_statement(site: Site) -> bool:
         opener = words[(tokens.partner(before) or 0) - 1]
         return is_name(opener) and opener not in ("else", "do", "return")
     if word == ":":
-        header = header_before(tokens, before)
+        header = words_before(tokens, before)
         return header.count("?") <= header.count(":")
     if word == "]":
         return words[before - 1] == "]"
@@ -161,7 +173,7 @@ def _starts_statement(site: Site) -> bool:
     return word in ("", ";", "{", "}", "else", "do")
 
 
-def _is_value_used(site: Site) -> bool:
+def _is_value_used(site: CppSite) -> bool:
     """As the condition of a `for`, or as the last statement of GNU's `({ ... })`."""
     assert site.semicolon
     words, after = site.tokens.words, site.semicolon + 1
@@ -169,7 +181,7 @@ def _is_value_used(site: Site) -> bool:
     return words[after : after + 2] == ["}", ")"] or following.count(")") > following.count("(")
 
 
-def _reason_not_to_throw(header: list[str]) -> str | None:
+def _reason_not_to_throw(header: list[str]) -> Reason | None:
     for previous, word in pairwise(["", *header]):
         if word in ("constexpr", "consteval") and previous != "if":
             return CONSTEXPR
@@ -187,7 +199,7 @@ def _reason_not_to_throw(header: list[str]) -> str | None:
 
 
 @per_file
-def _declared_extern_c(file: File) -> set[str]:
+def _declared_extern_c(file: CppFile) -> set[str]:
     """The functions that a declaration in this file gives C linkage."""
     tokens, words, names = file.tokens, file.tokens.words, set()
     for index in tokens.indices(['"C"']):
@@ -202,15 +214,10 @@ def _declared_extern_c(file: File) -> set[str]:
     return set(filter(is_name, names))
 
 
-def _function_name(header: list[str]) -> str | None:
-    at = next((index for index, word in enumerate(header) if word.startswith("(")), 0)
-    return header[at - 1] if at > 1 and header[at - 2] != "::" else None
-
-
-def _catches_everything(scope: Scope) -> bool:
-    tokens, closing = scope.tokens, scope.closing
-    if "try" not in scope.header[-1:]:
+def _catches_everything(braces: Braces) -> bool:
+    if braces.lead[-1:] != ["try"]:
         return False
+    tokens, closing = braces.tokens, braces.tokens.partner(braces.opening)
     while closing and tokens.words[closing + 1 : closing + 3] == ["catch", "("]:
         end = tokens.partner(closing + 2) or closing
         if {"...", "exception", "EnforceNotMet"}.intersection(tokens.words[closing:end]):

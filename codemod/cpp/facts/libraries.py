@@ -4,10 +4,13 @@ import re
 from functools import cache
 
 from codemod.core import names
+from codemod.core.questions import Traits
 from codemod.cpp.syntax.types import UNKNOWN, Type
 
-# NUMBER is of any width and sign.
-BOOL, NUMBER, STRING = Type("bool"), Type("a number"), Type("string")
+BOOL = Type("bool")
+# Of any width and sign.
+NUMBER = Type("a number")
+STRING = Type("string")
 TEXT = Type("char", pointers=1)
 
 NUMBERS = names(
@@ -28,6 +31,18 @@ NOT_COPYABLE = re.compile(
     r"unique_ptr|atomic\w*|\w*mutex|thread|future|\w*stream|condition_variable"
 )
 CASTS = names("static_cast dynamic_cast reinterpret_cast const_cast")
+
+_BYTE = Traits.NUMBER | Traits.BYTE | Traits.COPYABLE
+TRAITS = {
+    **dict.fromkeys(NUMBERS, Traits.NUMBER | Traits.COPYABLE),
+    "bool": Traits.BOOL | Traits.COPYABLE,
+    "char": _BYTE | Traits.CHARACTER,
+    "int8_t": _BYTE,
+    "uint8_t": _BYTE,
+    "string": Traits.STRING | Traits.COPYABLE,
+    "shared_ptr": Traits.SMART_POINTER | Traits.COPYABLE,
+    "unique_ptr": Traits.SMART_POINTER,
+}
 
 # Methods of the standard library, Paddle and protobuf, that return the same wherever they are met.
 _METHODS = {
@@ -61,13 +76,24 @@ STANDARD_MEMBERS = names(
 )
 
 
+def is_number(kind: Type) -> bool:
+    return kind.name in NUMBERS and not kind.pointers
+
+
 @cache
 def method_result(name: str) -> Type:
-    return next((kind for kind, known in _METHODS.items() if re.fullmatch(known, name)), UNKNOWN)
+    return _result(name, _METHODS)
 
 
 def function_result(name: str) -> Type:
-    return next((kind for kind, known in _FUNCTIONS.items() if re.fullmatch(known, name)), UNKNOWN)
+    return _result(name, _FUNCTIONS)
+
+
+def _result(name: str, patterns: dict[Type, str]) -> Type:
+    for kind, pattern in patterns.items():
+        if re.fullmatch(pattern, name):
+            return kind
+    return UNKNOWN
 
 
 def element(container: Type) -> Type:
@@ -78,25 +104,25 @@ def element(container: Type) -> Type:
         return Type("pair", container.arguments[:2])
     if container.name in STRINGS:
         return Type("char")
-    holds = container.name in CONTAINERS | WRAPPERS and container.arguments
-    return container.arguments[0]._replace(is_reference=True) if holds else UNKNOWN
+    if container.arguments and (container.name in CONTAINERS or container.name in WRAPPERS):
+        return container.arguments[0]._replace(is_reference=True)
+    return UNKNOWN
 
 
 def subscripted(container: Type) -> Type:
+    """What `[]` gives. The elements of a `vector<bool>` are proxies, which compare as bools do."""
     if container.name in MAPS and not container.pointers:
         return member(element(container), "second")
-    # The elements of a `vector<bool>` are proxies, which compare as bools do.
-    return (
-        element(container)
-        if container.name not in SMART_POINTERS or container.pointers
-        else UNKNOWN
-    )
+    if container.name in SMART_POINTERS and not container.pointers:
+        return UNKNOWN
+    return element(container)
 
 
 def member(owner: Type, name: str) -> Type:
     """Of one of the standard library's types."""
     if owner.name == "pair" and name in ("first", "second") and len(owner.arguments) == 2:
-        return owner.arguments[name == "second"]._replace(is_reference=True)
+        position = ("first", "second").index(name)
+        return owner.arguments[position]._replace(is_reference=True)
     if name in ("at", "front", "back", "top", "value"):
         return subscripted(owner)
     if name == "get" and owner.name in SMART_POINTERS:
@@ -105,4 +131,6 @@ def member(owner: Type, name: str) -> Type:
         return Type("iterator", (element(owner),))
     if name in ("insert", "emplace") and owner.name in SETS | MAPS and "multi" not in owner.name:
         return Type("pair", (UNKNOWN, BOOL))
-    return NUMBER if name.endswith("find") and owner.name in STRINGS else method_result(name)
+    if name.endswith("find") and owner.name in STRINGS:
+        return NUMBER
+    return method_result(name)

@@ -2,24 +2,29 @@
 
 from bisect import bisect_left, bisect_right
 from enum import Enum, auto
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from codemod.core import names
-from codemod.core.lazy import lazy
-from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.nesting import CLASS_KEYS, CONTROL, Body, Nesting
-from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens, is_name
+from codemod.cpp.syntax.braces import ANGLES, CLASS_KEYS, Body, Braces, Heading
+from codemod.cpp.syntax.expressions import COMMA, Expr
+from codemod.cpp.syntax.nesting import Nesting
+from codemod.cpp.syntax.tokens import CLOSING, OPENING, is_name
 from codemod.cpp.syntax.types import QUALIFIERS, SPECIFIERS, UNKNOWN, Type, read_type
 
-_MARKS = QUALIFIERS | {"*", "&", "&&", "..."}
+# What may stand between a type and the name that it declares.
+_DECLARATORS = QUALIFIERS | {"*", "&", "&&", "..."}
 _AFTER_NAME = names("= ; , ) : { ( [ ] >")
-_BEFORE_USE = names(". -> ( = == != < << + - / ! ? ; return")
 _AFTER_TYPE_NAME = names("= , > { : final <")
+_BEFORE_TYPE = names('; { } ( , : > >> ) ] "C"')
+# A name after one of these is used, not declared.
+_BEFORE_USE = names(". -> ( = == != < << + - / ! ? ; return")
 _NOT_TYPES = names(
     "return else do case delete throw new goto not and or sizeof co_return co_await co_yield "
     "namespace using operator public private protected"
 )
-_IN_TEMPLATE = names(":: , * & && ( ) [ ] ... + -")
+_IN_TEMPLATE = names("< :: , * & && ( ) [ ] ... + -")
+_CONTROL = names("if for while switch catch constexpr")
 # In tokens. They keep the time linear.
 _LONGEST_TYPE = 80
 _LONGEST_STATEMENT = 300
@@ -37,6 +42,7 @@ class Role(Enum):
 
 
 class Declaration(NamedTuple):
+    # The file that holds it, and the index of its name there.
     home: "Declarations"
     at: int
     role: Role
@@ -48,18 +54,22 @@ class Declaration(NamedTuple):
     visible_until: int | None = None
 
     @property
+    def name(self) -> str:
+        return self.home.words[self.at]
+
+    @property
     def initial_value(self) -> Expr | None:
         """The `x` of `T name = x`, or the range of `for (T name : x)`."""
         if self.home.words[self.at + 1] not in ("=", ":"):
             return None
         stop = self.home.next_of(self.at + 2, ";")
-        value = Expr(self.home.tokens, self.at + 2, stop).split(0)[0]
+        value = Expr(self.home.tokens, self.at + 2, stop).split(COMMA)[0]
         return value if value.words else None
 
     @property
     def parameters(self) -> list[Expr]:
         inside = Expr(self.home.tokens, self.at + 2, self.home.closing(self.at + 1))
-        return inside.items if inside.words not in ([], ["void"]) else []
+        return [] if inside.words in ([], ["void"]) else inside.items
 
     @property
     def first_template_parameter(self) -> str:
@@ -73,169 +83,207 @@ class Declaration(NamedTuple):
 
     @property
     def is_const(self) -> bool:
+        """Of a member function."""
         return self.home.words[self.home.closing(self.at + 1) + 1] == "const"
 
     @property
-    def body(self) -> Expr | None:
-        """Of a function or a class, with its braces."""
+    def braces(self) -> Braces | None:
+        """Those of a function's or a class's definition."""
         opening = self.home.body_after(self.at + 1)
-        return Expr(self.home.tokens, opening, self.home.closing(opening) + 1) if opening else None
+        return self.home.nesting.braces(opening) if opening else None
+
+    @property
+    def body(self) -> Expr | None:
+        """Those braces, with all that they hold."""
+        opening = self.home.body_after(self.at + 1)
+        return self.home.group(opening) if opening else None
 
 
-class Declarations(Nesting):
-    def __init__(self, tokens: Tokens) -> None:
-        super().__init__(tokens)
-        self.words = tokens.words
-        self.uses = tokens.uses
-        self._found: dict[str, list[Declaration]] = {}
+class Declarations:
+    def __init__(self, nesting: Nesting) -> None:
+        self.nesting = nesting
+        self.is_balanced = nesting.is_balanced
+        self.closing = nesting.closing
+        self.tokens = nesting.tokens
+        self.words = nesting.tokens.words
+        self.uses = nesting.tokens.uses
+        self.of = cache(self._of)
 
-    @lazy
+    @cached_property
     def namespaces(self) -> set[str]:
-        heads = (self.words[at : self.next_of(at, "{", ";") + 1] for at in self.uses["namespace"])
-        return {word for head in heads if head[-1] == "{" for word in head}
+        """The names of those that the file opens."""
+        found = set()
+        for at in self.uses["namespace"]:
+            end = self.next_of(at, "{", ";")
+            if self.words[end] == "{":
+                found.update(self.words[at + 1 : end])
+        return found
 
-    @lazy
+    @cached_property
     def template_parameters(self) -> set[str]:
-        words, keys = self.words, self.uses["typename"] + self.uses["class"]
-        return {words[at + 1] for at in keys if words[at + 2 : at + 3] in ([","], [">"], ["="])}
+        found = set()
+        for at in self.tokens.indices(["typename", "class"]):
+            if self.words[at + 2 : at + 3] in ([","], [">"], ["="]):
+                found.add(self.words[at + 1])
+        return found
 
-    def of(self, name: str) -> list[Declaration]:
-        """In the order of the text. An operator is named as in `operator==`."""
-        if name not in self._found:
-            uses = self.uses.get(name, []) if self.is_balanced else []
-            if self.is_balanced and name.startswith("operator") and not is_name(name):
-                symbol = name.removeprefix("operator").rstrip("])")
-                uses = [at for at in self.uses["operator"] if self.words[at + 1] == symbol]
-            self._found[name] = [found for at in uses if (found := self._declaration(at))]
-        return self._found[name]
+    def uses_between(self, name: str, first: int, stop: int) -> list[int]:
+        uses = self.uses[name]
+        return uses[bisect_right(uses, first) : bisect_left(uses, stop)]
 
-    def forget(self) -> None:
-        self._found.clear()
-
-    def uses_between(self, name: str, first: int, stop: int) -> range:
-        """Places in `uses[name]`."""
-        return range(bisect_right(self.uses[name], first), bisect_left(self.uses[name], stop))
+    def group(self, opening: int) -> Expr:
+        """A pair of brackets, with all that they hold."""
+        return Expr(self.tokens, opening, self.closing(opening) + 1)
 
     def next_of(self, index: int, *wanted: str) -> int:
         """The next of these words outside brackets, or where the enclosing brackets end."""
-        words = self.words
         for _ in range(_LONGEST_STATEMENT):
-            if (word := words[index]) in wanted or word in OPENING or not word:
+            word = self.words[index]
+            if word in wanted or word in OPENING or not word:
                 break
-            index = min(self.closing(index) + 1, len(words) - 1) if word in CLOSING else index + 1
+            if word in CLOSING:
+                index = min(self.closing(index), len(self.words) - 2)
+            index += 1
         return index
 
     def body_after(self, index: int) -> int | None:
+        """The `{` of the body that follows, unless a `;` comes first."""
         index = self.next_of(index, "{", ";")
-        # Braces before a comma or a brace initialise a member.
-        while self.words[index] == "{" and self._initialises(index):
+        while self.words[index] == "{" and self._initialises_member(index):
             index = self.next_of(self.closing(index) + 1, "{", ";")
         return index if self.words[index] == "{" else None
 
-    def _initialises(self, opening: int) -> bool:
+    def _initialises_member(self, opening: int) -> bool:
+        """As the first braces in `A() : size_{0} {}` do."""
         is_member = is_name(self.words[opening - 1]) and self.words[opening - 2] in (":", ",")
         return is_member and self.words[self.closing(opening) + 1] in (",", "{")
 
+    def _heading(self, bracket: int) -> Heading:
+        if self.words[bracket] in ("(", "["):
+            return Heading()
+        return self.nesting.braces(bracket).heading
+
+    def _of(self, name: str) -> list[Declaration]:
+        """In the order of the text. An operator is named as in `operator==`."""
+        if not self.is_balanced or not name:
+            return []
+        uses = self.uses.get(name, [])
+        if name.startswith("operator") and not is_name(name):
+            symbol = name.removeprefix("operator").rstrip("])")
+            uses = [at for at in self.uses["operator"] if self.words[at + 1] == symbol]
+        return list(filter(None, map(self._declaration, uses)))
+
     def _declaration(self, at: int) -> Declaration | None:
-        words = self.words
-        before, after = words[at - 1], words[at + 1]
+        """What the name at this index declares, if anything."""
+        before, after = self.words[at - 1], self.words[at + 1]
         if before in _BEFORE_USE or after in (".", "->", "::"):
             return None
-        if after in _AFTER_TYPE_NAME and (found := self._type_declaration(at)):
+        around = self.nesting.around(at)
+        if after in _AFTER_TYPE_NAME and (found := self._type_declaration(at, around)):
             return found
-        around = self.around(at)
-        if before in ("{", ",") and self.braces(around).body is Body.ENUM:
-            enum = self.braces(around).name
+        if before in ("{", ",") and self._heading(around).body is Body.ENUM:
+            enum = self._heading(around).name
             return Declaration(self, at, Role.ENUMERATOR, Type(enum), enum)
-        if not (after in _AFTER_NAME or after.isupper() or words[at] == "operator"):
+        if not (after in _AFTER_NAME or after.isupper() or self.words[at] == "operator"):
             return None
-        if words[around] == "[":
+        if self.words[around] == "[":
             return self._binding(at, around)
-        first = self._unqualified(at)
-        if (spelled := self._type_before(first, around, after)) is None:
+        return self._typed_declaration(at, around)
+
+    def _typed_declaration(self, at: int, around: int) -> Declaration | None:
+        """A variable, a parameter, a function or a typedef: a name that follows a type."""
+        after, is_operator = self.words[at + 1], self.words[at] == "operator"
+        first = self._qualified_start(at)
+        spelled = self._type_before(first, around, after)
+        if spelled is None:
             return None
         kind = read_type(spelled)
-        if after == "[" and words[at] != "operator":
+        if after == "[" and not is_operator:
             kind = Type("[]", (kind,))
-        if words[around] == "(":
+        if self.words[around] == "(":
             return self._parameter(at, kind, around)
-        braces = self.braces(around)
-        is_local = braces.body is Body.BLOCK
-        role = Role.VARIABLE
-        if "typedef" in spelled:
-            role = Role.ALIAS
-        elif (after == "(" or words[at] == "operator") and not is_local:
+        role = Role.ALIAS if "typedef" in spelled else Role.VARIABLE
+        heading = self._heading(around)
+        if heading.body is Body.BLOCK:
+            return Declaration(self, at, role, kind, visible_until=self.closing(around))
+        if role is Role.VARIABLE and (after == "(" or is_operator):
             role = Role.FUNCTION
-        if is_local:
-            return Declaration(self, at, role, kind, "", self.closing(around))
-        return Declaration(self, at, role, kind, words[at - 2] if first < at else braces.name)
+        owner = self.words[at - 2] if first < at else heading.name
+        return Declaration(self, at, role, kind, owner)
 
-    def _unqualified(self, at: int) -> int:
+    def _qualified_start(self, at: int) -> int:
         """Where the `A::B::` starts that stands before a name."""
         while self.words[at - 1] == "::" and is_name(self.words[at - 2]):
             at -= 2
         return at
 
-    def _type_declaration(self, at: int) -> Declaration | None:
+    def _type_declaration(self, at: int, around: int) -> Declaration | None:
+        """`using A = B`, `template <class A>`, `struct A {` or `enum A {`."""
         words = self.words
         before, after = words[at - 1], words[at + 1]
         if before == "using" and after == "=":
             meaning = read_type(words[at + 2 : self.next_of(at, ";")])
-            owner = self.braces(self.around(at)).name
-            return Declaration(self, at, Role.ALIAS, meaning, owner)
+            return Declaration(self, at, Role.ALIAS, meaning, self._heading(around).name)
         if before in ("class", "typename") and after in (",", ">", "="):
             return Declaration(self, at, Role.ALIAS, UNKNOWN)
-        first = self._unqualified(at)
-        before = words[first - 1]
-        is_keyed = before in CLASS_KEYS or before == "enum"
-        is_exported = before.isupper() and words[first - 2] in CLASS_KEYS
-        is_defined = (is_keyed or is_exported) and after in ("{", ":", "final", "<")
-        if is_defined and (opening := self.body_after(at)):
-            role = Role.ENUM if self.braces(opening).body is Body.ENUM else Role.CLASS
-            return Declaration(self, at, role, Type(words[at]), self.braces(self.around(at)).name)
-        return None
+        key = self._qualified_start(at) - 1
+        # A macro such as `API` may follow the keyword.
+        if words[key].isupper() and words[key - 1] in CLASS_KEYS:
+            key -= 1
+        if words[key] not in (*CLASS_KEYS, "enum") or after in (",", ">", "="):
+            return None
+        opening = self.body_after(at)
+        if not opening:
+            return None
+        role = Role.ENUM if self._heading(opening).body is Body.ENUM else Role.CLASS
+        return Declaration(self, at, role, Type(words[at]), self._heading(around).name)
 
     def _binding(self, at: int, bracket: int) -> Declaration | None:
-        """`auto [a, b] = ...`, or `[a = ...]` before a lambda."""
-        words, outer = self.words, self.around(bracket)
+        """`[a = ...]` before a lambda, or `auto [a, b] = ...`."""
+        words, outer = self.words, self.nesting.around(bracket)
+        lead = words[max(bracket - 3, 0) : bracket]
         if words[at + 1] == "=" and words[at - 1] in ("[", ",", "&"):
-            body = self.body_after(bracket)
-            return Declaration(self, at, Role.VARIABLE, UNKNOWN, "", self.closing(body or bracket))
-        if "auto" not in words[max(bracket - 3, 0) : bracket] or words[bracket - 1] not in (
-            "auto",
-            *_MARKS,
-        ):
+            end = self.closing(self.body_after(bracket) or bracket)
+        elif "auto" not in lead or lead[-1] not in ("auto", *_DECLARATORS):
             return None
-        end = self._statement_end(outer) if words[outer] == "(" else self.closing(outer)
-        return Declaration(self, at, Role.VARIABLE, UNKNOWN, "", end)
+        elif words[outer] == "(":
+            end = self._statement_end(outer)
+        else:
+            end = self.closing(outer)
+        return Declaration(self, at, Role.VARIABLE, UNKNOWN, visible_until=end)
 
     def _parameter(self, at: int, kind: Type, opening: int) -> Declaration | None:
+        """A name that is declared inside parentheses."""
         words = self.words
         opener, after = words[opening - 1], words[at + 1]
         may_be_product = words[at - 1] in ("*", "&", "&&") and after not in ("=", ":", "{")
-        if opener in CONTROL:
+        if opener in _CONTROL:
             if may_be_product and opener != "catch":
                 return None
-            return Declaration(self, at, Role.VARIABLE, kind, "", self._statement_end(opening))
-        is_initialiser = is_name(opener) and (
-            words[opening - 2] == ","
-            or (words[opening - 2] == ":" and not is_name(words[opening - 3]))
-        )
-        outer = self.around(opening)
-        is_macro = opener.isupper() and self.braces(outer).body is Body.BLOCK
-        if may_be_product and (is_initialiser or is_macro):
+            end = self._statement_end(opening)
+            return Declaration(self, at, Role.VARIABLE, kind, visible_until=end)
+        outer = self.nesting.around(opening)
+        is_macro = opener.isupper() and self._heading(outer).body is Body.BLOCK
+        if may_be_product and (is_macro or self._is_initialiser(opening)):
             return None
         if body := self.body_after(opening):
-            return Declaration(self, at, Role.PARAMETER, kind, "", self.closing(body))
+            return Declaration(self, at, Role.PARAMETER, kind, visible_until=self.closing(body))
         if is_macro:
             # The macro may declare it for the rest of the block.
-            return Declaration(self, at, Role.VARIABLE, UNKNOWN, "", self.closing(outer))
+            return Declaration(self, at, Role.VARIABLE, UNKNOWN, visible_until=self.closing(outer))
         return None
+
+    def _is_initialiser(self, opening: int) -> bool:
+        """Whether the parenthesis is that of a member, as in `A() : size_(a * b) {}`."""
+        words = self.words
+        is_first = words[opening - 2] == ":" and not is_name(words[opening - 3])
+        return is_name(words[opening - 1]) and (is_first or words[opening - 2] == ",")
 
     def _statement_end(self, index: int) -> int:
         while True:
             index = self.next_of(index, "{", ";")
-            index = self.closing(index) if self.words[index] == "{" else index
+            if self.words[index] == "{":
+                index = self.closing(index)
             if self.words[index + 1 : index + 2] != ["else"]:
                 return index
             index += 1
@@ -243,38 +291,40 @@ class Declarations(Nesting):
     def _type_before(self, name: int, around: int, after: str) -> list[str] | None:
         """The words of the type that stands before a name, if that is what they are."""
         words, last = self.words, name - 1
-        while words[last] in _MARKS:
+        while words[last] in _DECLARATORS:
             last -= 1
-        marks = words[last + 1 : name]
+        declarators = words[last + 1 : name]
         if words[last] == ",":
-            if words[around] == "(" and words[around - 1] != "for":
-                return None
             shared = self._shared_type(last, around)
-            return None if shared is None else shared + marks
+            return None if shared is None else shared + declarators
         if words[last] == ")":
             return ["?"] if words[self.tokens.partners[last] - 1] == "decltype" else None
-        if (first := self._type_start(last)) is None:
+        first = self._type_start(last)
+        if first is None:
             return None
         before = words[first - 1]
-        is_in_block = words[around] != "(" and self.braces(around).body is Body.BLOCK
-        if marks and after != "=" and is_in_block:
+        is_in_block = words[around] != "(" and self._heading(around).body is Body.BLOCK
+        if declarators and after != "=" and is_in_block:
             # `{a * b, c}` and `c ? d : a * b` are products.
             is_listed = after == "," and words[self.next_of(name, ";")] != ";"
             if is_listed or before in (":", ",", ")", "]", ">", ">>"):
                 return None
-        is_boundary = before in ("", ";", "{", "}", "(", ",", ":", ">", ">>", ")", "]", '"C"')
-        return words[first:name] if is_boundary or before[0] == "#" else None
+        if before in _BEFORE_TYPE or before[:1] in ("", "#"):
+            return words[first:name]
+        return None
 
     def _type_start(self, last: int) -> int | None:
+        """Where the type starts that ends at this index."""
         words, depth, first = self.words, 0, None
         for index in range(last, max(last - _LONGEST_TYPE, -1), -1):
             word = words[index]
             if word in (">", ">>") and (depth or index == last or words[index + 1] == "::"):
                 depth += len(word)
             elif depth:
-                depth -= word == "<"
-                if not (word == "<" or word in _IN_TEMPLATE or word.isalnum() or is_name(word)):
+                if not (word in _IN_TEMPLATE or word.isalnum() or is_name(word)):
                     return None
+                if word == "<":
+                    depth -= 1
             elif word in _NOT_TYPES:
                 return None
             elif is_name(word) or (word == "::" and index < last):
@@ -285,30 +335,34 @@ class Declarations(Nesting):
 
     def _shared_type(self, comma: int, around: int) -> list[str] | None:
         """The `int` of `int a = 1, b`."""
-        words, first = self.words, comma
-        for _ in range(_LONGEST_TYPE):
-            word = words[first - 1]
-            is_block = word == "}" and words[first] not in (",", "(", ".")
-            if first - 1 == around or word == ";" or is_block or word[:1] == "#":
-                break
-            if word == ":" and words[first - 2] in ("public", "private", "protected"):
-                break
-            first = self.tokens.partners[first - 1] if word in OPENING else first - 1
-        else:
+        words = self.words
+        if words[around] == "(" and words[around - 1] != "for":
+            return None
+        first = self._statement_start(comma, around)
+        if first is None:
             return None
         name, depth = first - 1, 0
         while name + 1 < comma and (depth > 0 or words[name + 1] not in _AFTER_NAME):
             name += 1
-            depth += {"<": 1, ">": -1, ">>": -2}.get(words[name], 0)
+            depth += ANGLES.get(words[name], 0)
         spelled = words[first:name]
-        while spelled and spelled[-1] in _MARKS:
+        while spelled and spelled[-1] in _DECLARATORS:
             del spelled[-1]
         is_typed = any(is_name(word) and word not in SPECIFIERS for word in spelled)
-        if (
-            not is_typed
-            or not is_name(words[name])
-            or self._type_start(first + len(spelled) - 1) != first
-        ):
+        if not is_typed or not is_name(words[name]):
+            return None
+        if self._type_start(first + len(spelled) - 1) != first:
             return None
         # The comma may stand between a template's arguments.
         return ["?"] if words[name:comma].count("<") > words[name:comma].count(">") else spelled
+
+    def _statement_start(self, index: int, around: int) -> int | None:
+        words = self.words
+        for _ in range(_LONGEST_TYPE):
+            word = words[index - 1]
+            is_block = word == "}" and words[index] not in (",", "(", ".")
+            is_label = word == ":" and words[index - 2] in ("public", "private", "protected")
+            if index - 1 == around or word == ";" or word[:1] == "#" or is_block or is_label:
+                return index
+            index = self.tokens.partners[index - 1] if word in OPENING else index - 1
+        return None

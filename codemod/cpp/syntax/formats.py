@@ -11,6 +11,7 @@ from codemod.cpp.syntax.tokens import CLOSING, OPENING, SPLICE, Tokens, is_strin
 
 SPECIFIER = re.compile(r"(?s)%(?:%|[#0\- +]*+(\*|\d*+)(?:\.(\*|-?\d*+))?[lhLjzt]*+(.?))")
 _ESCAPE = re.compile(r"(?s)\\(?:x([\da-fA-F]+)|([0-7]{1,3})|.)")
+# A name that may stand for several arguments.
 LIST = re.compile(r"(?:^|_)(?:ARGS|PARAMS|VALUES|LIST)(?:_|$)|^\.\.\.$")
 ERROR_TYPES = names(
     "InvalidArgument NotFound OutOfRange AlreadyExists ResourceExhausted Fatal PreconditionNotMet "
@@ -19,22 +20,24 @@ ERROR_TYPES = names(
 _FORMATTING = ERROR_TYPES | {"Sprintf"}
 _ACCEPTED = re.compile(rf'errors\s*::[^"]*"[^";]{{{PADDLE.shortest_opening}}}')
 # How many arguments come before the error.
-OPERANDS = {name: 1 + bool(PADDLE.operator(name)) for name in PADDLE.checks} | {PADDLE.throw: 0}
+OPERANDS = {
+    PADDLE.throw: 0,
+    PADDLE.check: 1,
+    PADDLE.not_null: 1,
+    **dict.fromkeys(PADDLE.comparisons.values(), 2),
+}
 
 
 def fault_in(macro: str, inside: Expr, lists: Set[str] = frozenset()) -> str | None:
     """What is certainly wrong with a format in a call. Names in `lists` may hide commas."""
     if any(word[0] == "#" and len(word) > 2 for word in inside.words):
         return None
-    arguments = inside.macro_arguments()
-    if macro == PADDLE.not_null and "%" in arguments[0].flat.replace("%%", ""):
+    if macro == PADDLE.not_null and "%" in inside.macro_arguments()[0].flat.replace("%%", ""):
         return "the macro pastes its operand, which holds a %, into a format"
-    if (operands := OPERANDS.get(macro)) is None:
-        calls = list(_formatting_calls(inside))
-    else:
-        error = inside[arguments[min(operands, len(arguments) - 1)].first - inside.first :]
-        calls = [*_formatting_calls(error), error] if len(arguments) > operands else []
-    return next(filter(None, (_mismatch(call, lists) for call in calls)), None)
+    for arguments in _formats_with_values(macro, inside):
+        if fault := _mismatch(arguments, lists):
+            return fault
+    return None
 
 
 def passes_ci(call: str) -> bool:
@@ -43,6 +46,7 @@ def passes_ci(call: str) -> bool:
 
 
 def statement_error(statement: str, in_macro: bool = False) -> str | None:
+    """Why a statement may not go into a file, if there is a reason."""
     tokens = Tokens(statement, (0, len(statement)) if in_macro else None)
     words, stack = tokens.words, []
     for word in words:
@@ -61,45 +65,67 @@ def statement_error(statement: str, in_macro: bool = False) -> str | None:
     return None
 
 
-def _formatting_calls(inside: Expr) -> Iterator[Expr]:
-    for index, (name, word) in enumerate(pairwise(inside.words), inside.first + 1):
+def _formats_with_values(macro: str, inside: Expr) -> Iterator[Expr]:
+    """`a, b, errors::Fatal("%s", x)` -> `"%s", x`. The macro itself may take a format too."""
+    if macro not in OPERANDS:
+        yield from _formatting_calls(inside)
+        return
+    arguments = inside.macro_arguments()
+    if len(arguments) > OPERANDS[macro]:
+        error = inside[arguments[OPERANDS[macro]].first - inside.first :]
+        yield from _formatting_calls(error)
+        yield error
+
+
+def _formatting_calls(code: Expr) -> Iterator[Expr]:
+    for index, (name, word) in enumerate(pairwise(code.words), code.first + 1):
         if word == "(" and name in _FORMATTING:
-            yield Expr(inside.tokens, index + 1, inside.tokens.partner(index) or index)
+            yield Expr(code.tokens, index + 1, code.tokens.partner(index) or index)
 
 
 def _mismatch(arguments: Expr, lists: Set[str]) -> str | None:
-    items = arguments.items if arguments.words and is_string(arguments.words[0]) else []
-    if not items or not items[0].is_text:
+    if not arguments.words or not is_string(arguments.words[0]) or not arguments.items:
         return None
-    template, *values = items
+    template, *values = arguments.items
+    if not template.is_text:
+        return None
+    text = "".join(map(_characters, template.words)).partition("\0")[0]
     needed = 0
-    for found in SPECIFIER.finditer("".join(map(_characters, template.words)).partition("\0")[0]):
+    for found in SPECIFIER.finditer(text):
         if found[3] in ("", "a", "A", "n"):
             return f"tinyformat cannot handle `{found[0]}`: write %% for a percent sign"
-        needed += found[0].count("*") + (found[3] is not None)
+        if found[0] != "%%":
+            needed += 1 + found[0].count("*")
     if needed == len(values) or _is_uncountable(values, needed, lists):
         return None
-    return f"the format takes {needed} value{'s' * (needed != 1)}, and the call gives {len(values)}"
+    noun = "value" if needed == 1 else "values"
+    return f"the format takes {needed} {noun}, and the call gives {len(values)}"
 
 
 def _is_uncountable(values: list[Expr], needed: int, lists: Set[str]) -> bool:
-    outermost = [value.words[first] for value in values for first, _ in value.groups]
-    if any(word in lists or LIST.search(word) for word in outermost):
-        return True
-    # `a < b, c > d` may be one value or two, whichever way it was read.
-    operators = "".join(value.words[index] for value in values for index in value.operators)
-    templates = (v.words[a:b] for v in values for a, b in v.groups if v.words[a] == "<")
-    hidden = sum(words.count(",") for words in templates)
-    return bool(re.search("<.*>", operators)) or len(values) < needed <= len(values) + hidden
+    """A macro may stand for several values, and `a < b, c > d` for one or two."""
+    operators = ""
+    hidden_commas = 0
+    for value in values:
+        if any(word in lists or LIST.search(word) for word in value.outermost_words):
+            return True
+        operators += "".join(value.words[index] for index in value.operators)
+        for first, last in value.groups:
+            if value.words[first] == "<":
+                hidden_commas += value.words[first:last].count(",")
+    return bool(re.search("<.*>", operators)) or 0 < needed - len(values) <= hidden_commas
 
 
 def _characters(literal: str) -> str:
+    """`"50\\x25"` -> 50%. Escapes that are no numbers become `?`."""
     prefix, _, body = literal[:-1].partition('"')
     if prefix.endswith("R"):
         return body[body.find("(") + 1 : body.rfind(")")]
+    return _ESCAPE.sub(_unescaped, re.sub(SPLICE, "", body))
 
-    def decoded(escape: re.Match[str]) -> str:
-        code = int(escape[1], 16) if escape[1] else int(escape[2], 8) if escape[2] else ord("?")
-        return chr(min(code, 0xFF))
 
-    return _ESCAPE.sub(decoded, re.sub(SPLICE, "", body))
+def _unescaped(escape: re.Match[str]) -> str:
+    for digits, base in ((escape[1], 16), (escape[2], 8)):
+        if digits:
+            return chr(min(int(digits, base), 0xFF))
+    return "?"

@@ -1,13 +1,11 @@
 """Find where a file names one of the namespaces from which Paddle's error types have moved."""
 
 import re
-from collections.abc import Iterator
 
 from codemod.core import Trigger
 from codemod.cpp.families import PADDLE
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.scopes import Place
-from codemod.cpp.syntax.sites import File, Site
+from codemod.cpp.syntax.sites import CppFile, CppSite, Occurrence
 from codemod.cpp.syntax.tokens import is_name
 
 OLD_NAMESPACES = Trigger(frozenset({"phi", "platform"}), pattern=r"[\s\\]*::[\s\\]*errors\b")
@@ -16,10 +14,10 @@ _OLD = re.compile(r"(?:::)?(?:phi|(?:paddle::)?platform)::errors")
 _KEYWORDS = ("return", "throw", "using", "namespace", "else", "do", "co_return")
 
 
-class Mention(Site):
+class Mention(CppSite):
     """One of Paddle's calls with the old names in it; or else one old name, with its call."""
 
-    def __init__(self, file: File, place: Place, closing: int) -> None:
+    def __init__(self, file: CppFile, place: Occurrence, closing: int) -> None:
         super().__init__(file, place, closing, None)
         # The rules for calls have seen it already.
         self.name = ""
@@ -33,45 +31,57 @@ class Mention(Site):
         return self.tokens.start(first)
 
 
-def find_mentions(file: File) -> Iterator[Mention]:
+def find_mentions(file: CppFile) -> list[Mention]:
+    found = []
     current: Mention | None = None
-    for place in file.outline.places:
-        tokens, at = place.tokens, place.at
-        if current and tokens.start(at) >= current.end:
-            yield from [current] * bool(current.names)
+    for place in file.places:
+        if current and place.tokens.start(place.at) >= current.end:
             current = None
-        if tokens.words[at] != "errors":
-            is_call = tokens.words[at].startswith(PADDLE.check) or tokens.words[at] == PADDLE.throw
-            closing = tokens.partner(at + 1) if is_call and tokens.words[at + 1] == "(" else None
-            current = current or (Mention(file, place, closing) if closing else None)
-        elif is_old(name := qualified(place)) and not _is_defined(name):
-            current = current or Mention(file, place._replace(at=name.first), _end_of_call(place))
+        if not current and (closing := _end_of_paddle_macro(place)):
+            current = Mention(file, place, closing)
+            found.append(current)
+        if name := _old_name_in_use(place):
+            if not current:
+                current = Mention(file, place._replace(at=name.first), _end_of_error(place))
+                found.append(current)
             current.names.append(name)
-    if current and current.names:
-        yield current
+    return [mention for mention in found if mention.names]
 
 
 def is_old(name: Expr) -> bool:
     return _OLD.fullmatch("".join(name.words)) is not None
 
 
-def qualified(place: Place) -> Expr:
-    """The name at the place, with the namespaces before it."""
+def qualified(place: Occurrence) -> Expr:
+    """The name at the place, with the namespaces before it: `phi::errors` for its `errors`."""
     words, first = place.tokens.words, place.at
     body = place.macro.body if place.macro else 0
     while first > body and words[first - 1] == "::":
-        is_rooted = first - 1 == body or words[first - 2] in _KEYWORDS
-        first -= 1 if is_rooted or not is_name(words[first - 2]) else 2
-        if words[first] == "::":
-            break
+        outer = words[first - 2]
+        if first - 1 == body or outer in _KEYWORDS or not is_name(outer):
+            return Expr(place.tokens, first - 1, place.at + 1)
+        first -= 2
     return Expr(place.tokens, first, place.at + 1)
 
 
-def _is_defined(name: Expr) -> bool:
-    return name.tokens.words[name.first + len(name.words)] in ("{", "=")
+def _old_name_in_use(place: Occurrence) -> Expr | None:
+    words = place.tokens.words
+    if words[place.at] != "errors" or words[place.at + 1] in ("{", "="):
+        return None
+    name = qualified(place)
+    return name if is_old(name) else None
 
 
-def _end_of_call(place: Place) -> int:
+def _end_of_paddle_macro(place: Occurrence) -> int | None:
+    name, following = place.tokens.words[place.at : place.at + 2]
+    if following == "(" and (name.startswith(PADDLE.check) or name == PADDLE.throw):
+        return place.tokens.partner(place.at + 1)
+    return None
+
+
+def _end_of_error(place: Occurrence) -> int:
     """That of `errors::Type(...)`, or else the place itself."""
-    after = place.tokens.words[place.at + 1 : place.at + 4]
-    return (place.tokens.partner(place.at + 3) if after[::2] == ["::", "("] else 0) or place.at
+    match place.tokens.words[place.at + 1 : place.at + 4]:
+        case ["::", _, "("]:
+            return place.tokens.partner(place.at + 3) or place.at
+    return place.at

@@ -1,154 +1,124 @@
-"""Which brackets surround each token, and what each pair of braces is for."""
+"""Which brackets surround each token."""
 
-import re
 from bisect import bisect_left
-from enum import Enum, auto
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from codemod.core import names
-from codemod.cpp.syntax.scopes import header_before
-from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens, is_name
-
-TOP = -1
-CONTROL = names("if for while switch catch constexpr")
-CLASS_KEYS = names("class struct union")
-_NOT_FUNCTIONS = names("decltype alignas __attribute__ __declspec __launch_bounds__")
+from codemod.cpp.syntax.braces import TOP, Braces
+from codemod.cpp.syntax.directives import ELSES, IFS, Directive
+from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens
 
 
-class Body(Enum):
-    NAMESPACE = auto()
-    CLASS = auto()
-    ENUM = auto()
-    # Statements, or a list of values.
-    BLOCK = auto()
+class Imbalance(NamedTuple):
+    cause: str
+    # The index of the token that is to blame.
+    at: int
 
 
-class Braces(NamedTuple):
-    body: Body
-    # Of the class, the enum or the function.
-    name: str = ""
-    # The `A` of `A::f`.
-    qualifier: str = ""
-    bases: tuple[str, ...] = ()
-    has_parameters: bool = False
-
-
-_BLOCK = Braces(Body.BLOCK)
-
-
-class Function(NamedTuple):
-    name: str
-    # The class, or the namespace that qualifies its name.
-    owner: str
-    opening: int
-    has_parameters: bool
+class _OpenIf:
+    def __init__(self, directive: Directive, bracket: int) -> None:
+        self.at = directive.at
+        self.is_taken = directive.is_taken
+        # The innermost open bracket before it, and after each of its taken branches.
+        self.before = bracket
+        self.after: list[int] = []
 
 
 class Nesting:
-    def __init__(self, tokens: Tokens) -> None:
+    """One walk over the brackets.
+
+    The branches of an `#if` may each open a brace that one `}` closes, so only the first taken
+    branch counts for the code after the `#endif`.
+    """
+
+    def __init__(self, tokens: Tokens, directives: Sequence[Directive] = ()) -> None:
         self.tokens = tokens
-        words = tokens.words
-        self._brackets = tokens.indices([*CLOSING, *OPENING])
-        # The innermost bracket that is open after each of those.
-        self._open: list[int] = []
-        self._braces: dict[int, Braces] = {TOP: Braces(Body.NAMESPACE)}
-        self._functions: dict[int, Function | None] = {TOP: None}
-        stack, pairs, note_open = [TOP], {}, self._open.append
-        for index in self._brackets:
-            if (opener := OPENING.get(words[index])) is None:
-                stack.append(index)
-            elif words[stack[-1]] == opener:
-                pairs[index] = opening = stack.pop()
-                pairs[opening] = index
-            note_open(stack[-1])
-        # Branches of an `#if` may each open a brace. Nothing is then known of the file.
-        self.is_balanced = len(pairs) == len(self._brackets)
+        # Set if braces or `#if`s do not match, whichever branches are taken.
+        self.imbalance: Imbalance | None = None
+        self._open_ifs: list[_OpenIf] = []
+        self._braces = {TOP: Braces(tokens, TOP, None)}
+        conditionals = {d.at: d for d in directives if d.keyword in (*IFS, *ELSES, "endif")}
+        brackets = tokens.indices([*CLOSING, *OPENING])
+        self._stops = sorted([*brackets, *conditionals])
+        # The innermost bracket that is open after each of the stops.
+        self._open_after: list[int] = []
+        # The bracket around each opening bracket.
+        self._outer: dict[int, int] = {}
+        partners = self._walk(conditionals)
+        # Unless each bracket has exactly one partner, no declaration can be trusted.
+        self.is_balanced = len(partners) == len(brackets) == 2 * len(self._outer)
         if self.is_balanced:
-            tokens.partners = pairs
+            tokens.partners = partners
 
     def around(self, index: int) -> int:
-        """The innermost bracket that is open before a token."""
-        before = bisect_left(self._brackets, index)
-        return self._open[before - 1] if before else TOP
+        """The innermost bracket of any kind that is open before a token, or TOP."""
+        stop = bisect_left(self._stops, index)
+        return self._open_after[stop - 1] if stop else TOP
 
     def closing(self, opening: int) -> int:
+        """The partner of a bracket, or else the end of the file."""
         return self.tokens.partners.get(opening) or len(self.tokens.words) - 1
 
-    def braces(self, opening: int) -> Braces:
-        if opening not in self._braces:
-            is_brace = self.tokens.words[opening] == "{"
-            self._braces[opening] = (
-                _read(header_before(self.tokens, opening)) if is_brace else _BLOCK
-            )
-        return self._braces[opening]
+    def braces(self, bracket: int) -> Braces:
+        """The braces that open at this bracket, or else the nearest around it."""
+        if bracket not in self._braces:
+            braces = self.braces(self._outer[bracket])
+            if self.tokens.words[bracket] == "{":
+                braces = Braces(self.tokens, bracket, braces)
+            self._braces[bracket] = braces
+        return self._braces[bracket]
 
-    def function_around(self, index: int) -> Function | None:
-        """A lambda counts as part of the function that holds it."""
-        return self._function_of(self.around(index))
+    def braces_around(self, index: int) -> Braces:
+        return self.braces(self.around(index))
 
-    def _function_of(self, opening: int) -> Function | None:
-        if opening not in self._functions:
-            own, outer = self.braces(opening), self.braces(parent := self.around(opening))
-            if own.body is Body.BLOCK and outer.body is not Body.BLOCK:
-                owner = outer.name if outer.body is Body.CLASS else own.qualifier
-                self._functions[opening] = Function(own.name, owner, opening, own.has_parameters)
-            else:
-                self._functions[opening] = self._function_of(parent)
-        return self._functions[opening]
+    def _walk(self, conditionals: dict[int, Directive]) -> dict[int, int]:
+        """Returns the partner of each bracket that has one."""
+        words = self.tokens.words
+        partners = {}
+        current = TOP
+        for index in self._stops:
+            word = words[index]
+            if word in CLOSING:
+                self._outer[index] = current
+                current = index
+            elif word not in OPENING:
+                current = self._after_directive(conditionals[index], current)
+            elif words[current] == OPENING[word]:
+                partners[index], partners[current] = current, index
+                current = self._outer[current]
+            elif word == "}":
+                current = self._after_odd_brace(index, current)
+            self._open_after.append(current)
+        if self._open_ifs:
+            self._complain("this #if has no #endif", self._open_ifs[-1].at)
+        if self.braces(current).parent:
+            self._complain("this { is never closed", self.braces(current).opening)
+        return partners
 
+    def _after_odd_brace(self, index: int, current: int) -> int:
+        """For a `}` where no `{` is innermost. It closes the open parentheses too."""
+        braces = self.braces(current)
+        if braces.parent:
+            return self._outer[braces.opening]
+        if all(each.is_taken for each in self._open_ifs):
+            self._complain("this } closes nothing", index)
+        return current
 
-def without_templates(words: list[str]) -> list[str]:
-    if "<" not in words:
-        return words
-    kept, depth = [], 0
-    for previous, word in zip(["", *words], words, strict=False):
-        if word == "<" and previous != "operator":
-            depth += 1
-        elif depth and word in (">", ">>"):
-            depth = max(depth - len(word), 0)
-        elif not depth:
-            kept.append(word)
-    return kept
+    def _after_directive(self, directive: Directive, current: int) -> int:
+        if directive.keyword in IFS:
+            self._open_ifs.append(_OpenIf(directive, current))
+            return current
+        if not self._open_ifs:
+            self._complain(f"this #{directive.keyword} has no #if", directive.at)
+            return current
+        innermost = self._open_ifs[-1]
+        if innermost.is_taken:
+            innermost.after.append(current)
+        if directive.keyword in ELSES:
+            innermost.is_taken = directive.is_taken
+            return innermost.before
+        self._open_ifs.pop()
+        return innermost.after[0] if innermost.after else innermost.before
 
-
-def _read(header: list[str]) -> Braces:
-    header = without_templates([word for word in header if word[0] != "#"])
-    if "namespace" in header or header[-2:] == ["extern", '"C"']:
-        return Braces(Body.NAMESPACE)
-    keys = [index for index, word in enumerate(header) if word in CLASS_KEYS or word == "enum"]
-    if keys and "=" not in header and (found := _class(header[keys[0] :])):
-        return found
-    for index, word in enumerate(header):
-        if word == "=" and header[index - 1] != "operator":
-            break
-        is_named = word == "operator" or (word[0] == "(" and index and is_name(header[index - 1]))
-        at = index - (word != "operator")
-        if is_named and header[at] not in _NOT_FUNCTIONS and not _is_macro_call(header, index):
-            name = "".join(header[at : at + 2]) if word == "operator" else header[at]
-            if header[at - 1 : at] == ["~"]:
-                name, at = "~" + name, at - 1
-            is_qualified = at > 1 and header[at - 1] == "::"
-            qualifier = header[at - 2] if is_qualified else ""
-            if test := re.fullmatch(r"\w*TEST\w*\((\w+),(\w+)\)", name + word):
-                return Braces(Body.BLOCK, f"{test[1]}.{test[2]}", test[1])
-            return Braces(Body.BLOCK, name, qualifier, (), word != "()" and not name.isupper())
-    return _BLOCK
-
-
-def _is_macro_call(header: list[str], parentheses: int) -> bool:
-    """One that stands before the declaration. In `TEST(A, B) {` it is the declaration."""
-    is_followed = any(word[0] == "(" for word in header[parentheses + 1 :])
-    return is_followed and header[parentheses - 1].isupper() and ":" not in header[parentheses:]
-
-
-def _class(header: list[str]) -> Braces | None:
-    colon = header.index(":") if ":" in header else len(header)
-    head = [word for word in header[:colon] if word != "final"]
-    if any(
-        w[0] == "(" and not re.fullmatch(r"[A-Z_]+|__\w+|alignas", head[i - 1])
-        for i, w in enumerate(head)
-    ):
-        return None
-    rest = [*header[colon + 1 :], ","]
-    bases = tuple(rest[index - 1] for index, word in enumerate(rest) if word == "," and index)
-    return Braces(Body.ENUM if header[0] == "enum" else Body.CLASS, head[-1], "", bases)
+    def _complain(self, cause: str, at: int) -> None:
+        self.imbalance = self.imbalance or Imbalance(cause, at)

@@ -1,16 +1,20 @@
 """Find the calls of the macros that the rules know, each with its surroundings."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from operator import attrgetter
+from typing import NamedTuple
 
 from codemod.core import Context, FileError, Notice, Source
-from codemod.core.lazy import lazy
 from codemod.core.questions import Traits
 from codemod.cpp.families import ENFORCES, GLOG, LOGS, PADDLE, glog_names, target
+from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.declarations import Declarations
+from codemod.cpp.syntax.directives import Branch, Macro, read_directives, read_macro
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.scopes import Outline, Place, Scope
+from codemod.cpp.syntax.nesting import Nesting
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens
 
 OWN_CHECK = (
@@ -19,154 +23,186 @@ OWN_CHECK = (
 )
 # What follows a macro's name where it is called.
 CALLED = r"[\s\\]*+(?:\(|/[*/])"
-_TEST_FRAMEWORK = re.compile(r"""[<"](?:.*/)?(?:doctest\w*\.h|catch(?:_\w+)?\.hpp|catch2/.*)[>"]""")
+
+# Files are examined one at a time, and so are their sites, so only the latest facts are kept.
+per_file = lru_cache(maxsize=1)
+per_site = lru_cache(maxsize=32)
+
+_MAY_HOLD_SITES = re.compile("CHECK|LOG|PADDLE_|errors")
+_CONSTANT = re.compile(r"""\s+\(?(?:-?[\w.]+|"[^"]*")\)?\s*(?:/[/*].*)?""")
 
 
-Key = ParamSpec("Key")
-Fact = TypeVar("Fact")
+class Occurrence(NamedTuple):
+    """One token, with what surrounds it."""
+
+    # Those of the file, or of the `#define` that holds it.
+    tokens: Tokens
+    at: int
+    braces: Braces
+    branch: Branch
+    macro: Macro | None = None
 
 
-class File:
+class CppFile:
     def __init__(self, source: Source, context: Context) -> None:
         self.source = source
         self.context = context
-        self.tokens = Tokens(source.text)
-        self.declarations = Declarations(self.tokens)
-        others = re.findall(r"PADDLE_ENFORCE_\w+", source.text)
         self.target = target(context.settings)
         self.glog_names = glog_names(context.settings)
-        self.macros = {*self.glog_names, *self.target.macros, *ENFORCES, *others}
-        self.outline = Outline(self.tokens, self.macros | {"errors"})
-        self.calls = [place for place in self.outline.places if self._is_call(place)]
-        self.facts: dict[object, Any] = {}
+        other_enforces = re.findall(r"PADDLE_ENFORCE_\w+", source.text)
+        self.macros = {*self.glog_names, *self.target.macros, *ENFORCES, *other_enforces}
+        self.tokens = Tokens(source.text)
+        self.directives = read_directives(self.tokens)
+        self.nesting = Nesting(self.tokens, self.directives)
+        self.declarations = Declarations(self.nesting)
+        # Of those macros, and of the namespace of Paddle's error types.
+        self.places = self._occurrences(self.macros | {"errors"})
+        self.calls = [place for place in self.places if self._is_call(place)]
 
-    @lazy
+    @cached_property
     def definitions(self) -> dict[str, str]:
         """The macros that the file defines, each with the text after its name."""
-        defines = (d.rest for d in self.outline.directives if d.keyword == "define")
-        return {
-            found[1]: found[2] for rest in defines if (found := re.match(r"(?s)(\w+)(.*)", rest))
-        }
+        found = {}
+        for directive in self.directives:
+            if directive.keyword == "define" and (name := re.match(r"\w+", directive.rest)):
+                found[name[0]] = directive.rest[name.end() :]
+        return found
 
-    @lazy
+    @cached_property
     def opaque_macros(self) -> frozenset[str]:
         """Those of them that stand for more than a constant."""
-        constant = re.compile(r"""\s+\(?(?:-?[\w.]+|"[^"]*")\)?\s*(?:/[/*].*)?""")
-        return frozenset(n for n, body in self.definitions.items() if not constant.fullmatch(body))
+        bodies = self.definitions.items()
+        return frozenset(name for name, body in bodies if not _CONSTANT.fullmatch(body))
 
-    @lazy
-    def own_check(self) -> str | None:
-        return min(GLOG.checks & self.definitions.keys(), default=None)
+    @cached_property
+    def imbalance(self) -> FileError | None:
+        """Set if the file's quotes, comments, braces or `#if`s do not match."""
+        tokens = self.tokens
+        for at in tokens.indices(['"']):
+            if not self.branch_at(at).is_dead:
+                return self.unbalanced("this string never ends", tokens.start(at))
+        for start, end in tokens.comments_before(len(tokens.words) - 1):
+            comment = tokens.text[start:end]
+            if comment.startswith("/*") and not comment[2:].endswith("*/"):
+                return self.unbalanced("this comment never ends", start)
+        if found := self.nesting.imbalance:
+            return self.unbalanced(found.cause, tokens.start(found.at))
+        return None
 
-    @lazy
-    def defines_macros(self) -> bool:
-        """Whether it is the home of macros that are read or written."""
-        prefixed = (spelled for spelled, name in self.glog_names.items() if spelled != name)
-        known = {*GLOG.checks, *prefixed, *self.target.macros}
-        return not known.isdisjoint(self.definitions)
+    def unbalanced(self, cause: str, offset: int) -> FileError:
+        return FileError(f"cannot parse: unbalanced C++: {cause}", self.source.line(offset))
 
-    @lazy
-    def uses_test_framework(self) -> bool:
-        includes = (d.rest for d in self.outline.directives if d.keyword == "include")
-        return any(map(_TEST_FRAMEWORK.match, includes))
+    def branch_at(self, index: int) -> Branch:
+        before = bisect_left(self.directives, index, key=attrgetter("at"))
+        return self.directives[before - 1].branch if before else Branch()
 
-    def _is_call(self, place: Place) -> bool:
+    def _occurrences(self, words: set[str]) -> list[Occurrence]:
+        """In the code and in the bodies of macros, in the order of the text."""
+        found = [
+            Occurrence(self.tokens, at, self.nesting.braces_around(at), self.branch_at(at))
+            for at in self.tokens.indices(words)
+        ]
+        for directive in self.directives:
+            if directive.keyword == "define" and _MAY_HOLD_SITES.search(directive.rest):
+                tokens = self.tokens.inside(directive.at)
+                macro, nesting = read_macro(tokens), Nesting(tokens)
+                found += [
+                    Occurrence(tokens, at, nesting.braces_around(at), directive.branch, macro)
+                    for at in tokens.indices(words)
+                    if at >= macro.body
+                ]
+        return sorted(found, key=lambda place: place.tokens.ends[place.at])
+
+    def _is_call(self, place: Occurrence) -> bool:
         words, at = place.tokens.words, place.at
-        is_macro = words[at] in self.macros and words[at - 1] not in (".", "->", "::", "##", "#")
-        if not is_macro or words[at + 1] != "(":
+        if words[at] not in self.macros or words[at + 1] != "(":
             return False
-        is_log = self.glog_names.get(words[at]) in LOGS
-        return not is_log or words[at + 2] in ("FATAL", "DFATAL", "QFATAL")
+        if words[at - 1] in (".", "->", "::", "##", "#"):
+            return False
+        if self.glog_names.get(words[at]) in LOGS:
+            return words[at + 2] in ("FATAL", "DFATAL", "QFATAL")
+        return True
 
 
-def per_file(
-    compute: Callable[Concatenate[File, Key], Fact],
-) -> Callable[Concatenate[File, Key], Fact]:
-    """Works a fact out once for each file and arguments."""
+class CppSite:
+    """One call of a macro, up to the `;` of its statement if it has one."""
 
-    def remembered(file: File, /, *key: Key.args, **options: Key.kwargs) -> Fact:
-        if (compute, key) not in file.facts:
-            file.facts[compute, key] = compute(file, *key, **options)
-        fact: Fact = file.facts[compute, key]
-        return fact
-
-    return remembered
-
-
-class Site:
-    def __init__(self, file: File, place: Place, closing: int, outer: "Site | None") -> None:
+    def __init__(
+        self, file: CppFile, place: Occurrence, closing: int, outer: "CppSite | None"
+    ) -> None:
         self.file = file
         self.place = place
-        self.tokens = tokens = place.tokens
-        self.spelling = tokens.words[place.at]
+        self.tokens = place.tokens
+        self.spelling = self.tokens.words[place.at]
         self.is_glog = self.spelling in file.glog_names
-        # Without its prefix.
+        # Without its prefix: CHECK for ABSL_CHECK.
         self.name = file.glog_names.get(self.spelling, self.spelling)
         # The macros to write here.
         self.target = file.target if self.is_glog else PADDLE
-        self.inside = Expr(tokens, place.at + 2, closing)
+        # What stands between its parentheses, and the index of the closing one.
+        self.inside = Expr(self.tokens, place.at + 2, closing)
         self.closing = closing
         # The `;`, if nothing but streamed values stands between it and the call.
-        self.semicolon = _semicolon(tokens, closing + 1, self.is_glog)
+        self.semicolon = _semicolon(self.tokens, closing + 1, self.is_glog)
         self.last = self.semicolon or closing
-        self.start = tokens.start(place.at)
-        self.end = tokens.ends[self.last]
+        self.start = self.tokens.start(place.at)
+        self.end = self.tokens.ends[self.last]
         self.is_nested = outer is not None and self.start < outer.end
         # The code whose type a rule wanted to know.
         self.asked: dict[str, None] = {}
-        self.known_traits: dict[Expr, Traits | None] = {}
-
-    @lazy
-    def scopes(self) -> list[Scope]:
-        """Innermost first."""
-        return list(self.place.scope.outwards()) if self.place.scope else []
 
     def compiled_traits(self, expr: Expr) -> Traits | None:
         """What the user's compiler says of an expression's type here, if it was asked."""
-        if not self.file.context.settings.ask_compiler or self.place.macro:
+        context = self.file.context
+        if not context.settings.ask_compiler or self.place.macro:
             return None
         self.asked[expr.flat] = None
-        return self.file.context.evidence.types.get(self.start, {}).get(expr.flat)
+        return context.evidence.types.get(self.start, {}).get(expr.flat)
 
 
-def find_sites(file: File) -> Iterator[Site]:
-    source, context = file.source, file.context
-    if file.own_check and any(file.own_check in trigger.words for trigger in context.triggers):
-        context.warnings.append(Notice(source.path, OWN_CHECK))
+def find_sites(file: CppFile) -> Iterator[CppSite]:
+    context = file.context
+    own_checks = GLOG.checks & file.definitions.keys()
+    if any(own_checks & trigger.words for trigger in context.triggers):
+        context.warnings.append(Notice(file.source.path, OWN_CHECK))
     outer = None
     for place in file.calls:
-        closing = place.tokens.partner(place.at + 1)
-        if closing is None and (place.macro or place.branch.is_dead):
+        closing = _end_of_call(file, place)
+        if closing is None:
             continue
-        if closing is None or (not file.declarations.is_balanced and _runs_on(place, closing)):
-            line = source.line(place.tokens.start(place.at))
-            raise FileError(
-                "cannot parse: unbalanced C++: the brackets of this call do not match", line
-            )
-        site = Site(file, place, closing, outer)
-        # Formats are read without scopes, so only a rewrite needs the braces to balance.
-        if file.outline.imbalance and site.is_glog:
-            cause, offset = file.outline.imbalance
-            raise FileError(f"cannot parse: unbalanced C++: {cause}", source.line(offset))
-        outer = outer if site.is_nested else site
+        site = CppSite(file, place, closing, outer)
+        # Formats are read without their surroundings, so only a rewrite needs the file to balance.
+        if site.is_glog and file.imbalance:
+            raise file.imbalance
+        if not site.is_nested:
+            outer = site
         yield site
 
 
-def _runs_on(place: Place, closing: int) -> bool:
-    """Whether the parenthesis that seems to close the call belongs to something else."""
-    inside = place.tokens.words[place.at + 2 : closing]
-    is_balanced = all(inside.count(first) == inside.count(last) for first, last in CLOSING.items())
-    is_excused = place.macro or place.branch.is_dead or any(word[0] == "#" for word in inside)
-    return not is_balanced and not is_excused
+def _end_of_call(file: CppFile, place: Occurrence) -> int | None:
+    """The closing parenthesis. Only in a `#define` or under `#if 0` may there be none."""
+    closing = place.tokens.partner(place.at + 1)
+    if place.macro or place.branch.is_dead or file.nesting.is_balanced:
+        return closing
+    if closing is None or not _is_balanced(place.tokens.words[place.at + 2 : closing]):
+        offset = place.tokens.start(place.at)
+        raise file.unbalanced("the brackets of this call do not match", offset)
+    return closing
+
+
+def _is_balanced(words: list[str]) -> bool:
+    if any(word[0] == "#" for word in words):
+        return True
+    return all(words.count(opening) == words.count(closing) for opening, closing in CLOSING.items())
 
 
 def _semicolon(tokens: Tokens, index: int, is_stream: bool) -> int | None:
     words = tokens.words
     if words[index] != ";" and not (is_stream and words[index].startswith(("<<", "#"))):
         return None
-    while (word := words[index]) != ";":
-        index = (tokens.partner(index) or 0) if word in CLOSING else index
-        if not word or word in OPENING or not index:
+    while words[index] != ";":
+        last = tokens.partner(index) if words[index] in CLOSING else index
+        if last is None or words[index] in OPENING or not words[index]:
             return None
-        index += 1
+        index = last + 1
     return index

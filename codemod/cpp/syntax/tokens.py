@@ -1,14 +1,18 @@
-"""C++ text -> tokens. Comments and blanks are the gaps between them; a directive is one token."""
+"""C++ text -> tokens. Comments and blanks are the gaps between them; a directive is one token.
+
+"f(a); // why"  ->  words ["f", "(", "a", ")", ";", ""], the last after the gap " // why"
+"""
 
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, count
+from functools import cached_property
+from itertools import accumulate
 from operator import add
 
-from codemod.core.lazy import lazy
 from codemod.core.source import BOM
 
+# A backslash that joins two lines.
 SPLICE = r"\\[ \t]*+(?:\r\n|\r|\n)"
 # In GBK, the second byte of a character may look like a backslash.
 _COMMENT = (
@@ -22,8 +26,8 @@ _NUMBER = r"\.?\d(?>(?:[eEpP][-+]|[\w.]|'\w)*)"
 _NAME = r"[\w$\udc80-\udcff]++"
 _OPERATOR = r"->\*?|::|<=>|<<=?|>>=?|\+\+|--|&&|\|\||##|\.\.\.|\.\*|[-+*/%&|^<>=!]=|\S"
 _GAP = rf"[ \n]*+(?![\s/\\{BOM}])|\s*+(?>(?:(?>{_COMMENT}|{SPLICE}|{BOM})\s*+)*)"
-# The commonest tokens, which no other alternative could make longer. ASCII ranges are quickest.
-_PLAIN = (
+# Tried first, for speed: the commonest tokens, which no other alternative could make longer.
+_COMMON = (
     r"[(),;{}[\]]|[a-tv-zA-KM-QS-TV-Z_][a-zA-Z0-9_$\w]*+|::|\.(?![\d.*])"
     r"""|[<>*&=](?![-=<>&])|->(?!\*)|[0-9]++(?![\w.'])|"[^"\\\r\n]*+"\w*+"""
 )
@@ -33,47 +37,53 @@ _DIRECTIVE = (
     rf"(?>(?:[ \t]++|{SPLICE}|{_COMMENT}|{_LITERAL.replace('delimiter', 'inner')}|{_NUMBER}|{_NAME}"
     r"|[^\r\n])*)"
 )
-_IN_FILE = re.compile(rf"({_GAP})({_PLAIN}|{_DIRECTIVE}|{_CODE})")
-_IN_DIRECTIVE = re.compile(rf"({_GAP})({_PLAIN}|{_CODE})")
+_TOKEN_IN_FILE = re.compile(rf"({_GAP})({_COMMON}|{_DIRECTIVE}|{_CODE})")
+_TOKEN_IN_DIRECTIVE = re.compile(rf"({_GAP})({_COMMON}|{_CODE})")
 
+# Each maps a bracket to its counterpart.
 CLOSING = {"(": ")", "[": "]", "{": "}"}
 OPENING = {closing: opening for opening, closing in CLOSING.items()}
 
 
 class Tokens:
-    """The tokens of a file, or of the part of it that lies inside one directive.
+    """The tokens of a file, or of the span of it that lies inside one directive.
 
     The last token is empty, so that looking one ahead, or behind the first, needs no guard.
     """
 
     def __init__(self, text: str, span: tuple[int, int] | None = None) -> None:
         self.text = text
-        pattern = _IN_DIRECTIVE if span else _IN_FILE
-        found = pattern.split(text[slice(*span)] if span else text)
+        pattern = _TOKEN_IN_DIRECTIVE if span else _TOKEN_IN_FILE
+        self._offset, end = span or (0, len(text))
+        found = pattern.split(text[self._offset : end])
         self.gaps: list[str] = found[1 :: pattern.groups + 1]
         self.words: list[str] = found[2 :: pattern.groups + 1]
         # After a final gap, the pattern matches once more at the very end.
         if self.words[-2:] == ["", ""]:
             del self.gaps[-1], self.words[-1]
-        self._offset = span[0] if span else 0
         # The brackets that have been matched so far.
         self.partners: dict[int, int] = {}
 
-    @lazy
+    @cached_property
     def ends(self) -> list[int]:
+        """The offset in the text after each token."""
         lengths = map(add, map(len, self.gaps), map(len, self.words))
         return list(accumulate(lengths, initial=self._offset))[1:]
 
-    @lazy
+    @cached_property
     def uses(self) -> dict[str, list[int]]:
         """The indices of each word."""
         uses: dict[str, list[int]] = defaultdict(list)
-        # Twice as fast as a loop, and it runs for every token.
-        deque(map(list.append, map(uses.__getitem__, self.words), count()), maxlen=0)
+        for index, word in enumerate(self.words):
+            uses[word].append(index)
         return uses
 
     def indices(self, words: Iterable[str]) -> list[int]:
-        return sorted(chain.from_iterable(self.uses.get(word, ()) for word in words))
+        """Where any of these words stands, in the order of the text."""
+        found: list[int] = []
+        for word in words:
+            found += self.uses.get(word, ())
+        return sorted(found)
 
     def start(self, index: int) -> int:
         return self.ends[index] - len(self.words[index])
@@ -86,22 +96,26 @@ class Tokens:
         """The bracket that matches the one at the index."""
         if index in self.partners:
             return self.partners[index]
-        words = self.words
-        own = words[index]
-        other, step, stop = (
-            (CLOSING[own], 1, len(words)) if own in CLOSING else (OPENING[own], -1, -1)
-        )
+        bracket = self.words[index]
+        if bracket in CLOSING:
+            counterpart, positions = CLOSING[bracket], range(index, len(self.words))
+        else:
+            counterpart, positions = OPENING[bracket], range(index, -1, -1)
         depth = 0
-        for position in range(index, stop, step):
-            if words[position] == own:
+        for position in positions:
+            if self.words[position] == bracket:
                 depth += 1
-            elif words[position] == other and not (depth := depth - 1):
-                self.partners[index] = position
-                return position
+            elif self.words[position] == counterpart:
+                depth -= 1
+                if depth == 0:
+                    self.partners[index] = position
+                    return position
         return None
 
     def comments_before(self, index: int) -> Iterator[tuple[int, int]]:
-        if "/" in (gap := self.gaps[index]):
+        """The spans of the comments in the gap before a token."""
+        gap = self.gaps[index]
+        if "/" in gap:
             offset = self.start(index) - len(gap)
             for found in re.finditer(_COMMENT, gap):
                 yield offset + found.start(), offset + found.end()
@@ -115,7 +129,7 @@ def is_string(word: str) -> bool:
 
 
 def is_number(word: str) -> bool:
-    return word < ":" and word.lstrip(".")[:1].isdigit()
+    return word.lstrip(".")[:1].isdigit()
 
 
 def comment_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -11,6 +11,7 @@ SPECIFIERS = QUALIFIERS | names(
     "explicit friend register typedef"
 )
 _INTEGER_WORDS = names("unsigned signed short long")
+_DEPTH_CHANGES = {"<": 1, "(": 1, ")": -1, ">": -1, ">>": -2}
 
 
 class Type(NamedTuple):
@@ -37,41 +38,58 @@ class Type(NamedTuple):
 UNKNOWN = Type()
 
 
-def _sized(last: str, words: list[str]) -> str:
-    """`unsigned long` and its like, as on a 64-bit Unix."""
-    if last == "double":
-        return last
-    bits = 8 if last == "char" else 16 if "short" in words else 64 if "long" in words else 32
-    return f"{'u' * ('unsigned' in words)}int{bits}_t"
-
-
 def read_type(words: list[str]) -> Type:
+    """`const std::vector<int>*` -> vector, with the argument int, one pointer, qualified by std."""
     name = qualifier = ""
     arguments: list[list[str]] = []
-    depth = pointers = 0
-    for word in words:
-        if depth:
-            closes = len(word) if word in (">", ">>") else 0
-            depth += (word in ("<", "(")) - (word == ")") - closes
-            if word == "," and depth == 1:
-                arguments.append([])
-            elif depth > 0 or word == ">>":
-                arguments[-1].append(word if depth > 0 else ">")
-        elif word == "<":
-            depth, arguments = 1, [[]]
+    pointers = index = 0
+    while index < len(words):
+        word = words[index]
+        index += 1
+        if word == "<":
+            arguments, index = _template_arguments(words, index)
         elif word == "*":
             pointers += 1
         elif word == "::":
             qualifier = name
-        elif is_name(word) and word not in SPECIFIERS:
-            # A macro may follow the type, as a calling convention does.
-            if pointers or (word.isupper() and len(word) > 2 and name and name != qualifier):
-                name = name if pointers else ""
-            else:
-                name, arguments = word, []
-        elif word not in SPECIFIERS and word not in ("&", "&&"):
+        elif word in SPECIFIERS or word in ("&", "&&") or (pointers and is_name(word)):
+            continue
+        elif not is_name(word):
             return UNKNOWN
+        elif word.isupper() and len(word) > 2 and name not in ("", qualifier):
+            # Either word may be a macro, such as a calling convention.
+            name = ""
+        else:
+            name, arguments = word, []
     if not arguments and not _INTEGER_WORDS.isdisjoint(words):
         name = _sized(name, words)
     is_reference = words[-1:] in (["&"], ["&&"])
     return Type(name, tuple(map(read_type, arguments)), pointers, is_reference, qualifier)
+
+
+def _template_arguments(words: list[str], first: int) -> tuple[list[list[str]], int]:
+    """The words of each argument that follows a `<`, and the index after the `>`."""
+    arguments: list[list[str]] = [[]]
+    depth = 1
+    for index, word in enumerate(words[first:], first):
+        depth += _DEPTH_CHANGES.get(word, 0)
+        if depth <= 0:
+            if word == ">>":
+                arguments[-1].append(">")
+            return arguments, index + 1
+        if word == "," and depth == 1:
+            arguments.append([])
+        else:
+            arguments[-1].append(word)
+    return arguments, len(words)
+
+
+def _sized(last: str, words: list[str]) -> str:
+    """`unsigned long` -> uint64_t, as on a 64-bit Unix."""
+    if last == "double":
+        return last
+    sign = "u" if "unsigned" in words else ""
+    for word, bits in (("char", 8), ("short", 16), ("long", 64)):
+        if word in words:
+            return f"{sign}int{bits}_t"
+    return f"{sign}int32_t"

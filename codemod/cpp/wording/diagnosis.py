@@ -7,7 +7,7 @@ from codemod.core.questions import Traits
 from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait, is_zero, origin, traits
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import AND, OR, Expr
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, phrases
 from codemod.cpp.wording.operands import OPPOSITE, Requirement, oriented
 from codemod.cpp.wording.phrases import named
@@ -46,7 +46,7 @@ class Diagnosis(NamedTuple):
 
 
 class Diagnoser:
-    def __init__(self, site: Site, show: Printer) -> None:
+    def __init__(self, site: CppSite, show: Printer) -> None:
         self._site = site
         self._show = show
 

@@ -3,7 +3,7 @@
 import re
 
 from codemod.cpp.facts.values import is_internal
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import text
 from codemod.cpp.wording.diagnosis import Diagnosis
 
@@ -30,7 +30,7 @@ _VAGUE = ("", "InvalidArgument")
 _OF_ANY_VALUE = ("Unimplemented", "PreconditionNotMet", "OutOfRange", "External")
 
 
-def of_check(site: Site, diagnosis: Diagnosis, own: str) -> str:
+def of_check(site: CppSite, diagnosis: Diagnosis, own: str) -> str:
     """`own` is what the author wrote."""
     if diagnosis.error:
         return diagnosis.error

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from codemod.core import Leave, Reason
 from codemod.core.questions import Traits
 from codemod.cpp.facts.values import FORMATTER, has_trait, is_copyable
-from codemod.cpp.syntax.expressions import SUM, Call, Expr
+from codemod.cpp.syntax.expressions import SUM, CallExpr, Expr
 from codemod.cpp.syntax.formats import ERROR_TYPES, LIST, SPECIFIER
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import text
 from codemod.cpp.wording.streams import as_text
 
@@ -25,7 +25,7 @@ class ExistingMessage(NamedTuple):
     values: list[Expr]
 
 
-def read(site: Site, arguments: list[Expr]) -> ExistingMessage:
+def read(site: CppSite, arguments: list[Expr]) -> ExistingMessage:
     """From the arguments after the operands, such as `errors::NotFound("No %s", key)`."""
     error = None
     call = _only_call(arguments)
@@ -48,11 +48,11 @@ def read(site: Site, arguments: list[Expr]) -> ExistingMessage:
     return ExistingMessage(error, _concatenated(first), [first])
 
 
-def _only_call(arguments: list[Expr]) -> Call | None:
+def _only_call(arguments: list[Expr]) -> CallExpr | None:
     return arguments[0].call if len(arguments) == 1 else None
 
 
-def _unwrapped(site: Site, arguments: list[Expr]) -> list[Expr]:
+def _unwrapped(site: CppSite, arguments: list[Expr]) -> list[Expr]:
     """Without a needless Sprintf. It takes values by reference, and the error types copy them."""
     call = _only_call(arguments)
     if not (call and call.name == "Sprintf" and call.arguments and call.arguments[0].is_text):
@@ -100,7 +100,7 @@ def _filled(template: str, values: list[Expr]) -> str:
     return filled
 
 
-def _is_string(site: Site, expr: Expr) -> bool:
+def _is_string(site: CppSite, expr: Expr) -> bool:
     if expr.level == SUM:
         return any(part.words and _is_string(site, part) for part in expr.split(SUM))
     name = expr.call.name if expr.call else ""

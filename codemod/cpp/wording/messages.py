@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import error_types, operands, phrases, text
 from codemod.cpp.wording.diagnosis import Compared, Diagnosis
 from codemod.cpp.wording.templates import Phrase, Template, Words, joined
@@ -38,7 +38,7 @@ class Message(NamedTuple):
     text: str
 
 
-def for_check(site: Site, diagnosis: Diagnosis, own: str) -> Message:
+def for_check(site: CppSite, diagnosis: Diagnosis, own: str) -> Message:
     """`own` is what the author wrote."""
     error = error_types.of_check(site, diagnosis, own)
     if _stands_alone(own, diagnosis):
@@ -48,7 +48,7 @@ def for_check(site: Site, diagnosis: Diagnosis, own: str) -> Message:
     return Message(error, f"{_generated(site, diagnosis.fault)} {own}".rstrip())
 
 
-def for_failure(site: Site, own: str) -> Message:
+def for_failure(site: CppSite, own: str) -> Message:
     """For a statement that always fails, where only the author's words say why."""
     error = error_types.of_failure(own)
     if own:
@@ -69,7 +69,7 @@ def _stands_alone(own: str, diagnosis: Diagnosis) -> bool:
     return not diagnosis.compared and any(word in str(diagnosis.fault) for word in long_words)
 
 
-def _long_enough(site: Site, own: str) -> str:
+def _long_enough(site: CppSite, own: str) -> str:
     """The author's words, after the function's name if need be. Empty if that does not help."""
     if _opens_well(site, own):
         return own
@@ -80,7 +80,7 @@ def _long_enough(site: Site, own: str) -> str:
     return ""
 
 
-def _generated(site: Site, fault: Phrase) -> str:
+def _generated(site: CppSite, fault: Phrase) -> str:
     """As a sentence, which names the function where it would say too little without."""
     is_terse = fault.template in _TRUTH_VALUES and len(str(fault).split()) <= 5
     if not is_terse and _opens_well(site, fault.sentence()):
@@ -96,11 +96,11 @@ def _generated(site: Site, fault: Phrase) -> str:
     return Template.INVALID_STATE.fill(fault=fault).sentence()
 
 
-def _opens_well(site: Site, words: str) -> bool:
+def _opens_well(site: CppSite, words: str) -> bool:
     return text.opening_length(words) >= site.target.shortest_opening
 
 
-def _with_values(site: Site, own: str, compared: Compared | None) -> str:
+def _with_values(site: CppSite, own: str, compared: Compared | None) -> str:
     """The author's words, and the values that they leave out. A closing "Please ..." stays last."""
     if not compared or not compared.shown or _REPORTS_VALUE.search(text.outline(own)):
         return own
@@ -112,7 +112,7 @@ def _with_values(site: Site, own: str, compared: Compared | None) -> str:
     return str(_extended(site, own, compared))
 
 
-def _extended(site: Site, own: str, compared: Compared) -> Phrase:
+def _extended(site: CppSite, own: str, compared: Compared) -> Phrase:
     value = next(iter(compared.shown.values()))
     if not all(_mentions(own, constant) for constant in compared.constants):
         return Template.EXPECTED.fill(

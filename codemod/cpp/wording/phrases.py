@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from codemod.core import names
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import is_name
 from codemod.cpp.wording import text
 from codemod.cpp.wording.operands import SIZES
@@ -66,12 +66,12 @@ class CheckedCast(NamedTuple):
     kind: str
 
 
-def named(site: Site, expr: Expr) -> Words:
+def named(site: CppSite, expr: Expr) -> Words:
     """An expression as a message names it. Of a long one, the macro's hint has the whole."""
     return name_if_any(site, expr) or Template.THE.fill(noun="expression")
 
 
-def name_if_any(site: Site, expr: Expr) -> Words:
+def name_if_any(site: CppSite, expr: Expr) -> Words:
     expr = text.uncast(expr)
     code = expr.flat.removeprefix("this->")
     has_hash = "#" in code and any(word[0] == "#" for word in expr.words)
@@ -84,7 +84,7 @@ def name_if_any(site: Site, expr: Expr) -> Words:
     return ""
 
 
-def _quoted(site: Site, code: str) -> str:
+def _quoted(site: CppSite, code: str) -> str:
     """Code as the inside of a literal. In a #define, the reader knows only the arguments."""
     code = code.replace("\\", "\\\\").replace('"', "'").replace("??", "?\\?")
     macro = site.place.macro
@@ -99,7 +99,7 @@ def _quoted(site: Site, code: str) -> str:
     return re.sub(r"'[^']*'|\w+", stringified, code)
 
 
-def subject(site: Site, expr: Expr) -> Words:
+def subject(site: CppSite, expr: Expr) -> Words:
     """`x.size()` is "the size of x", and `x.dims().size()` is "the rank of x"."""
     expr = text.uncast(expr)
     call = expr.call
@@ -113,7 +113,7 @@ def subject(site: Site, expr: Expr) -> Words:
     return Template.PROPERTY.fill(property=_PROPERTIES[call.name], owner=named(site, call.receiver))
 
 
-def state(site: Site, expr: Expr, value: bool) -> Phrase:
+def state(site: CppSite, expr: Expr, value: bool) -> Phrase:
     """Says that a test with no operator has this value: "v is not empty", for `v.empty()`."""
     call, spelled = expr.call, str(value).lower()
     if not call:
@@ -135,7 +135,7 @@ def state(site: Site, expr: Expr, value: bool) -> Phrase:
     return Template.RETURNED.fill(call=named(site, expr), value=spelled)
 
 
-def checked_cast(site: Site, expr: Expr) -> CheckedCast | None:
+def checked_cast(site: CppSite, expr: Expr) -> CheckedCast | None:
     """For `x.As<T>()`, `dynamic_cast<T*>(x)` and `x.as_tensor()`."""
     call = expr.bare.call
     if not call:
@@ -169,14 +169,14 @@ def introduced(noun: str, name: Words) -> Words:
     return Template.THE_NAMED.fill(noun=noun, name=name)
 
 
-def place_names(site: Site) -> list[Words]:
+def place_names(site: CppSite) -> list[Words]:
     """Names for what holds the site, the shortest first: "Run", then "the function Run"."""
     if site.place.macro:
         return [site.place.macro.name, introduced("macro", site.place.macro.name)]
-    function = site.file.declarations.function_around(site.place.at)
+    function = site.place.braces.function
     if not function:
         return []
-    name = function.name
+    name = function.heading.name
     if "." in name:
         return [introduced("test", name)]
     if not is_name(name) or _MACRO_NAME.fullmatch(name):

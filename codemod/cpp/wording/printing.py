@@ -6,13 +6,15 @@ from codemod.core.questions import Traits
 from codemod.cpp.facts.effects import is_pure, may_change, mutates
 from codemod.cpp.facts.values import ANY_POINTER, traits
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, text
 from codemod.cpp.wording.streams import is_manipulator
 
 
 class Printer:
-    def __init__(self, site: Site, computed: Sequence[Expr], printed: Sequence[Expr] = ()) -> None:
+    def __init__(
+        self, site: CppSite, computed: Sequence[Expr], printed: Sequence[Expr] = ()
+    ) -> None:
         """`computed` is all that the statement holds, and `printed` what glog showed of it."""
         self._site = site
         self._computed = computed

@@ -6,7 +6,7 @@ from codemod.core import Leave, Reason, names
 from codemod.cpp.facts.effects import is_pure, mutates
 from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SHIFT, Expr
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import SPLICE
 from codemod.cpp.wording import text
 
@@ -35,7 +35,7 @@ _LINE_END = re.compile(r"(?:(?:::)?std::)?(endl|flush)")
 _PLAIN_CHARACTER = re.compile(r"'([^\\]|\\[ntr\"'\\])'")
 
 
-def streamed_values(site: Site) -> list[Expr]:
+def streamed_values(site: CppSite) -> list[Expr]:
     """The `"a"` and `b` of `CHECK(c) << "a" << b;`."""
     assert site.semicolon
     if site.semicolon == site.closing + 1:
@@ -50,7 +50,7 @@ def streamed_values(site: Site) -> list[Expr]:
     return pieces
 
 
-def _refuse_what_needs_a_stream(site: Site, pieces: list[Expr]) -> None:
+def _refuse_what_needs_a_stream(site: CppSite, pieces: list[Expr]) -> None:
     values = [p for p in pieces if as_text(p) is None and not (p.is_text or p.is_number)]
     if any(map(is_manipulator, values)):
         raise Leave(MANIPULATOR)
@@ -61,7 +61,7 @@ def _refuse_what_needs_a_stream(site: Site, pieces: list[Expr]) -> None:
         raise Leave(ORDER)
 
 
-def authors_text(site: Site, pieces: list[Expr]) -> str:
+def authors_text(site: CppSite, pieces: list[Expr]) -> str:
     words = ""
     for piece in pieces:
         literal = as_text(piece)
@@ -113,7 +113,7 @@ def is_manipulator(piece: Expr) -> bool:
     return name in _MANIPULATORS and (bool(namespace) or name not in _ONLY_IF_QUALIFIED)
 
 
-def _may_hold_shifts(site: Site, piece: Expr) -> bool:
+def _may_hold_shifts(site: CppSite, piece: Expr) -> bool:
     if len(piece.words) > 1:
         return False
     name, macro = piece.words[0], site.place.macro

@@ -10,7 +10,7 @@ from codemod.core.questions import Traits
 from codemod.cpp.facts.values import is_copyable, lacks_address, traits
 from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SHIFT, Expr
-from codemod.cpp.syntax.sites import Site
+from codemod.cpp.syntax.sites import CppSite
 
 # It stands on both sides of each value. No source holds it: such a file is refused as binary.
 _MARK = "\0"
@@ -78,7 +78,7 @@ def prints(text: str, expr: Expr) -> bool:
     return any(code.removeprefix("+") == wanted or code.endswith(endings) for code in codes)
 
 
-def printed(site: Site, expr: Expr) -> str:
+def printed(site: CppSite, expr: Expr) -> str:
     """A value of any type: the error types take their arguments by value, and Sprintf does not."""
     if not expr.is_text:
         found = traits(site, expr) or Traits(0)
@@ -89,11 +89,11 @@ def printed(site: Site, expr: Expr) -> str:
     return value(f'::paddle::string::Sprintf("%s", {_one_line(expr)})')
 
 
-def can_be_passed(site: Site, expr: Expr) -> bool:
+def can_be_passed(site: CppSite, expr: Expr) -> bool:
     return site.target.style is not Style.TYPED or is_copyable(site, expr.bare)
 
 
-def passed(site: Site, expr: Expr) -> str:
+def passed(site: CppSite, expr: Expr) -> str:
     """A value, spelled as the message of the target can take it."""
     code = _one_line(expr)
     if site.target.style is Style.STREAM and expr.level <= SHIFT:
