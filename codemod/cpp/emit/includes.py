@@ -41,7 +41,7 @@ def _provided(file: CppFile) -> list[tuple[int, int]]:
     """The spans of the text in which the new macros are certainly there."""
     tokens, length = file.tokens, len(file.source.text)
     wanted = tuple(header.strip("<>") + end for header in file.target.headers for end in '">')
-    spans = []
+    spans: list[tuple[int, int]] = []
     for number, directive in enumerate(file.directives):
         if directive.keyword == "include" and directive.rest.startswith(wanted, 1):
             end = branch_end(file.directives[number:]) if directive.branch.is_conditional else None
