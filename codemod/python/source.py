@@ -10,6 +10,7 @@ from codemod.python.syntax import lexical, prefilter
 class PythonSource(Source):
     language = Language.PYTHON
     line_comment = "#"
+    # Comments, then the docstring.
     header = r'\ufeff?(?>(?:\s+|#[^\r\n]*)*)(?:r?"""(?s:.*?)""")?'
 
     @staticmethod
@@ -18,9 +19,9 @@ class PythonSource(Source):
         return next(prefilter.candidates(data.decode("latin-1"), triggers), None) is not None
 
     def sites(self, context: Context) -> Iterator[Site]:
-        from codemod.python.syntax.sites import find_sites
+        from codemod.python.syntax.sites import File, sites_in
 
-        return find_sites(self, context)
+        return sites_in(File(self, context))
 
     def comment_spans(self) -> Iterator[tuple[int, int]]:
         return lexical.comment_spans(self.text)

@@ -7,15 +7,11 @@ import libcst as cst
 
 
 def without_names(statement: str, names: set[str]) -> str | None:
-    """An import statement that no longer binds these names; None if nothing remains of it."""
+    """`from a import b, c` without "b" -> `from a import c`. None if nothing remains of it."""
     module = cst.parse_module(statement)
     node = cst.ensure_type(module.body[0], cst.SimpleStatementLine).body[0]
     assert isinstance(node, cst.Import | cst.ImportFrom) and isinstance(node.names, Sequence)
-    kept = [
-        alias
-        for alias in node.names
-        if (alias.evaluated_alias or alias.evaluated_name.partition(".")[0]) not in names
-    ]
+    kept = [alias for alias in node.names if _bound_name(alias) not in names]
     if not kept:
         return None
     if "#" in statement:
@@ -24,9 +20,14 @@ def without_names(statement: str, names: set[str]) -> str | None:
     return module.code_for_node(node.with_changes(names=kept))
 
 
+def _bound_name(alias: cst.ImportAlias) -> str:
+    return alias.evaluated_alias or alias.evaluated_name.partition(".")[0]
+
+
 def _without_lines(statement: str, names: set[str]) -> str:
     """LibCST ties a comment to the comma before it, and would drop or move those of other names."""
     head, parenthesis, rest = statement.partition("(")
     alias = rf"(?<![\w.])(?:\w+ +as +)?(?:{'|'.join(names)})\b(?! +as\b) *,? *"
     whole_line = rf"(?<=\n)[ \t]*{alias}(?:#.*)?\r?\n"
+    # A comment is matched too, and put back, so that no name is taken out of it.
     return head + parenthesis + re.sub(rf"(#.*)|{whole_line}|{alias}", r"\1", rest)

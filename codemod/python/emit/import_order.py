@@ -20,7 +20,9 @@ class NewImport(NamedTuple):
     def __str__(self) -> str:
         if self.name:
             return f"from {self.module} import {self.name}"
-        return f"import {self.module}" + f" as {self.alias}" * (self.alias != self.module)
+        if self.alias != self.module:
+            return f"import {self.module} as {self.alias}"
+        return f"import {self.module}"
 
 
 def package_of(module: str) -> str:
@@ -39,7 +41,9 @@ def among(file: File, imports: list[Import], new: NewImport) -> Edit | None:
         return merged
     own = _section(file, new.module)
     sections = [_section(file, module_of(statement)) for statement in imports]
-    text = str(new) + "  # noqa: E402" * ("E402" in source.after(file.end(imports[0])))
+    text = str(new)
+    if "E402" in source.after(file.end(imports[0])):
+        text += "  # noqa: E402"
     if own not in sections:
         later = next((s for s, n in zip(imports, sections, strict=True) if n > own), None)
         if later:
@@ -107,7 +111,7 @@ def _after(file: File, statement: ast.stmt, text: str, blank_before: int) -> Edi
     return new_line(file, file.source.next_line_start(end), text, blank_before, 0)
 
 
-def new_line(file: File, at: int, text: str, blank_before: int, blank_after: int) -> Edit:
+def new_line(file: File, at: int, text: str, blank_before: int = 0, blank_after: int = 0) -> Edit:
     newline = file.source.newline(at)
     # The last line of a file may have no end.
     blank_before += bool(file.source.before(at))

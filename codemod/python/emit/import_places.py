@@ -1,10 +1,13 @@
-"""Where a new import goes: no earlier than its library was loaded before."""
+"""Where a new import goes: no earlier than its library was loaded before.
+
+A *barrier* is a statement that decides whether a library is loaded at all, or how, such as
+`pytest.importorskip("scipy")` or `os.environ["OMP_NUM_THREADS"] = "1"`.
+"""
 
 import ast
 import re
 import sys
-from functools import partial
-from itertools import groupby, takewhile
+from itertools import takewhile
 
 from codemod.core import Edit
 from codemod.python.emit.import_order import (
@@ -18,151 +21,202 @@ from codemod.python.emit.import_order import (
 )
 from codemod.python.facts.vocabulary import NUMERIC_LIBRARIES, TEST_FRAMEWORKS
 from codemod.python.syntax.nodes import first_line, touches
-from codemod.python.syntax.scopes import DEFINITIONS
-from codemod.python.syntax.sites import File, Site, sites_in
+from codemod.python.syntax.scopes import DEFINITIONS, IMPORTS
+from codemod.python.syntax.sites import File, Place, Site, per_file, sites_in
 
-# What decides whether a library is loaded at all, or how.
 _BARRIER = re.compile(
     r"importorskip\(|\bskip(?:Test)?\(|SkipTest|\bsys\.exit\(|\bputenv\(|addsitedir\("
     r"|\b(?:environ|sys\.path|sys\.modules)(?:\[[^\]]*\])?\s*[+|]?=(?!=)|\bdel\s+os\.environ"
     r"|\b(?:environ|path)\.(?:update|setdefault|pop|insert|append|extend)\("
 )
-# The file can be loaded where a library is missing.
-_OPTIONAL = re.compile(
+# Signs that the file can be loaded where a library is missing.
+_OPTIONAL_LIBRARY = re.compile(
     r"except\W+(?:ImportError|ModuleNotFoundError)|@[\w.]*skip(?:[Ii]f|Unless)|find_spec\("
 )
 
 
 def import_edit(site: Site, new: NewImport, dropped: list[ast.expr]) -> Edit:
+    """Below what loads the library for this site, else in its function, else at the top."""
     file = site.file
     for guard in _guards(site, new, dropped):
-        if edit := _below(file, guard, str(new)):
+        if edit := _below(file, guard, new):
             return edit
-    edit = None
-    if site.functions and not file.once("loads", partial(_loads_packages, file)):
-        function = site.functions[0]
-        edit = file.once((function, new), partial(_in_function, file, function, new))
-    return edit or file.once(new, partial(_at_top, file, new))
+    if site.functions and not _loads_packages(file):
+        return _in_function(file, site.functions[0], new) or _at_top(file, new)
+    return _at_top(file, new)
 
 
 def _guards(site: Site, new: NewImport, dropped: list[ast.expr]) -> list[ast.stmt]:
     """The statements that load this very library in a function, or only if it is there."""
     file = site.file
-    names = (node.id for node in dropped if isinstance(node, ast.Name))
-    bindings = (binding for name in names for binding in site.scope.lookup(name))
-    guards = [b.statement for b in bindings if b.imports and b.parent is not file.tree]
-    pattern = rf"""importorskip\(\s*["']{package_of(new.module)}\b"""
-    skips = file.once(pattern, lambda: list(file.statements_on(file.lines_with(pattern))))
-    blocks = [id(block) for _, block in site.path]
-    return guards + [
-        s for s, _, path in skips if path and id(path[-1][1]) in blocks and file.end(s) < site.start
-    ]
+    guards = []
+    for function in dropped:
+        if isinstance(function, ast.Name):
+            for binding in site.scope.lookup(function.id):
+                if binding.imports and binding.parent is not file.tree:
+                    guards.append(binding.statement)
+    for statement, _, path in _skips_without(file, package_of(new.module)):
+        if path and site.is_inside(path[-1][1]) and file.end(statement) < site.start:
+            guards.append(statement)
+    return guards
 
 
-def _below(file: File, guard: ast.stmt, statement: str) -> Edit | None:
-    source, (start, end) = file.source, file.span(guard)
-    if source.before(start).strip() or source.after(end).strip()[:1] not in ("", "#"):
+@per_file
+def _skips_without(file: File, package: str) -> list[Place]:
+    return list(file.statements_on(file.lines_with(rf"""importorskip\(\s*["']{package}\b""")))
+
+
+def _below(file: File, statement: ast.stmt, new: NewImport) -> Edit | None:
+    if not file.starts_line(statement) or not file.ends_line(statement):
         return None
+    source = file.source
+    start, end = file.span(statement)
     at = source.next_line_start(end)
+    text = source.indent(start) + str(new) + source.newline(end)
     # Formatters want a blank line between an import and other code.
-    breaks = 1 + (not isinstance(guard, Import) and bool(source.after(at).strip()))
-    return Edit(at, at, source.indent(start) + statement + source.newline(end) * breaks)
+    if not isinstance(statement, IMPORTS) and source.after(at).strip():
+        text += source.newline(end)
+    return Edit(at, at, text)
 
 
-def _is_heavy(statement: ast.stmt) -> bool:
+def _imports_package(statement: ast.stmt) -> bool:
     """Whether it is an import that may load a numerical library."""
-    package = package_of(module_of(statement)) if isinstance(statement, Import) else "os"
+    if not isinstance(statement, IMPORTS):
+        return False
+    package = package_of(module_of(statement))
     return package not in sys.stdlib_module_names and package not in TEST_FRAMEWORKS
 
 
-def _is_barrier(file: File, statement: ast.stmt) -> bool:
-    if isinstance(statement, (*DEFINITIONS, ast.Import, ast.ImportFrom)):
+def _imports_numeric_library(statement: ast.stmt) -> bool:
+    if not isinstance(statement, IMPORTS):
         return False
-    return bool(_BARRIER.search(file.text(statement)))
+    return _imports_package(statement) and package_of(module_of(statement)) in NUMERIC_LIBRARIES
 
 
+def _is_barrier(file: File, statement: ast.stmt) -> bool:
+    if isinstance(statement, DEFINITIONS + IMPORTS):
+        return False
+    return _BARRIER.search(file.text(statement)) is not None
+
+
+@per_file
 def _loads_packages(file: File) -> bool:
-    return any(
-        _is_heavy(s) or "importorskip(" in file.text(s)
-        for s in file.tree.body
-        if not isinstance(s, DEFINITIONS)
-    )
+    """Whether importing the file loads any package but a test framework."""
+    for statement in file.tree.body:
+        if isinstance(statement, DEFINITIONS):
+            continue
+        if _imports_package(statement) or "importorskip(" in file.text(statement):
+            return True
+    return False
 
 
-def _in_function(file: File, function: ast.stmt, new: NewImport) -> Edit | None:
+@per_file
+def _in_function(
+    file: File, function: ast.FunctionDef | ast.AsyncFunctionDef, new: NewImport
+) -> Edit | None:
     """For a file that loads no package until a function runs."""
-    body: list[ast.stmt] = getattr(function, "body", [])
-    lines = _site_lines(file)
-    before = list(takewhile(lambda statement: not touches(statement, lines), body))
-    if guards := [s for s in before if _is_heavy(s) or _is_barrier(file, s)]:
-        return _below(file, guards[-1], str(new))
-    source, first = file.source, body[min(_has_docstring(body), len(body) - 1)]
-    is_optional = file.once("optional", lambda: _OPTIONAL.search(source.text))
-    if not is_optional or source.before(file.start(first)).strip(" \t@"):
+    for statement in reversed(_before_first_site(file, function.body)):
+        if _imports_package(statement) or _is_barrier(file, statement):
+            return _below(file, statement, new)
+    first = function.body[0]
+    if _is_docstring(first) and len(function.body) > 1:
+        first = function.body[1]
+    source = file.source
+    if not _has_optional_library(file) or source.before(file.start(first)).strip(" \t@"):
         return None
     at = source.line_starts[first_line(first) - 1]
     return Edit(at, at, source.indent(file.start(first)) + str(new) + source.newline(at) * 2)
 
 
+@per_file
+def _has_optional_library(file: File) -> bool:
+    return _OPTIONAL_LIBRARY.search(file.source.text) is not None
+
+
+def _before_first_site(file: File, block: list[ast.stmt]) -> list[ast.stmt]:
+    return list(takewhile(lambda statement: not touches(statement, _site_lines(file)), block))
+
+
+@per_file
 def _site_lines(file: File) -> list[int]:
     """Without the prefilter's false alarms, such as a comment, so that they change no result."""
-
-    def lines() -> list[int]:
-        sites = sites_in(file)
-        return [
-            site.statement.lineno
-            for site in sites
-            if site.assertion and (site.comparison or file.context.settings.helper or site.bound)
-        ]
-
-    return file.once("site lines", lines)
+    lines = []
+    for site in sites_in(file):
+        if site.assertion and (site.comparison or file.context.settings.helper or site.bound):
+            lines.append(site.statement.lineno)
+    return lines
 
 
-def _has_docstring(body: list[ast.stmt]) -> bool:
-    return isinstance(first := body[0], ast.Expr) and isinstance(first.value, ast.Constant)
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
+@per_file
 def _at_top(file: File, new: NewImport) -> Edit:
-    source, body = file.source, file.tree.body
-    head, floor = _room(file)
-    runs = [
-        list(run)
-        for is_import, run in groupby(head[floor:], lambda s: isinstance(s, Import))
-        if is_import
-    ]
-    run = next((run for run in runs if any(map(_is_heavy, run))), runs[-1] if runs else [])
-    imports = [s for s in run if isinstance(s, Import) and s.col_offset == 0]
+    head = _head(file)
+    preamble = _preamble(file, head)
+    block = _best_import_block(head[len(preamble) :])
+    imports = [statement for statement in block if statement.col_offset == 0]
     if imports and (edit := among(file, imports, new)):
         return edit
-    anchor = run[-1] if run else head[floor - 1] if floor else None
-    if anchor is None:
-        gap = 2 if isinstance(body[0], DEFINITIONS) else 1
-        return new_line(file, above_comments(file, body[0]), str(new), 0, gap)
-    if source.after(end := file.end(anchor)).strip()[:1] not in ("", "#"):
+    if block or preamble:
+        return _in_own_paragraph(file, (block or preamble)[-1], new)
+    first = file.tree.body[0]
+    blank_lines = 2 if isinstance(first, DEFINITIONS) else 1
+    return new_line(file, above_comments(file, first), str(new), blank_after=blank_lines)
+
+
+def _in_own_paragraph(file: File, previous: ast.stmt, new: NewImport) -> Edit:
+    end = file.end(previous)
+    if not file.ends_line(previous):
         # The site shares a line with what must come first.
         return Edit(end, end, f"; {new}")
-    at = source.next_line_start(end)
-    return new_line(file, at, str(new), 1, int(bool(source.after(at).strip())))
+    at = file.source.next_line_start(end)
+    if file.source.after(at).strip():
+        return new_line(file, at, str(new), blank_before=1, blank_after=1)
+    return new_line(file, at, str(new), blank_before=1)
 
 
-def _room(file: File) -> tuple[list[ast.stmt], int]:
-    """The statements among which the import may go, and how many of them it must follow."""
-
-    def runs_nothing(statement: ast.stmt) -> bool:
-        is_setup = _is_barrier(file, statement) and "__main__" not in file.text(statement)
-        return is_setup or isinstance(statement, (*DEFINITIONS, ast.Import, ast.ImportFrom))
-
-    def is_numeric(statement: ast.stmt) -> bool:
-        package = package_of(module_of(statement)) if isinstance(statement, Import) else ""
-        return package in NUMERIC_LIBRARIES and _is_heavy(statement)
-
-    body = file.tree.body
-    head = list(takewhile(lambda statement: not touches(statement, _site_lines(file)), body))
+def _head(file: File) -> list[ast.stmt]:
+    """The module's first statements, among which the import may go."""
+    head = _before_first_site(file, file.tree.body)
+    rest = file.tree.body[len(head) :]
+    if not rest or not isinstance(rest[0], DEFINITIONS) or any(map(_imports_package, head)):
+        return head
     # Until something runs, the import can wait for a barrier further down.
-    rest = body[len(head) :]
-    quiet = list(takewhile(runs_nothing, rest)) if rest and isinstance(rest[0], DEFINITIONS) else []
-    if not any(map(_is_heavy, head)) and any(_is_barrier(file, s) for s in quiet):
-        head += quiet
-    unloaded = takewhile(lambda statement: not is_numeric(statement), head)
-    barriers = [number for number, s in enumerate(unloaded, 1) if _is_barrier(file, s)]
-    return head, max(barriers, default=int(bool(head) and _has_docstring(head)))
+    setup = list(takewhile(lambda statement: _runs_no_test(file, statement), rest))
+    if any(_is_barrier(file, statement) for statement in setup):
+        return head + setup
+    return head
+
+
+def _runs_no_test(file: File, statement: ast.stmt) -> bool:
+    if isinstance(statement, DEFINITIONS + IMPORTS):
+        return True
+    return _is_barrier(file, statement) and "__main__" not in file.text(statement)
+
+
+def _preamble(file: File, head: list[ast.stmt]) -> list[ast.stmt]:
+    """What the import must follow: the docstring, and each barrier above NumPy and its like."""
+    length = 0
+    for number, statement in enumerate(head, 1):
+        if _imports_numeric_library(statement):
+            break
+        if _is_barrier(file, statement) or (number == 1 and _is_docstring(statement)):
+            length = number
+    return head[:length]
+
+
+def _best_import_block(statements: list[ast.stmt]) -> list[Import]:
+    """Of the runs of imports, the first that loads a package, else the last."""
+    block: list[Import] = []
+    previous = None
+    for statement in statements:
+        if isinstance(statement, IMPORTS):
+            if not isinstance(previous, IMPORTS):
+                if any(map(_imports_package, block)):
+                    break
+                block = []
+            block.append(statement)
+        previous = statement
+    return block

@@ -3,76 +3,82 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from codemod.core import Edit, Leave
 from codemod.python.emit.import_order import NewImport
 from codemod.python.emit.import_places import import_edit
 from codemod.python.libraries import Twin
-from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Scope
-from codemod.python.syntax.sites import File, Site
+from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, IMPORTS, Binding, Scope
+from codemod.python.syntax.sites import File, Site, per_file
 
 NO_FREE_NAME = (
     "the names under which the new assertion could be imported mean something else here; "
     "import it under a free name"
 )
-_IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 def spell(site: Site, twin: Twin, dropped: list[ast.expr]) -> tuple[str, tuple[Edit, ...]]:
-    """The file's own spelling if it has one, else a new one with its import."""
-    if own := next(_own_spellings(site, twin, dropped), None):
-        return own, ()
+    """The file's own spelling if it has one, else a new one with its import.
+
+    numpy.testing.assert_allclose -> "np.testing.assert_allclose", and `import numpy as np`.
+    `dropped` holds the functions that the old statement called, such as `np.allclose`.
+    """
+    for spelling in _own_spellings(site, twin, dropped):
+        return spelling, ()
+    package, _, rest = twin.function.partition(".")
+    for name in twin.package_names:
+        if _is_free(site, name, package):
+            return f"{name}.{rest}", (import_edit(site, NewImport(package, alias=name), dropped),)
     module, _, function = twin.function.rpartition(".")
-    package, dot, rest = twin.function.partition(".")
-    choices = {
-        name: (NewImport(package, alias=name), name + dot + rest) for name in twin.package_names
-    }
-    for name, (new, spelling) in (
-        choices or {function: (NewImport(module, function), function)}
-    ).items():
-        if _is_free(site, name, package if choices else twin.function):
-            return spelling, (import_edit(site, new, dropped),)
+    if not twin.package_names and _is_free(site, function, twin.function):
+        return function, (import_edit(site, NewImport(module, function), dropped),)
     raise Leave(NO_FREE_NAME)
 
 
 def _own_spellings(site: Site, twin: Twin, dropped: list[ast.expr]) -> Iterator[str]:
-    package, dot, rest = twin.function.partition(".")
-    parts = twin.function.split(".")
-    if site.scope.owner(twin.name) is site.file.scope and site.file.is_same_name(
-        f".{site.file.module_name}.{twin.name}", twin.function
-    ):
+    """The spellings that work at the site as it is, best first."""
+    file = site.file
+    is_defined_here = site.scope.owner(twin.name) is file.scope
+    if is_defined_here and file.is_same_name(f".{file.module_name}.{twin.name}", twin.function):
         yield twin.name
-    for count in range(len(parts), 0, -1):
-        if count == 1 and twin.package_names:
-            modules = (used.value for used in dropped if isinstance(used, ast.Attribute))
-            yield from (_dotted(m) + dot + rest for m in modules if _is_working(site, m, package))
-        if name := _imported_as(site, ".".join(parts[:count])):
-            spelling = ".".join([name, *parts[count:]])
-            # A project's own package may not load its submodules, unless the file counts on that.
-            is_loaded = twin.package_names or count >= len(parts) - 1
-            if is_loaded or _mentions(site.file, spelling.rpartition(".")[0]):
-                yield spelling
-    if package == "numpy" and (name := _through_helper(site)):
-        yield name + dot + rest
+    parts = twin.function.split(".")
+    for count in range(len(parts), 1, -1):
+        yield from _through_import(site, twin, count)
+    package, _, rest = twin.function.partition(".")
+    if twin.package_names:
+        for function in dropped:
+            if isinstance(function, ast.Attribute) and _is_package(site, function.value, package):
+                yield f"{ast.unparse(function.value)}.{rest}"
+    yield from _through_import(site, twin, 1)
+    if package == "numpy" and (name := _numpy_of_helper(site)):
+        yield f"{name}.{rest}"
 
 
-def _dotted(node: ast.expr) -> str:
-    return node.id if isinstance(node, ast.Name) else ast.unparse(node)
+def _through_import(site: Site, twin: Twin, count: int) -> Iterator[str]:
+    """By an import of the first `count` parts: `import numpy.testing as npt` has two."""
+    parts = twin.function.split(".")
+    name = _imported_as(site, ".".join(parts[:count]))
+    if not name:
+        return
+    spelling = ".".join([name, *parts[count:]])
+    # A project's own package may not load its submodules, unless the file counts on that.
+    is_loaded = twin.package_names or count >= len(parts) - 1
+    if is_loaded or _mentions(site.file, spelling.rpartition(".")[0]):
+        yield spelling
 
 
-def _is_working(site: Site, node: ast.expr, package: str) -> bool:
+def _is_package(site: Site, node: ast.expr, package: str) -> bool:
     """The old statement used it, so it is there: unless nothing at all provides the name."""
-    is_provided = (
-        not isinstance(node, ast.Name) or site.scope.lookup(node.id) or site.scope.lookup("*")
-    )
-    return bool(is_provided) and site.scope.resolve(node) == package
+    scope = site.scope
+    if isinstance(node, ast.Name) and not scope.lookup(node.id) and not scope.lookup("*"):
+        return False
+    return scope.resolve(node) == package
 
 
-def _imported_as(site: Site, target: str) -> str | None:
+def _imported_as(site: Site, full_name: str) -> str | None:
+    """ "numpy" -> "np", where `import numpy as np` is in force."""
     for scope in site.scope.chain:
-        fitting = site.file.once((scope, target), partial(_imports_of, target, site.file, scope))
-        for name, binding in fitting:
+        for name, binding in _imports_of(site.file, scope, full_name):
             if (
                 site.scope.resolve(ast.Name(name)) == binding.imports
                 and site.scope.owner(name) is scope
@@ -82,17 +88,21 @@ def _imported_as(site: Site, target: str) -> str | None:
     return None
 
 
-def _imports_of(target: str, file: File, scope: Scope) -> list[tuple[str, Binding]]:
-    return [(n, b) for n, b in scope.imports if n != "*" and file.is_same_name(b.imports, target)]
+@per_file
+def _imports_of(file: File, scope: Scope, full_name: str) -> list[tuple[str, Binding]]:
+    found = []
+    for name, binding in scope.imports:
+        if name != "*" and file.is_same_name(binding.imports, full_name):
+            found.append((name, binding))
+    return found
 
 
-def _through_helper(site: Site) -> str | None:
-    """`g.np`, in a file that reaches NumPy so elsewhere."""
+def _numpy_of_helper(site: Site) -> str | None:
+    """ "common.np", in a file that reaches NumPy so elsewhere."""
     for scope in site.scope.chain:
         for name, binding in scope.imports:
-            spelling = ast.Attribute(ast.Name(name), "np")
             if (
-                site.scope.resolve(spelling) == "numpy"
+                site.scope.resolve(ast.Attribute(ast.Name(name), "np")) == "numpy"
                 and _is_in_force(site, scope, binding)
                 and _mentions(site.file, f"{name}.np.")
             ):
@@ -100,35 +110,41 @@ def _through_helper(site: Site) -> str | None:
     return None
 
 
-def _mentions(file: File, text: str) -> bool:
-    pattern = rf"{re.escape(text)}(?<![\w.]{re.escape(text)})"
-    return file.once(text, lambda: re.search(pattern, file.source.text) is not None)
+@per_file
+def _mentions(file: File, dotted_name: str) -> bool:
+    """Whether a dotted name in the file starts so."""
+    literal = re.escape(dotted_name)
+    return re.search(rf"{literal}(?<![\w.]{literal})", file.source.text) is not None
 
 
 def _is_in_force(site: Site, scope: Scope, binding: Binding) -> bool:
+    """Whether an import of this scope has run by the time that the site does."""
     if site.comes_after(binding):
         return True
     # An optional import is the file's way to get NumPy, and a second one would defeat it.
     is_optional = isinstance(binding.parent, ast.Try) and binding.parent in scope.node.body
     if binding.parent is not scope.node and not is_optional:
         return False
-    start = site.file.start(binding.statement)
-    if start < site.start:
+    import_start = site.file.start(binding.statement)
+    if import_start < site.start:
         return True
     # A later import serves a function only if nothing can call the function before it.
-    in_function = isinstance(site.scope.node, FUNCTIONS)
-    between = (s for s in scope.node.body if site.start < site.file.start(s) < start)
-    return (
-        in_function
-        and scope is not site.scope
-        and all(isinstance(s, (*DEFINITIONS, *_IMPORTS)) or s is binding.parent for s in between)
-    )
-
-
-def _is_free(site: Site, name: str, meaning: str) -> bool:
-    """Whether a new import at the top would be what the name means, here and everywhere."""
-    if site.scope.owner(name) not in (None, site.file.scope):
+    if scope is site.scope or not isinstance(site.scope.node, FUNCTIONS):
         return False
-    is_same = all(binding.imports == meaning for binding in site.file.scope.lookup(name))
+    for statement in scope.node.body:
+        is_between = site.start < site.file.start(statement) < import_start
+        is_harmless = isinstance(statement, DEFINITIONS + IMPORTS) or statement is binding.parent
+        if is_between and not is_harmless:
+            return False
+    return True
+
+
+def _is_free(site: Site, name: str, full_name: str) -> bool:
+    """Whether a new import at the top would be what the name means, here and everywhere."""
+    module = site.file.scope
+    if site.scope.owner(name) not in (None, module):
+        return False
+    if any(binding.imports != full_name for binding in module.lookup(name)):
+        return False
     # A star import may bring the name, and mean another NumPy by it.
-    return is_same and site.file.scope.resolve(ast.Name(name)) is not None
+    return module.resolve(ast.Name(name)) is not None

@@ -8,20 +8,21 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from codemod.core import NEWLINE, Leave, display_width
-from codemod.python.emit import wrapping
+from codemod.python.emit import lines
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
+from codemod.python.facts.own_methods import refuse_own_wrapper
 from codemod.python.syntax.lexical import COMMENT, STRING
 from codemod.python.syntax.nodes import parse, same
-from codemod.python.syntax.parsing import is_surely_valid, statement_error
-from codemod.python.syntax.sites import Site
+from codemod.python.syntax.parsing import statement_error
+from codemod.python.syntax.sites import File, Site, per_file
 
 UNPARSABLE = "the new statement did not parse, which is a bug in codemod; convert it by hand"
-# Formatters do not count these toward a line's length.
+# Formatters do not count these comments toward a line's length.
 _PRAGMA = re.compile(r"(?i)[# ]*(?:noqa|nosec|(?:type|pyright|pylint|flake8|ruff|isort|codemod):)")
-
-
-# A comment may spell a hole by chance.
-_TO_FILL = re.compile(f"""(?=["'#_])(?:{STRING}|{COMMENT}|{HOLE.pattern})""")
+# A string or a comment may spell a hole by chance, so they are matched too.
+_HOLE_OR_TEXT = re.compile(f"""(?=["'#_])(?:{STRING}|{COMMENT}|{HOLE.pattern})""")
+# The code for each hole, by its number.
+_Codes = dict[int, str]
 
 
 class Value(NamedTuple):
@@ -29,147 +30,175 @@ class Value(NamedTuple):
 
     keyword: str | None
     content: ast.expr | str
-    # New code before and after the expression.
+    # New code before and after the expression, such as "str(" and ")".
     around: tuple[str, str] = ("", "")
     # What to write in the expression's place.
     respelled: str = ""
 
 
 def new_statement(site: Site, callee: str, values: Sequence[Value]) -> str:
+    """The text of the call `callee(*values)`, laid out for the place of the site."""
+    refuse_own_wrapper(site)
     writer = _Writer(site, callee, values)
-    text = writer.realigned() if _is_arranged_by_hand(site) else writer.tidy()
-    if not writer.is_rewrapped and is_surely_valid(text):
-        return text
-    with suppress(SyntaxError):
-        if same(parse(text), parse(writer.verbatim())):
+    layout, codes = writer.arrange()
+    text = writer.write(layout, codes)
+    if codes != writer.old_codes:
+        # Joining and moving lines reads strings by pattern, which newer f-strings can defeat.
+        verbatim = writer.write(Layout.LINE_EACH, writer.old_codes)
+        if _is_same_code(text, verbatim):
             return text
-    # Wrapping reads strings by pattern, which newer f-strings can defeat.
-    if statement_error(text := writer.verbatim()):
+        text = verbatim
+    if statement_error(text):
         raise Leave(UNPARSABLE)
     return text
-
-
-def _is_arranged_by_hand(site: Site) -> bool:
-    source = site.file.source
-    if source.line(site.start) == source.line(site.end):
-        return False
-    switches = site.file.once("fmt", lambda: list(re.finditer(r"fmt: ?(on|off)\b", source.text)))
-    passed = bisect_left(switches, site.start, key=lambda switch: switch.start())
-    return (passed > 0 and switches[passed - 1][1] == "off") or "fmt: skip" in source.after(
-        site.end
-    )
 
 
 class _Writer:
     def __init__(self, site: Site, callee: str, values: Sequence[Value]) -> None:
         self._site = site
         self._source = site.file.source
-        self._width = site.file.context.width
         self._callee = callee
-        self._values = values
-        self._kept = {n: v.content for n, v in enumerate(values) if isinstance(v.content, ast.expr)}
-        self._codes = {
-            number: self._code(values[number], node) for number, node in self._kept.items()
-        }
-        self._arguments = tuple(map(_argument, range(len(values)), values))
+        self._arguments = tuple(_argument(number, value) for number, value in enumerate(values))
+        # The expressions of the old statement that the new one keeps, by their holes.
+        self._kept: dict[int, ast.expr] = {}
+        self.old_codes: _Codes = {}
+        for number, value in enumerate(values):
+            if isinstance(value.content, ast.expr):
+                self._kept[number] = value.content
+                self.old_codes[number] = _code(site.file, value.content, value.respelled)
         self._indent = self._source.indent(site.start)
-        self._unit = self._indent_unit()
+        self._indent_unit = _indent_unit(site)
         self._shape = self._old_shape()
-        self.is_rewrapped = False
 
-    def tidy(self) -> str:
-        flat = {n: line for n, code in self._codes.items() if (line := wrapping.joined(code))}
-        layout = self._layout(flat)
+    def arrange(self) -> tuple[Layout, _Codes]:
+        """The layout of the call, and the kept expressions as they stand in it."""
+        if _is_arranged_by_hand(self._site):
+            return Layout.LINE_EACH, {number: self._moved(number) for number in self._kept}
+        one_liners = {}
+        for number, code in self.old_codes.items():
+            if line := lines.joined(code):
+                one_liners[number] = line
+        layout = self._layout(one_liners)
         if layout is not Layout.LINE_EACH:
-            return self._filled(layout, flat)
-        return self._filled(layout, {number: self._on_own_line(number) for number in self._codes})
+            return layout, one_liners
+        return layout, {number: self._on_own_line(number, one_liners) for number in self._kept}
 
-    def verbatim(self) -> str:
-        return self._filled(Layout.LINE_EACH, self._codes)
-
-    def realigned(self) -> str:
-        return self._filled(
-            Layout.LINE_EACH, {number: self._moved(number) for number in self._codes}
-        )
-
-    def _code(self, value: Value, node: ast.expr) -> str:
-        text = value.respelled or self._site.file.text(node)
-        return f"({text})" if isinstance(node, ast.NamedExpr | ast.Yield | ast.YieldFrom) else text
-
-    def _old_shape(self) -> str:
-        file, position, pieces = self._site.file, self._site.start, []
-        nodes = {**self._kept, **dict(enumerate(self._site.siblings, len(self._values)))}
-        for start, end, number in sorted((*file.span(v), n) for n, v in nodes.items()):
-            pieces += [self._source.text[position:start], hole(number)]
-            position = end
-        return NEWLINE.sub("\n", "".join(pieces) + self._source.text[position : self._site.end])
-
-    def _layout(self, flat: dict[int, str]) -> Layout:
-        if len(flat) < len(self._codes) or "#" in self._shape:
-            return Layout.LINE_EACH
-        inside = _fill(", ".join(map(_spelled, self._arguments)), flat)
-        after = self._source.after(self._site.end).strip()
-        is_counted = after.startswith("#") and not _PRAGMA.match(after)
-        # On a closing parenthesis, it would no longer silence the operand that it is about.
-        if after.lstrip("# ").startswith(("noqa: F", "type:")) and "\n" not in self._shape:
-            return Layout.ONE_LINE
-        before = self._source.before(self._site.start).rpartition("\f")[2]
-        if self._fits(f"{before}{self._callee}({inside}){'  ' + after if is_counted else ''}"):
-            return Layout.ONE_LINE
-        fits = self._fits(self._indent + self._unit + inside)
-        return Layout.ARGUMENT_LINE if fits else Layout.LINE_EACH
-
-    def _on_own_line(self, number: int) -> str:
-        indent, code = self._indent + self._unit, self._codes[number]
-        head, _, tail = HOLE.split(_spelled(self._arguments[number]))
-        lines = wrapping.wrapped(head + code + tail, indent, self._unit, self._width)
-        own_lines = len(NEWLINE.findall(code)) + 1
-        # A table of numbers that its author arranged is not to be spread over a page.
-        if lines and (own_lines == 1 or len(lines) <= 2 * own_lines + 2):
-            text = self._source.newline(self._site.start).join(lines)
-            return text[len(indent + head) : -len(tail + ",")]
-        return self._moved(number)
-
-    def _moved(self, number: int) -> str:
-        """With its own lines, each where it stood in relation to the first."""
-        indent, code = self._indent + self._unit, self._codes[number]
-        head = HOLE.split(_spelled(self._arguments[number]))[0]
-        first, *rest = NEWLINE.split(code)
-        start = self._site.file.start(self._kept[number])
-        column = " " * len(self._source.before(start))
-        is_aligned = first.partition("#")[0].strip()[-1] not in "([{"
-        if is_aligned and rest and rest[0].startswith(column):
-            return wrapping.shifted(code, column, indent + " " * len(head))
-        return wrapping.shifted(code, self._source.indent(start), indent)
-
-    def _filled(self, layout: Layout, codes: dict[int, str]) -> str:
-        self.is_rewrapped |= codes != self._codes
+    def write(self, layout: Layout, codes: _Codes) -> str:
         # Imported only now: LibCST takes longer to load than most runs take.
         from codemod.python.emit.transformer import transformed
 
         shape = transformed(self._shape, self._callee, self._arguments, layout)
-        newline = self._source.newline(self._site.start) + self._indent
-        return _fill(shape.replace("\n" + INDENT, "\n" + self._unit).replace("\n", newline), codes)
+        shape = shape.replace("\n" + INDENT, "\n" + self._indent_unit)
+        shape = shape.replace("\n", self._source.newline(self._site.start) + self._indent)
+        return _filled(shape, codes)
 
-    def _indent_unit(self) -> str:
-        if self._site.path:
-            outer = self._source.indent(self._site.file.start(self._site.path[-1][0]))
-            if self._indent.startswith(outer) and self._indent != outer:
-                return self._indent[len(outer) :]
-        return "\t" if "\t" in self._indent else "    "
+    def _old_shape(self) -> str:
+        """`assert np.allclose(a, b[0])` -> `assert np.allclose(__hole0__, __hole1__)`"""
+        site, text = self._site, self._source.text
+        nodes = self._kept | dict(enumerate(site.siblings, len(self._arguments)))
+        shape, position = "", site.start
+        for number in sorted(nodes, key=lambda number: site.file.span(nodes[number])):
+            start, end = site.file.span(nodes[number])
+            shape += text[position:start] + hole(number)
+            position = end
+        return NEWLINE.sub("\n", shape + text[position : site.end])
+
+    def _layout(self, one_liners: _Codes) -> Layout:
+        if len(one_liners) < len(self._kept) or "#" in self._shape:
+            return Layout.LINE_EACH
+        after = self._source.after(self._site.end).strip()
+        # On a closing parenthesis, it would no longer silence the operand that it is about.
+        if after.lstrip("# ").startswith(("noqa: F", "type:")) and "\n" not in self._shape:
+            return Layout.ONE_LINE
+        arguments = _filled(", ".join(map(str, self._arguments)), one_liners)
+        before = self._source.before(self._site.start).rpartition("\f")[2]
+        line = f"{before}{self._callee}({arguments})"
+        if after.startswith("#") and not _PRAGMA.match(after):
+            line += f"  {after}"
+        if self._fits(line):
+            return Layout.ONE_LINE
+        if self._fits(self._indent + self._indent_unit + arguments):
+            return Layout.ARGUMENT_LINE
+        return Layout.LINE_EACH
+
+    def _on_own_line(self, number: int, one_liners: _Codes) -> str:
+        if number in one_liners:
+            argument = _filled(str(self._arguments[number]), one_liners)
+            if self._fits(f"{self._indent}{self._indent_unit}{argument},"):
+                return one_liners[number]
+        return self._moved(number)
+
+    def _moved(self, number: int) -> str:
+        """With its own lines, each where it stood in relation to the first."""
+        code = self.old_codes[number]
+        new_indent = self._indent + self._indent_unit
+        start = self._site.file.start(self._kept[number])
+        old_column = " " * len(self._source.before(start))
+        first, *rest = NEWLINE.split(code)
+        opens_block = first.partition("#")[0].rstrip().endswith(("(", "[", "{"))
+        if rest and rest[0].startswith(old_column) and not opens_block:
+            # The later lines are aligned under the first.
+            before_hole = HOLE.split(str(self._arguments[number]))[0]
+            return lines.shifted(code, old_column, new_indent + " " * len(before_hole))
+        return lines.shifted(code, self._source.indent(start), new_indent)
 
     def _fits(self, line: str) -> bool:
-        return display_width(line) <= self._width
+        return display_width(line) <= self._site.file.context.width
 
 
 def _argument(number: int, value: Value) -> Argument:
-    code = value.content if isinstance(value.content, str) else hole(number)
-    return Argument(value.keyword, code.join(value.around))
+    before, after = value.around
+    if isinstance(value.content, str):
+        return Argument(value.keyword, before + value.content + after)
+    return Argument(value.keyword, before + hole(number) + after)
 
 
-def _spelled(argument: Argument) -> str:
-    return f"{argument.keyword}={argument.code}" if argument.keyword else argument.code
+def _code(file: File, node: ast.expr, respelled: str) -> str:
+    code = respelled or file.text(node)
+    if isinstance(node, ast.NamedExpr | ast.Yield | ast.YieldFrom):
+        return f"({code})"
+    return code
 
 
-def _fill(shape: str, codes: dict[int, str]) -> str:
-    return _TO_FILL.sub(lambda found: codes[int(found[1])] if found[1] else found[0], shape)
+def _indent_unit(site: Site) -> str:
+    """One level of indentation, as the block around the site has it."""
+    source = site.file.source
+    indent = source.indent(site.start)
+    if site.path:
+        compound_statement, _ = site.path[-1]
+        outer = source.indent(site.file.start(compound_statement))
+        if indent.startswith(outer) and indent != outer:
+            return indent.removeprefix(outer)
+    return "\t" if "\t" in indent else "    "
+
+
+def _is_arranged_by_hand(site: Site) -> bool:
+    """Whether the statement has several lines, under `fmt: off` or `fmt: skip`."""
+    source = site.file.source
+    if source.line(site.start) == source.line(site.end):
+        return False
+    if "fmt: skip" in source.after(site.end):
+        return True
+    switches = _formatter_switches(site.file)
+    passed = bisect_left(switches, site.start, key=re.Match.start)
+    return passed > 0 and switches[passed - 1][1] == "off"
+
+
+@per_file
+def _formatter_switches(file: File) -> list[re.Match[str]]:
+    return list(re.finditer(r"fmt: ?(on|off)\b", file.source.text))
+
+
+def _is_same_code(first: str, second: str) -> bool:
+    with suppress(SyntaxError):
+        return same(parse(first), parse(second))
+    return False
+
+
+def _filled(shape: str, codes: _Codes) -> str:
+    def fill(found: re.Match[str]) -> str:
+        if found["number"]:
+            return codes[int(found["number"])]
+        return found[0]
+
+    return _HOLE_OR_TEXT.sub(fill, shape)

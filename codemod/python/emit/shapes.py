@@ -1,5 +1,7 @@
 """An assertion's *shape* is its text with a hole for each expression that is kept.
 
+    assert np.allclose(result[0], want)  ->  assert np.allclose(__hole0__, __hole1__)
+
 A few dozen shapes cover thousands of sites, so each is transformed once, and LibCST never meets an
 operand deep enough to crash it.
 """
@@ -8,7 +10,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-HOLE = re.compile(r"__hole(\d+)__")
+HOLE = re.compile(r"__hole(?P<number>\d+)__")
 # Stands for one level of indentation, which differs from file to file.
 INDENT = "\t"
 
@@ -19,7 +21,9 @@ def hole(number: int) -> str:
 
 class Layout(Enum):
     ONE_LINE = auto()
+    # All arguments on one line, between those of the parentheses.
     ARGUMENT_LINE = auto()
+    # A line for each argument, with a trailing comma.
     LINE_EACH = auto()
 
 
@@ -27,3 +31,8 @@ class Argument(NamedTuple):
     keyword: str | None
     # New code. A hole in it takes the old statement's node of that name.
     code: str
+
+    def __str__(self) -> str:
+        if self.keyword:
+            return f"{self.keyword}={self.code}"
+        return self.code

@@ -7,6 +7,7 @@ import libcst as cst
 
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout
 
+# A comment belongs to the hole beside it, or to one of the call's parentheses.
 _OPENING, _CLOSING = "(", ")"
 _TIGHT_EQUAL = cst.AssignEqual(cst.SimpleWhitespace(""), cst.SimpleWhitespace(""))
 _module = lru_cache(maxsize=256)(cst.parse_module)
@@ -15,6 +16,7 @@ _expression = lru_cache(maxsize=256)(cst.parse_expression)
 
 @lru_cache(maxsize=1024)
 def transformed(shape: str, callee: str, arguments: tuple[Argument, ...], layout: Layout) -> str:
+    """`assert f(__hole0__, __hole1__)` -> `callee(__hole0__, __hole1__)`"""
     return _module(shape).visit(ToCall(callee, arguments, layout)).code
 
 
@@ -43,14 +45,15 @@ class ToCall(cst.CSTTransformer):
 
     def _rebuilt(self, statement: cst.Assert | cst.Expr) -> cst.BaseSmallStatement:
         old = _parts_of(statement)
-        holes = ["".join(m.group() for m in HOLE.finditer(a.code)) for a in self._arguments]
-        if not old.kept.keys() >= set(filter(None, holes)):
+        holes = [_hole_in(argument) for argument in self._arguments]
+        if any(name and name not in old.kept for name in holes):
             return statement
-        layout = Layout.LINE_EACH if any(old.above.values()) or old.beside else self._layout
+        layout = self._layout
+        if old.beside or any(old.above.values()):
+            layout = Layout.LINE_EACH
         arguments = []
-        for argument, name, following in zip(
-            self._arguments, holes, [*holes[1:], _CLOSING], strict=True
-        ):
+        next_holes = [*holes[1:], _CLOSING]
+        for argument, name, following in zip(self._arguments, holes, next_holes, strict=True):
             node = _argument(argument, old)
             if layout is Layout.LINE_EACH:
                 node = node.with_changes(comma=cst.Comma(whitespace_after=old.gap(name, following)))
@@ -64,20 +67,28 @@ class ToCall(cst.CSTTransformer):
 
 
 @lru_cache(maxsize=256)
-def _parts_of(statement: cst.BaseSmallStatement) -> "_Parts":
-    statement.visit(parts := _Parts())
+def _parts_of(statement: cst.BaseSmallStatement) -> "_OldParts":
+    parts = _OldParts()
+    statement.visit(parts)
     return parts
 
 
-def _argument(argument: Argument, old: "_Parts") -> cst.Arg:
-    value = _expression(argument.code).visit(_Fill(old.kept))
+def _hole_in(argument: Argument) -> str:
+    """`str(__hole2__)` -> "__hole2__"; new code -> ""."""
+    if found := HOLE.search(argument.code):
+        return found[0]
+    return ""
+
+
+def _argument(argument: Argument, old: "_OldParts") -> cst.Arg:
+    value = _expression(argument.code).visit(_FillHoles(old.kept))
     assert isinstance(value, cst.BaseExpression)
     if not argument.keyword:
         return cst.Arg(value)
     return cst.Arg(value, cst.Name(argument.keyword), _TIGHT_EQUAL)
 
 
-class _Fill(cst.CSTTransformer):
+class _FillHoles(cst.CSTTransformer):
     def __init__(self, kept: dict[str, cst.Name]) -> None:
         self._kept = kept
 
@@ -86,7 +97,7 @@ class _Fill(cst.CSTTransformer):
         return self._kept.get(updated_node.value, updated_node).with_changes(lpar=(), rpar=())
 
 
-class _Parts(cst.CSTVisitor):
+class _OldParts(cst.CSTVisitor):
     """The nodes to keep, and the comments above and beside each."""
 
     def __init__(self) -> None:
@@ -97,6 +108,7 @@ class _Parts(cst.CSTVisitor):
     def visit_Name(self, node: cst.Name) -> None:
         if HOLE.fullmatch(node.value):
             self.kept[node.value] = node
+            # Comments wait under the closing parenthesis until a hole follows them.
             self.above[node.value] = self.above.pop(_CLOSING, [])
 
     def visit_EmptyLine(self, node: cst.EmptyLine) -> None:
@@ -105,10 +117,11 @@ class _Parts(cst.CSTVisitor):
 
     def visit_TrailingWhitespace(self, node: cst.TrailingWhitespace) -> None:
         if node.comment:
-            self.beside[next(reversed(self.kept), _OPENING)].append(node.comment.value)
+            latest_hole = next(reversed(self.kept), _OPENING)
+            self.beside[latest_hole].append(node.comment.value)
 
     def gap(self, previous: str, following: str) -> cst.ParenthesizedWhitespace:
-        """The line break between two arguments."""
+        """The line break between two arguments, with their comments."""
         indent = cst.SimpleWhitespace(INDENT)
         line_end = cst.TrailingWhitespace()
         if beside := self.beside.get(previous):

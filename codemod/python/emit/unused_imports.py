@@ -2,114 +2,146 @@
 
 import ast
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import groupby
 
 from codemod.core import Edit, ImportUse, Source
+from codemod.python.syntax.assertions import read_assertion
 from codemod.python.syntax.nodes import blocks, own_nodes, touches
-from codemod.python.syntax.scopes import Scope
-from codemod.python.syntax.sites import File, Site
+from codemod.python.syntax.scopes import IMPORTS, Scope
+from codemod.python.syntax.sites import File, Site, per_file
 
-_KEPT = 0
+# As the total of an ImportUse: the import stays, whatever is rewritten.
+_STAYS = 0
 _TEST_MODULE = re.compile(
     r"(?!test_?(?:utils?|helpers?|base|common|tools)$)(?:test_.+|.+_tests?|tests)"
 )
-# An entry of `__all__`, or an annotation in quotes. A doctest uses names too.
-_NAMES_IN_TEXT = re.compile(r"[\w.\[\]]+(?:(?:, | \| )[\w.\[\]]+)*")
 
 
 def uses_changed_by(
     site: Site, dropped: Iterable[ast.expr], spelling: str, added: Sequence[Edit]
 ) -> Iterator[ImportUse]:
-    """The uses of imported names in the parts that go, and the import that `spelling` added."""
-    source = site.file.source
-    kept = spelling.partition(".")[0]
-    names = [node.id for part in dropped for node in own_nodes(part) if isinstance(node, ast.Name)]
-    for name in [kept, *(name for name in names if name != kept)]:
-        owner = site.scope.owner(name)
-        if owner is None or len(owner.bindings[name]) > 1:
-            continue
-        if owner is site.file.scope and site.file.once("shared", partial(_is_shared, site.file)):
-            continue
-        (binding,) = owner.bindings[name]
-        start, end = site.file.start(binding.statement), site.file.end(binding.statement)
-        # An import under `try` is there to see whether it works, unless the new one does that now.
-        is_relieved = any(edit.start == source.next_line_start(end) for edit in added)
-        is_plain = binding.parent is owner.node or site.comes_after(binding) or is_relieved
-        if isinstance(binding.statement, ast.Import | ast.ImportFrom) and is_plain:
-            first, *rest = source.text[start : source.line_end(end)].splitlines()
-            if not any("noqa" in line for line in (first, *(r for r in rest if name in r))):
-                yield ImportUse(
-                    start, end, name, _KEPT if name == kept else _uses(site.file, owner, name)
-                )
-
-
-def _is_shared(file: File) -> bool:
-    """Whether other modules may import from it what it imports. Only a file of tests is safe."""
-    if file.source.path:
-        return not _TEST_MODULE.fullmatch(file.module_name)
-    return not any(re.match(r"(?i)test", getattr(s, "name", "")) for s in file.tree.body)
-
-
-def _uses(file: File, scope: Scope, name: str) -> int:
-    """How often the name is used, or _KEPT at the first use that no rewrite can take away."""
-
-    def count() -> int:
-        lines = file.lines_with(rf"{re.escape(name)}(?!\w)")
-        total, pending = 0, list(scope.node.body)
-        while pending:
-            if not touches(statement := pending.pop(), lines):
+    """The use of an imported name that `spelling` adds, and those in the parts that go."""
+    new_name = spelling.partition(".")[0]
+    if statement := _removable_import(site, new_name, added):
+        yield ImportUse(*site.file.span(statement), new_name, _STAYS)
+    for part in dropped:
+        for node in own_nodes(part):
+            if not isinstance(node, ast.Name) or node.id == new_name:
                 continue
-            pending += (inner for block in blocks(statement) for inner in block)
-            uses = sum(_mentions(node, name) for node in own_nodes(statement))
-            if uses and not touches(statement, file.candidate_lines):
-                return _KEPT
-            total += uses
-        return total
-
-    return file.once(("uses", scope, name), count)
-
-
-def _mentions(node: ast.AST, name: str) -> bool:
-    match node:
-        case ast.Name(used):
-            return used == name
-        case ast.Constant(str(text)) if _NAMES_IN_TEXT.fullmatch(text) or ">>>" in text:
-            return name in re.findall(r"(?<![\w.])\w+", text)
-    return False
+            if statement := _removable_import(site, node.id, added):
+                total = _count_uses(site.file, site.scope.owner(node.id) or site.scope, node.id)
+                yield ImportUse(*site.file.span(statement), node.id, total)
 
 
 def removals(
     source: Source, changed: Iterable[ImportUse], additions: Sequence[Edit]
 ) -> Iterator[Edit]:
+    """The edits that take out each imported name whose uses are all among those that go."""
     counts = Counter(changed)
-    unused = [
-        use
-        for use, count in counts.items()
-        if count >= use.total and use._replace(total=_KEPT) not in counts
-    ]
-    from codemod.python.emit.import_lists import without_names
+    unused_names = defaultdict(set)
+    for use, count in counts.items():
+        if count >= use.total and use._replace(total=_STAYS) not in counts:
+            unused_names[use.start, use.end].add(use.name)
+    for (start, end), names in unused_names.items():
+        from codemod.python.emit.import_lists import without_names
 
-    for (start, end), uses in groupby(sorted(unused), key=lambda use: use[:2]):
-        rest = without_names(source.text[start:end], {use.name for use in uses})
-        before, after = source.before(start).strip(), source.after(end)
-        if rest is not None:
-            yield Edit(start, end, rest)
-        elif not before and after.lstrip().startswith("#"):
-            yield Edit(start, end + len(after) - len(after.lstrip()), "")
-        elif semicolon := re.match(r" *; *(?=\w)", after):
-            yield Edit(start, end + semicolon.end(), "")
-        elif before or after.strip():
-            yield Edit(start, end, "pass")
+        rest = without_names(source.text[start:end], names)
+        if rest is None:
+            yield _statement_removal(source, start, end, additions)
         else:
-            yield _line_removal(
-                source, source.line_start(start), source.next_line_start(end), additions
-            )
+            yield Edit(start, end, rest)
 
 
-def _line_removal(source: Source, start: int, end: int, additions: Sequence[Edit]) -> Edit:
+def _removable_import(site: Site, name: str, added: Sequence[Edit]) -> ast.stmt | None:
+    """The import that binds the name, if it is there only for the uses in this file."""
+    file, source = site.file, site.file.source
+    owner = site.scope.owner(name)
+    if owner is None or len(owner.bindings[name]) > 1:
+        return None
+    (binding,) = owner.bindings[name]
+    if not isinstance(binding.statement, IMPORTS):
+        return None
+    if owner is file.scope and _may_be_imported_from(file):
+        return None
+    start, end = file.span(binding.statement)
+    # An import under `try` is there to see whether it works, unless the new one does that now.
+    is_replaced = any(edit.start == source.next_line_start(end) for edit in added)
+    if binding.parent is not owner.node and not site.comes_after(binding) and not is_replaced:
+        return None
+    first, *rest = source.text[start : source.line_end(end)].splitlines()
+    if "noqa" in first or any("noqa" in line and name in line for line in rest):
+        return None
+    return binding.statement
+
+
+@per_file
+def _may_be_imported_from(file: File) -> bool:
+    """Whether other modules may import from it what it imports. Only a file of tests is safe."""
+    if file.source.path:
+        return not _TEST_MODULE.fullmatch(file.module_name)
+    names = [getattr(statement, "name", "") for statement in file.tree.body]
+    return not any(name.lower().startswith("test") for name in names)
+
+
+@per_file
+def _count_uses(file: File, scope: Scope, name: str) -> int:
+    """How often the name is used, or _STAYS at the first use that no rewrite can take away."""
+    lines = file.lines_with(rf"{re.escape(name)}(?!\w)")
+    total = 0
+    pending = list(scope.node.body)
+    while pending:
+        statement = pending.pop()
+        if not touches(statement, lines):
+            continue
+        for block in blocks(statement):
+            pending += block
+        if _is_used_in_string(name, statement, scope):
+            return _STAYS
+        for node in own_nodes(statement):
+            if isinstance(node, ast.Name) and node.id == name:
+                total += 1
+                if not touches(statement, file.candidate_lines):
+                    return _STAYS
+    return total
+
+
+def _is_used_in_string(name: str, statement: ast.stmt, scope: Scope) -> bool:
+    """A string may be code, as in `timeit("allclose(a, b)")`, `__all__` or a doctest."""
+    prose = _prose_in(statement, scope)
+    for node in own_nodes(statement):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            may_be_code = node not in prose or ">>>" in node.value
+            if may_be_code and name in re.findall(r"\w+", node.value):
+                return True
+    return False
+
+
+def _prose_in(statement: ast.stmt, scope: Scope) -> list[ast.AST]:
+    """The nodes of a docstring, or of an assertion's message."""
+    node = statement.value if isinstance(statement, ast.Expr) else statement
+    if isinstance(node, ast.Constant):
+        return [node]
+    assertion = read_assertion(node, scope)
+    if assertion and isinstance(assertion.message, ast.JoinedStr):
+        return list(assertion.message.values)
+    if assertion and assertion.message:
+        return [assertion.message]
+    return []
+
+
+def _statement_removal(source: Source, start: int, end: int, additions: Sequence[Edit]) -> Edit:
+    before, after = source.before(start).strip(), source.after(end)
+    if not before and after.lstrip().startswith("#"):
+        return Edit(start, end + after.index("#"), "")
+    if semicolon := re.match(r" *; *(?=\w)", after):
+        return Edit(start, end + semicolon.end(), "")
+    if before or after.strip():
+        return Edit(start, end, "pass")
+    start, end = source.line_start(start), source.next_line_start(end)
     is_replaced = any(start <= addition.start <= end for addition in additions)
-    stood_apart = not source.before(max(start - 1, 0)).strip() and not source.after(end).strip()
-    return Edit(start, source.next_line_start(end) if stood_apart and not is_replaced else end, "")
+    line_above, line_below = source.before(max(start - 1, 0)), source.after(end)
+    if not is_replaced and not line_above.strip() and not line_below.strip():
+        # It was a paragraph of its own, so one blank line goes with it.
+        end = source.next_line_start(end)
+    return Edit(start, end, "")

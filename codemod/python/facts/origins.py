@@ -4,23 +4,18 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 
-from codemod.python.syntax.nodes import blocks, last_name, own_nodes
-from codemod.python.syntax.scopes import FUNCTIONS, Binding, Definition, Scope
-from codemod.python.syntax.sites import File
+from codemod.python.syntax.nodes import blocks, called_name, last_name, own_nodes
+from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Scope
+from codemod.python.syntax.sites import File, per_file
 
-# None stands for a value that the source does not show.
+# An expression and its scope. None stands for a value that the source does not show.
 Origin = tuple[ast.expr | None, Scope]
-_MAY_BE_SET = re.compile(
-    r"\.(?:(?<=self\.)|(?<=cls\.)|(?<=\s\.))[\s\\]*+(\w++)"
-    # Not if a member, call or index follows, or the statement ends with no `=`, `:` or `in`.
-    r"(?![.(\[]|(?!.*\bin\b)[^=:#\r\n]*+(?<=[\w)\]])\s++\w)"
-)
-_DELETION = re.compile(r"del(?<=\bdel)\b")
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def of_name(file: File, name: ast.Name, scope: Scope) -> Iterator[Origin]:
+    """What is assigned to a variable, or passed to a parameter."""
     owner = scope.owner(name.id) or scope
     for binding in scope.reaching(name.id, name):
         if binding.statement is owner.node:
@@ -33,142 +28,189 @@ def of_attribute(file: File, name: str, scope: Scope) -> Iterator[Origin]:
     """What the methods and bodies of the related classes assign to `self.<name>`."""
     for relative in family(file, scope):
         for binding in relative.bindings.get(name, ()):
-            if any(last_name(node).endswith("property") for node in _decorators(binding)):
+            if any(decorator.endswith("property") for decorator in _decorators(binding.statement)):
                 yield from _returned(file, [binding], relative)
             else:
                 yield binding.value, relative
-        for node in file.once(("setters", relative), partial(_setters, file, relative))[name]:
-            method = file.scope_of(node, relative)
-            yield from ((b.value, method) for b in method.bindings.get(f"self.{name}", ()))
+        yield from _assigned_in_methods(file, relative).get(f"self.{name}", ())
 
 
 def of_call(file: File, call: ast.Call, scope: Scope) -> Iterator[Origin]:
     """What the file's own function or method returns. Nothing, if it is none of them."""
     match call.func:
-        case ast.Name(name) if owner := scope.owner(name):
-            yield from _returned(file, owner.bindings[name], owner)
+        case ast.Name(name):
+            if owner := scope.owner(name):
+                yield from _returned(file, owner.bindings[name], owner)
         case ast.Attribute(ast.Name("self" | "cls") | ast.Call(ast.Name("super")), name):
             for relative in family(file, scope):
                 yield from _returned(file, relative.bindings.get(name, []), relative)
 
 
 def family(file: File, scope: Scope) -> list[Scope]:
-    """The class around a scope, with its ancestors and descendants in the file."""
-    if not (own := scope.enclosing_class):
-        return []
-
-    def related() -> list[Scope]:
-        found, children = [own], file.once("children", partial(_children, file))
-        for parent in found:
-            found += (child for child in children[parent] if child not in found)
-        return [*dict.fromkeys([*found, *ancestors(file, own)])]
-
-    return file.once(("family", own), related)
+    """The class around a scope, with its descendants and ancestors in the file."""
+    if own := scope.enclosing_class:
+        return _family(file, own)
+    return []
 
 
 def ancestors(file: File, own: Scope) -> list[Scope]:
-    """The class itself, too."""
+    """The class itself, and those in the file from which it inherits."""
     found = [own]
     for child in found:
-        found += (parent for parent in _parents(file, child) if parent not in found)
+        for parent in _parents(file, child):
+            if parent not in found:
+                found.append(parent)
     return found
 
 
+@per_file
+def _family(file: File, own: Scope) -> list[Scope]:
+    found = [own]
+    for parent in found:
+        for child in _children(file)[parent]:
+            if child not in found:
+                found.append(child)
+    return list(dict.fromkeys(found + ancestors(file, own)))
+
+
 def _parents(file: File, child: Scope) -> Iterator[Scope]:
-    for base in getattr(child.node, "bases", ()):
-        if isinstance(base, ast.Name) and child.parent and (owner := child.parent.owner(base.id)):
-            classes = (b.statement for b in owner.bindings[base.id])
-            yield from (file.scope_of(c, owner) for c in classes if isinstance(c, ast.ClassDef))
+    assert isinstance(child.node, ast.ClassDef) and child.parent
+    for base in child.node.bases:
+        if isinstance(base, ast.Name) and (owner := child.parent.owner(base.id)):
+            for binding in owner.bindings[base.id]:
+                if isinstance(binding.statement, ast.ClassDef):
+                    yield file.scope_of(binding.statement, owner)
 
 
+@per_file
 def _children(file: File) -> dict[Scope, list[Scope]]:
     children = defaultdict(list)
     for statement in file.tree.body:
         if isinstance(statement, ast.ClassDef):
-            for parent in _parents(file, child := file.scope_of(statement, file.scope)):
+            child = file.scope_of(statement, file.scope)
+            for parent in _parents(file, child):
                 children[parent].append(child)
     return children
 
 
-def _setters(file: File, owner: Scope) -> dict[str, list[Definition]]:
-    """By attribute, the methods that may set it. Most set none, and need not be parsed."""
-    found: dict[str, list[Definition]] = defaultdict(list)
+@per_file
+def _assigned_in_methods(file: File, owner: Scope) -> dict[str, list[Origin]]:
+    """What the methods of a class assign, by name."""
+    found = defaultdict(list)
     for node in owner.node.body:
         if isinstance(node, FUNCTIONS):
-            # `ast` respells some letters of other scripts.
-            if (code := file.text(node)).isascii() and not _DELETION.search(code):
-                attributes = _MAY_BE_SET.findall(code)
-            else:
-                attributes = [n.removeprefix("self.") for n in file.scope_of(node, owner).bindings]
-            for name in set(attributes):
-                found[name].append(node)
+            method = file.scope_of(node, owner)
+            for name, bindings in method.bindings.items():
+                for binding in bindings:
+                    found[name].append((binding.value, method))
     return found
 
 
-def _decorators(binding: Binding) -> list[ast.expr]:
-    return [getattr(d, "func", d) for d in getattr(binding.statement, "decorator_list", ())]
+def _decorators(statement: ast.stmt) -> list[str]:
+    """`@pytest.fixture()` -> ["fixture"]"""
+    return [called_name(node) for node in getattr(statement, "decorator_list", ())]
 
 
 def _returned(file: File, bindings: list[Binding], owner: Scope) -> Iterator[Origin]:
+    """What the functions among the bindings return or yield."""
     for binding in bindings:
         function = binding.statement
         if isinstance(binding.value, ast.Lambda):
             yield binding.value.body, owner
         elif isinstance(function, FUNCTIONS) and function is not owner.node:
-            inner, pending = file.scope_of(function, owner), list(function.body)
-            while pending:
-                match statement := pending.pop():
-                    case ast.Return(value) | ast.Expr(ast.Yield(value)):
-                        yield value, inner
-                    case _ if not isinstance(statement, (*FUNCTIONS, ast.ClassDef)):
-                        pending += (s for block in blocks(statement) for s in block)
+            for value in _results(function):
+                yield value, file.scope_of(function, owner)
+
+
+def _results(function: _Function) -> Iterator[ast.expr | None]:
+    pending = list(function.body)
+    while pending:
+        statement = pending.pop()
+        match statement:
+            case ast.Return(value) | ast.Expr(ast.Yield(value)):
+                yield value
+        if not isinstance(statement, DEFINITIONS):
+            for block in blocks(statement):
+                pending += block
 
 
 def _of_parameter(file: File, name: str, scope: Scope) -> list[Origin]:
+    """From `parametrize`, else from a fixture, else from the function's callers."""
     function, outer = scope.node, scope.parent
     assert isinstance(function, FUNCTIONS) and outer
-    decorators = [*function.decorator_list, *getattr(outer.node, "decorator_list", ())]
-    if cases := [(value, outer) for node in decorators for value in _parametrized(node, name)]:
-        return [*cases]
-    is_fixture = any(last_name(getattr(d, "func", d)) == "fixture" for d in function.decorator_list)
-    if is_fixture or function.name.startswith("test"):
-        for place in (*family(file, scope), file.scope):
-            named = place.bindings.get(name, [])
-            fixtures = [b for b in named if "fixture" in map(last_name, _decorators(b))]
-            if fixtures:
-                return list(_returned(file, fixtures, place))
+    cases: list[Origin] = []
+    for decorator in (*function.decorator_list, *getattr(outer.node, "decorator_list", ())):
+        cases += [(value, outer) for value in _parametrized(decorator, name)]
+    if cases:
+        return cases
+    if function.name.startswith("test") or "fixture" in _decorators(function):
+        return _of_fixture(file, name, scope)
+    return _passed_by_callers(file, name, function, outer)
+
+
+def _parametrized(decorator: ast.expr, name: str) -> list[ast.expr]:
+    """`parametrize("a, b", [(1, 2), (3, 4)])` and "b" -> [2, 4]"""
+    if not isinstance(decorator, ast.Call) or last_name(decorator.func) != "parametrize":
         return []
+    if len(decorator.args) < 2:
+        return []
+    heading, table = decorator.args[:2]
+    columns = re.findall(r"\w+", ast.unparse(heading))
+    if name not in columns:
+        return []
+    values = []
+    for case in getattr(table, "elts", [_any_item(table)]):
+        if isinstance(case, ast.Call) and last_name(case.func) == "param":
+            row = case.args
+        elif len(columns) == 1:
+            row = [case]
+        else:
+            row = getattr(case, "elts", [])
+        if len(row) == len(columns):
+            values.append(row[columns.index(name)])
+        else:
+            values.append(_any_item(case))
+    return values
+
+
+def _any_item(collection: ast.expr) -> ast.expr:
+    return ast.Subscript(collection, ast.Constant(0))
+
+
+def _of_fixture(file: File, name: str, scope: Scope) -> list[Origin]:
+    for place in (*family(file, scope), file.scope):
+        named = place.bindings.get(name, [])
+        fixtures = [binding for binding in named if "fixture" in _decorators(binding.statement)]
+        if fixtures:
+            return list(_returned(file, fixtures, place))
+    return []
+
+
+def _passed_by_callers(file: File, name: str, function: _Function, outer: Scope) -> list[Origin]:
     positional = [argument.arg for argument in (*function.args.posonlyargs, *function.args.args)]
     defaults = dict(zip(reversed(positional), reversed(function.args.defaults), strict=False))
-    positional = positional[positional[:1] in (["self"], ["cls"]) :]
+    if positional and positional[0] in ("self", "cls"):
+        del positional[0]
     found: list[Origin] = []
-    for call, caller in file.once(("calls", function.name), partial(_calls, file, function.name)):
+    for call, caller in _calls(file, function.name):
         given = dict(zip(positional, call.args, strict=False))
-        given |= {keyword.arg or "": keyword.value for keyword in call.keywords}
-        found.append((given[name], caller) if name in given else (defaults.get(name), outer))
+        for keyword in call.keywords:
+            given[keyword.arg or "**"] = keyword.value
+        if name in given:
+            found.append((given[name], caller))
+        else:
+            found.append((defaults.get(name), outer))
     return found
 
 
-def _parametrized(decorator: ast.expr, name: str) -> Iterator[ast.expr]:
-    match decorator:
-        case ast.Call(func, [heading, cases, *_]) if last_name(func) == "parametrize":
-            columns = re.findall(r"\w+", ast.unparse(heading))
-            if name not in columns:
-                return
-            for case in getattr(cases, "elts", [ast.Subscript(cases, ast.Constant(0))]):
-                row = getattr(case, "elts", []) if len(columns) > 1 else [case]
-                if isinstance(case, ast.Call) and last_name(case.func) == "param":
-                    row = case.args
-                is_whole = len(row) == len(columns)
-                yield row[columns.index(name)] if is_whole else ast.Subscript(case, ast.Constant(0))
-
-
+@per_file
 def _calls(file: File, name: str) -> list[tuple[ast.Call, Scope]]:
-    return [
-        (node, scope)
-        for statement, scope, _ in file.statements_on(file.lines_with(rf"{name}\("))
-        for node in own_nodes(statement)
-        if isinstance(node, ast.Call)
-        and last_name(node.func) == name
-        and not scope.resolve(node.func)
-    ]
+    """The calls of functions and methods of this name, other than imported ones."""
+    found = []
+    for statement, scope, _ in file.statements_on(file.lines_with(rf"{name}\(")):
+        for node in own_nodes(statement):
+            if not isinstance(node, ast.Call) or last_name(node.func) != name:
+                continue
+            if not scope.resolve(node.func):
+                found.append((node, scope))
+    return found

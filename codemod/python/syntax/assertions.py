@@ -1,4 +1,4 @@
-"""The wrappers that assert a truth value: `assert`, `assertTrue` and their kin."""
+"""The wrappers that assert a truth value: `assert`, `assertTrue` and the like."""
 
 import ast
 from typing import NamedTuple
@@ -7,25 +7,32 @@ from codemod.core import names
 from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.scopes import Scope
 
+# Each with the truth value for which it passes.
 _TRUTH_METHODS = {"assertTrue": True, "assert_": True, "assertFalse": False}
-_AGAINST_CONSTANT = names(
-    "assertEqual assertEquals assertIs assertNotEqual assertNotEquals assertIsNot"
-)
-_ORDERINGS: dict[str, ast.cmpop] = {"assertLess": ast.Lt(), "assertLessEqual": ast.LtE()}
-_ORDERINGS |= {"assertGreater": ast.Gt(), "assertGreaterEqual": ast.GtE()}
+_EQUALITY_METHODS = names("assertEqual assertEquals assertNotEqual assertNotEquals")
+_IDENTITY_METHODS = names("assertIs assertIsNot")
+_ORDERING_METHODS: dict[str, ast.cmpop] = {
+    "assertLess": ast.Lt(),
+    "assertLessEqual": ast.LtE(),
+    "assertGreater": ast.Gt(),
+    "assertGreaterEqual": ast.GtE(),
+}
 
 
 class Assertion(NamedTuple):
+    """`self.assertFalse(x, "why")` has the condition `x`, expects False and has a message."""
+
     condition: ast.expr
     # The truth value for which it passes.
     expected: bool
     message: ast.expr | None
-    # An `assert` computes its message only when it fails.
+    # It is an `assert` statement, which computes its message only when it fails.
     is_keyword: bool = False
     # `is True` passes for Python's bool alone.
     by_identity: bool = False
     # `self.assertTrue`, or whatever else the rewrite drops.
     callee: ast.expr | None = None
+    # It has *args, **kwargs or an argument that we do not know.
     has_hidden_arguments: bool = False
     # As in assertLess, where the condition stands nowhere in the text.
     is_ordering: bool = False
@@ -34,7 +41,7 @@ class Assertion(NamedTuple):
 
     @property
     def tests_truth(self) -> bool:
-        """Unlike `assertEqual(x, True)`."""
+        """True of `assert x` and `assertTrue(x)`, but not of `assertEqual(x, True)`."""
         return self.callee is None or self.calls_message or last_name(self.callee) in _TRUTH_METHODS
 
 
@@ -45,32 +52,30 @@ def read_assertion(node: ast.AST, scope: Scope) -> Assertion | None:
         return None
     name = last_name(node.func)
     if name == "assert_" and scope.resolve(node.func) == "numpy.testing.assert_":
-        assertion = _from_call(node, ("val", "msg"), True)
+        assertion = _read_truth(node, "val", expected=True)
         return assertion and assertion._replace(calls_message=True)
     if not isinstance(node.func, ast.Attribute):
         return None
     if name in _TRUTH_METHODS:
-        return _from_call(node, ("expr", "msg"), _TRUTH_METHODS[name])
-    if name in _ORDERINGS:
-        bound, complete = bind_arguments(node, ("a", "b", "msg"))
-        if complete and bound.keys() >= {"a", "b"}:
-            test = ast.copy_location(
-                ast.Compare(bound["a"], [_ORDERINGS[name]], [bound["b"]]), node
-            )
-            return Assertion(test, True, bound.get("msg"), callee=node.func, is_ordering=True)
-    if name in _AGAINST_CONSTANT:
-        by_identity = name.startswith("assertIs")
-        parameters = ("expr1", "expr2", "msg") if by_identity else ("first", "second", "msg")
-        assertion = _from_call(node, parameters, "Not" not in name)
-        return assertion and assertion._replace(by_identity=by_identity)
+        return _read_truth(node, "expr", expected=_TRUTH_METHODS[name])
+    if name in _ORDERING_METHODS:
+        return _read_ordering(node, _ORDERING_METHODS[name])
+    if name in _EQUALITY_METHODS:
+        return _read_equality(node, "first", "second", expected="Not" not in name)
+    if name in _IDENTITY_METHODS:
+        assertion = _read_equality(node, "expr1", "expr2", expected="Not" not in name)
+        return assertion and assertion._replace(by_identity=True)
     return None
 
 
 def bind_arguments(call: ast.Call, parameters: tuple[str, ...]) -> tuple[dict[str, ast.expr], bool]:
-    """The arguments by parameter, and whether that is certainly all of them."""
+    """The arguments by parameter, and whether that is certainly all of them.
+
+    `f(x, b=y)` with the parameters a, b, c -> {"a": x, "b": y}, True
+    """
     bound = dict(zip(parameters, call.args, strict=False))
-    complete = len(call.args) <= len(parameters)
-    complete &= not any(isinstance(argument, ast.Starred) for argument in call.args)
+    is_starred = any(isinstance(argument, ast.Starred) for argument in call.args)
+    complete = len(call.args) <= len(parameters) and not is_starred
     for keyword in call.keywords:
         if keyword.arg in parameters and keyword.arg not in bound:
             bound[keyword.arg] = keyword.value
@@ -80,23 +85,43 @@ def bind_arguments(call: ast.Call, parameters: tuple[str, ...]) -> tuple[dict[st
 
 
 def truth_constant(node: ast.expr) -> bool | None:
-    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, bool) else None
+    """The value of a literal `True` or `False`."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, bool):
+        return node.value
+    return None
 
 
-def _from_call(call: ast.Call, parameters: tuple[str, ...], expected: bool) -> Assertion | None:
-    bound, complete = bind_arguments(call, parameters)
-    operands = [bound[name] for name in parameters[:-1] if name in bound]
-    if len(operands) < len(parameters) - 1:
+def _read_truth(call: ast.Call, parameter: str, expected: bool) -> Assertion | None:
+    bound, complete = bind_arguments(call, (parameter, "msg"))
+    if parameter not in bound:
         return None
-    condition = operands[0]
-    if len(operands) == 2:
-        other = operands[1]
-        if truth_constant(other) is None:
-            condition, other = other, condition
-        if (constant := truth_constant(other)) is not None:
-            expected = expected == constant
-        else:
-            condition = ast.copy_location(ast.Compare(operands[0], [ast.Eq()], [operands[1]]), call)
+    condition, message = bound[parameter], bound.get("msg")
+    return Assertion(
+        condition, expected, message, callee=call.func, has_hidden_arguments=not complete
+    )
+
+
+def _read_ordering(call: ast.Call, operator: ast.cmpop) -> Assertion | None:
+    """`assertLess(a, b)` asserts `a < b`."""
+    bound, complete = bind_arguments(call, ("a", "b", "msg"))
+    if not complete or "a" not in bound or "b" not in bound:
+        return None
+    condition = ast.copy_location(ast.Compare(bound["a"], [operator], [bound["b"]]), call)
+    return Assertion(condition, True, bound.get("msg"), callee=call.func, is_ordering=True)
+
+
+def _read_equality(call: ast.Call, first: str, second: str, expected: bool) -> Assertion | None:
+    """`assertEqual(a, b)` asserts `a == b`, and `assertEqual(a, False)` that `a` is false."""
+    bound, complete = bind_arguments(call, (first, second, "msg"))
+    if first not in bound or second not in bound:
+        return None
+    left, right = bound[first], bound[second]
+    if truth_constant(right) is not None:
+        condition, expected = left, expected == truth_constant(right)
+    elif truth_constant(left) is not None:
+        condition, expected = right, expected == truth_constant(left)
+    else:
+        condition = ast.copy_location(ast.Compare(left, [ast.Eq()], [right]), call)
     return Assertion(
         condition, expected, bound.get("msg"), callee=call.func, has_hidden_arguments=not complete
     )

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 
-STRING = "|".join(
-    [
-        *(rf"{q * 3}(?>(?:[^{q}\\]++|\\(?s:.)|{q}(?!{q * 2}))*){q * 3}" for q in "\"'"),
-        *(rf"{q}(?>(?:[^{q}\\\r\n]++|\\(?:\r\n|(?s:.)))*){q}" for q in "\"'"),
-    ]
+# A string literal without its prefix.
+STRING = (
+    r'"""(?>(?:[^"\\]++|\\(?s:.)|"(?!""))*)"""'
+    r"|'''(?>(?:[^'\\]++|\\(?s:.)|'(?!''))*)'''"
+    r'|"(?>(?:[^"\\\r\n]++|\\(?:\r\n|(?s:.)))*)"'
+    r"|'(?>(?:[^'\\\r\n]++|\\(?:\r\n|(?s:.)))*)'"
 )
 COMMENT = r"#[^\r\n]*+"
 
 
 def comment_spans(text: str) -> Iterator[tuple[int, int]]:
-    return (found.span() for found in re.finditer(f"{STRING}|({COMMENT})", text) if found[1])
+    for found in re.finditer(f"{STRING}|(?P<comment>{COMMENT})", text):
+        if found["comment"]:
+            yield found.span()

@@ -1,20 +1,20 @@
-"""A parsed file: `ast` finds things fast, and this maps its nodes back to the text."""
+"""A parsed file, and the way from its nodes back to its text."""
 
 import ast
 from typing import TypeAlias
 
 from codemod.core import Source
 from codemod.core.source import BOM
-from codemod.python.syntax.outline import parse_lazily
+from codemod.python.syntax.parsing import parse_any
 
 Node: TypeAlias = ast.expr | ast.stmt | ast.alias
 
 
 class Module:
-    def __init__(self, source: Source, wanted_lines: list[int]) -> None:
+    def __init__(self, source: Source) -> None:
         self.source = source
         text = source.text.removeprefix(BOM)
-        self.tree = parse_lazily(text, wanted_lines)
+        self.tree = parse_any(text)
         self._is_ascii = text.isascii()
 
     def start(self, node: Node) -> int:
@@ -29,7 +29,17 @@ class Module:
     def text(self, node: Node) -> str:
         return self.source.text[self.start(node) : self.end(node)]
 
+    def starts_line(self, node: Node) -> bool:
+        """Whether only indentation stands before the node."""
+        return not self.source.before(self.start(node)).strip()
+
+    def ends_line(self, node: Node) -> bool:
+        """Whether at most a comment stands after the node."""
+        rest = self.source.after(self.end(node)).strip()
+        return not rest or rest.startswith("#")
+
     def _offset(self, line: int, utf8_column: int) -> int:
+        """`ast` counts columns in bytes, and an offset counts characters."""
         start = self.source.line_starts[line - 1]
         if self._is_ascii:
             return start + utf8_column

@@ -21,6 +21,7 @@ _PYTHON_2 = re.compile(r"Missing parentheses in call|leading zeros in decimal")
 
 
 def parse_newer(text: str, refusal: SyntaxError) -> ast.Module:
+    """The tree of a text that `ast` has refused, or a FileError that names the real fault."""
     first_error = FileError(f"cannot parse: {refusal.msg}", refusal.lineno)
     if _PYTHON_2.search(first_error.cause):
         raise FileError(f"{first_error.cause} (this looks like Python 2)", first_error.line)
@@ -28,19 +29,26 @@ def parse_newer(text: str, refusal: SyntaxError) -> ast.Module:
         raise FileError(_TOO_DEEP, first_error.line)
     try:
         # LibCST's parser overflows the native stack on deep input, which no handler catches.
-        return parse(isolated(_lowered, text))
+        return parse(isolated(_in_old_syntax, text))
     except (Died, RecursionError) as error:
         raise FileError(_TOO_DEEP) from error
     except SyntaxError as error:
         raise FileError(f"cannot parse: {error.msg}", error.lineno) from error
     except FileError as error:
-        # LibCST reports the token after the fault. Much later, it has got past newer syntax.
-        is_later = error.line and first_error.line and error.line > first_error.line + 2
-        is_about_new = first_error.cause.endswith(("invalid syntax", "expected '('"))
-        raise (error if is_later and is_about_new else first_error) from None
+        raise _real_fault(first_error, error) from None
 
 
-def _lowered(text: str) -> str:
+def _real_fault(of_ast: FileError, of_libcst: FileError) -> FileError:
+    """`ast` words it better, but may have stopped at newer syntax above the fault."""
+    # LibCST reports the token after the fault, so a line or two later is the same fault.
+    is_later = of_libcst.line and of_ast.line and of_libcst.line > of_ast.line + 2
+    if is_later and of_ast.cause.endswith(("invalid syntax", "expected '('")):
+        return of_libcst
+    return of_ast
+
+
+def _in_old_syntax(text: str) -> str:
+    """`def f[T](x): ...` -> `def f   (x): ...`"""
     try:
         module = cst.parse_module(text)
     except cst.ParserSyntaxError as error:
@@ -67,7 +75,8 @@ class _NewSyntax(cst.CSTVisitor):
 
     def visit_TypeAlias(self, node: cst.TypeAlias) -> bool:
         start = self._span(node)[0]
-        end = self._span(node.value.rpar[-1] if node.value.rpar else node.value)[1]
+        last_part = (node.value, *node.value.rpar)[-1]
+        end = self._span(last_part)[1]
         self._overwrite(start, end, lambda old: _filled(old, "(", ")"))
         return False
 
@@ -89,14 +98,16 @@ class _NewSyntax(cst.CSTVisitor):
 
     def _span(self, node: cst.CSTNode) -> tuple[int, int]:
         span = self.get_metadata(PositionProvider, node)
-        start, end = (self._line_starts[at.line - 1] + at.column for at in (span.start, span.end))
+        start = self._line_starts[span.start.line - 1] + span.start.column
+        end = self._line_starts[span.end.line - 1] + span.end.column
         return start, end
 
-    def _overwrite(self, start: int, end: int, lower: Callable[[str], str]) -> None:
-        self.edits.append(Edit(start, end, lower(self._text[start:end])))
+    def _overwrite(self, start: int, end: int, respell: Callable[[str], str]) -> None:
+        self.edits.append(Edit(start, end, respell(self._text[start:end])))
 
 
 def _old_string(old: str) -> str:
+    """An f-string that this interpreter reads, in place of a t-string or a newer f-string."""
     plain = re.sub(r"^([rR]?)[tT]", r"\1f", old)
     try:
         parse(plain)

@@ -11,61 +11,82 @@ _PARTS = (ast.expr, ast.keyword, ast.comprehension, ast.arguments, ast.arg, ast.
 
 def parse(text: str) -> ast.Module:
     with warnings.catch_warnings():
-        # Invalid escapes and the like are the user's linter's business.
+        # Invalid escapes and the like are the business of the user's linter.
         warnings.simplefilter("ignore")
         return ast.parse(text)
 
 
 def first_line(statement: ast.stmt) -> int:
-    # A function that is not parsed yet knows it.
-    if line := getattr(statement, "first_line", 0):
-        return line
+    """The line of its first decorator, if it has one."""
     decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-    return decorators[0].lineno if decorators else statement.lineno
+    if decorators:
+        return decorators[0].lineno
+    return statement.lineno
+
+
+def last_line(statement: ast.stmt) -> int:
+    return statement.end_lineno or statement.lineno
 
 
 def touches(statement: ast.stmt, lines: list[int]) -> bool:
     """Whether one of these sorted lines is in the statement."""
     index = bisect_left(lines, first_line(statement))
-    return index < len(lines) and lines[index] <= (statement.end_lineno or 0)
+    return index < len(lines) and lines[index] <= last_line(statement)
 
 
 def blocks(statement: ast.AST) -> list[list[ast.stmt]]:
-    """The lists of statements directly under a statement."""
+    """The lists of statements directly under a statement: `if a: b; else: c` -> [[b], [c]]."""
     if isinstance(statement, ast.Match):
         return [case.body for case in statement.cases]
-    if not isinstance(body := getattr(statement, "body", None), list):
+    body = getattr(statement, "body", None)
+    if not isinstance(body, list):
         return []
-    handlers = [handler.body for handler in getattr(statement, "handlers", ())]
-    rest = [getattr(statement, name, None) for name in ("orelse", "finalbody")]
-    return [body, *handlers, *filter(None, rest)]
+    found = [body]
+    for handler in getattr(statement, "handlers", ()):
+        found.append(handler.body)
+    for name in ("orelse", "finalbody"):
+        if block := getattr(statement, name, None):
+            found.append(block)
+    return found
 
 
 def own_nodes(statement: ast.stmt | ast.expr) -> Iterator[ast.AST]:
     """The nodes of a statement, without the statements under it."""
     pending: list[ast.AST] = [statement]
     while pending:
-        yield (node := pending.pop())
+        node = pending.pop()
+        yield node
         # Three times as fast as `ast.iter_child_nodes`.
         for value in vars(node).values():
             if isinstance(value, list):
-                pending += [n for n in value if isinstance(n, _PARTS)]
+                pending += [item for item in value if isinstance(item, _PARTS)]
             elif isinstance(value, _PARTS):
                 pending.append(value)
 
 
 def last_name(node: ast.expr) -> str:
-    """`c` of `a.b.c` or of `c`."""
+    """`a.b.c` -> "c"; `c` -> "c"; anything else -> ""."""
     if isinstance(node, ast.Attribute):
         return node.attr
-    return node.id if isinstance(node, ast.Name) else ""
+    if isinstance(node, ast.Name):
+        return node.id
+    return ""
+
+
+def called_name(node: ast.expr) -> str:
+    """`pytest.fixture(scope="module")` and `pytest.fixture` -> "fixture"."""
+    if isinstance(node, ast.Call):
+        return last_name(node.func)
+    return last_name(node)
 
 
 def is_constant(node: ast.expr | None, value: object) -> bool:
+    """For None, True and False."""
     return isinstance(node, ast.Constant) and node.value is value
 
 
 def same(left: ast.AST, right: ast.AST) -> bool:
+    """Whether two nodes are the same code, whatever their layout."""
     if isinstance(left, ast.Name) and isinstance(right, ast.Name):
         return left.id == right.id
     return type(left) is type(right) and ast.dump(left) == ast.dump(right)

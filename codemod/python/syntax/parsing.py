@@ -2,24 +2,12 @@
 
 import ast
 
-import ast_serialize
-
 from codemod.core import FileError
 from codemod.python.syntax.nodes import parse
 
-# A longer text could overflow the stack of mypy's parser.
-_LONGEST = 20_000
-
-
-def is_surely_valid(text: str) -> bool:
-    """Asks mypy's parser, which takes a tenth of the time that `ast` does."""
-    if len(text) > _LONGEST:
-        return False
-    _, errors, *_ = ast_serialize.parse("text.py", text, skip_function_bodies=True)
-    return not errors
-
 
 def parse_any(text: str) -> ast.Module:
+    """Raises FileError for text that no version of Python 3 reads."""
     try:
         return parse(text)
     except SyntaxError as error:
@@ -29,6 +17,7 @@ def parse_any(text: str) -> ast.Module:
 
 
 def statement_error(statement: str) -> str | None:
+    """`x = = 1` -> "cannot parse: invalid syntax"; None for valid code."""
     try:
         parse_any(statement)
     except FileError as error:

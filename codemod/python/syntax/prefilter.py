@@ -1,59 +1,184 @@
 """A cheap look at the text that may raise a false alarm but never hides a site.
 
-Each pattern that scans a whole file starts with a literal, which `re` finds many times faster
-than a choice of words. All are compiled on first use, to keep a hook call quick.
+Parsing is the largest cost of a run, and most files need none. Each pattern that scans a whole
+file starts with a literal, which `re` finds many times faster than a choice of words. All are
+compiled on first use, to keep a hook call quick.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial, reduce
-from typing import NamedTuple
+from functools import cache, lru_cache
 
-from codemod.core import Memo, Trigger, Triggers
+from codemod.core import Trigger, Triggers
 from codemod.python.syntax.lexical import COMMENT, STRING
 
 # An assertion that is deeper or longer than this is a candidate in any case.
-_DEPTH, _LONGEST = 6, 20_000
+_DEEPEST = 6
+_LONGEST = 20_000
 
 
-def _brackets(plain: str) -> str:
-    return reduce(
-        lambda inner, _: rf"[(\[{{](?>(?:{plain}|{inner})*)[)\]}}]", range(_DEPTH), "(?!)"
-    )
+def _in_brackets(content: str) -> str:
+    """A pattern for a pair of brackets around any number of `content` and of such pairs."""
+    pattern = "(?!)"
+    for _ in range(_DEEPEST):
+        pattern = rf"[(\[{{](?>(?:{content}|{pattern})*)[)\]}}]"
+    return pattern
 
 
-_WRAPPER = (
+# For a trigger's pattern: as little as it takes of what one pair of brackets holds.
+SKIP = rf"(?:[^()\[\]{{}}]|{_in_brackets(r'[^][(){}]++')})*?"
+
+# The name that starts an assertion.
+_ASSERTION = (
     r"assert(?<!\wassert)(?:True|False|Equals?|NotEquals?|Is|IsNot|(?:Less|Greater)(?:Equal)?|_)?"
     r"""\b(?!["'`])"""
 )
-_IMPORT = rf"import[ \t\\]*+(?:\((?>(?:[^()#]++|{COMMENT})*)|(?>(?:[^\r\n\\]++|\\(?:\r?\n)?)*))"
 # Shorter than STRING, since each level of brackets compiles it anew.
-_STRING = "|".join(
-    [r'"{3}(?s:\\.|[^\\])*?"{3}', *(rf"{q}(?!{q}{q})(?>(?s:[^{q}\\\n]++|\\.)*){q}" for q in "\"'")]
+_SHORT_STRING = (
+    r'"{3}(?s:\\.|[^\\])*?"{3}'
+    r'|"(?!"")(?>(?s:[^"\\\n]++|\\.)*)"'
+    r"|'(?!'')(?>(?s:[^'\\\n]++|\\.)*)'"
 )
-_IN_BRACKETS = _brackets(rf"""[^()\[\]{{}}"'#]++|{_STRING}|{COMMENT}""")
-_REST = (
-    rf"""(?>(?:[^(\[{{"'#\\\r\n]++|{_IN_BRACKETS}|{STRING}|{COMMENT}|["']|\\\r?\n?)*)(?![^\r\n])"""
+_BRACKETS = _in_brackets(rf"""[^()\[\]{{}}"'#]++|{_SHORT_STRING}|{COMMENT}""")
+_REST_OF_STATEMENT = (
+    rf"""(?>(?:[^(\[{{"'#\\\r\n]++|{_BRACKETS}|{STRING}|{COMMENT}|["']|\\\r?\n?)*)(?![^\r\n])"""
 )
-# The look ahead spares most characters the whole choice.
-_NO_CODE = rf"""(?=["'#\\])(?:{STRING}|{COMMENT}|\\)"""
-# For a trigger's pattern: as little as it takes of what one pair of brackets holds.
-SKIP = rf"(?:[^()\[\]{{}}]|{_brackets(r'[^][(){}]++')})*?"
+# From `import` to the end of its statement.
+_IMPORT = rf"import[ \t\\]*+(?:\((?>(?:[^()#]++|{COMMENT})*)|(?>(?:[^\r\n\\]++|\\(?:\r?\n)?)*))"
+# A string, a comment or a backslash. The look ahead spares most characters the whole choice.
+_NOT_CODE = rf"""(?=["'#\\])(?:{STRING}|{COMMENT}|\\)"""
 # The builtin all() over a generator is common, and no site.
-_OVER_GENERATOR = rf"(?<![.\w])(?<!\. )(?:all|any)(?=\({SKIP} for )"
-
+_ALL_OVER_GENERATOR = rf"(?<![.\w])(?<!\. )(?:all|any)(?=\({SKIP} for )"
 # A statement that asserts nothing counts only in a function that tests.
 _TEST_FUNCTION = r"def[\s\\]+_*(?:test|check|assert|verify)"
-# What stands before a word on its line when the line is no code, or when a value is plainly used.
-_PROSE = r"""\s*(?:#|>>>)[^"']*"""
-_USED = r"\s*(?:(?:return|assert|if|elif|while|def)\b|self\.assert|#|>>>|[\w.]+ = )[^;:]*|[^;:]*`"
-
-_COMMONEST_FIRST = "etasrniolpdcmufhgxybvwkzjq"
+# What stands before a word on its line: in a comment or a doctest, and where its value is used.
+_BEFORE_PROSE = r"""\s*(?:#|>>>)[^"']*"""
+_BEFORE_USED_VALUE = (
+    r"\s*(?:(?:return|assert|if|elif|while|def)\b|self\.assert|#|>>>|[\w.]+ = )[^;:]*|[^;:]*`"
+)
+_LETTERS_BY_FREQUENCY = "etasrniolpdcmufhgxybvwkzjq"
+_BLANK_BETWEEN_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 
 _compiled = cache(re.compile)
-_BLANK_BETWEEN_WORDS = bytes(
-    byte if chr(byte).isalnum() or chr(byte) == "_" else ord(" ") for byte in range(256)
-)
+
+
+def candidates(text: str, triggers: Callable[[], Triggers]) -> Iterator[int]:
+    """An offset in each statement that may be a site."""
+    has_tests = _compiled(_TEST_FUNCTION).search(text)
+    if not has_tests and "assert" not in text:
+        return
+    index = _index(triggers())
+    imports = "\n".join(_compiled(_IMPORT).findall(text))
+    aliases = index.aliases_in(imports)
+    yield from _assertions(text, index, imports, has_aliases=bool(aliases))
+    if has_tests:
+        yield from _bare_statements(text, index, aliases)
+
+
+class _TriggerIndex:
+    """The triggers of all rules, arranged so that a statement is tried against few of them."""
+
+    def __init__(self, triggers: Triggers) -> None:
+        self._by_word: dict[bytes, list[Trigger]] = defaultdict(list)
+        # For statements that assert nothing: each pattern, with what the file must mention.
+        self.bare_patterns: dict[str, set[str]] = defaultdict(set)
+        every_word: set[str] = set()
+        for trigger in triggers:
+            every_word |= trigger.words | trigger.partners
+            for word in trigger.words:
+                if trigger.is_bare:
+                    pattern = rf"{_from_rarest_letter(word)}(?<=\b({word}))(?:{trigger.pattern})"
+                    self.bare_patterns[pattern].add(trigger.mention)
+                else:
+                    self._by_word[word.encode()].append(trigger)
+        self._words = frozenset(self._by_word)
+        any_name = "|".join(filter(str.isidentifier, every_word)) or "(?!)"
+        self._renaming = rf"\b(?:{any_name})[\s\\]+as[\s\\]+(\w+)"
+
+    def aliases_in(self, imports: str) -> list[str]:
+        """`import allclose as near` -> ["near"]"""
+        renaming = [names for names in imports.split("import") if "as" in names.split()]
+        return _compiled(self._renaming).findall(" ".join(renaming))
+
+    def with_words_in(self, code: str) -> list[Trigger]:
+        """The triggers of which the code has a word, a partner and the opening."""
+        words = _words(code)
+        found = []
+        for word in words & self._words:
+            for trigger in self._by_word[word]:
+                if trigger.opening and not _compiled(trigger.opening).match(code):
+                    continue
+                if not trigger.partners or _has_partner(code, words, trigger.partners):
+                    found.append(trigger)
+        return found
+
+
+_index = cache(_TriggerIndex)
+
+
+def _assertions(text: str, index: _TriggerIndex, imports: str, has_aliases: bool) -> Iterator[int]:
+    all_is_builtin = "*" not in imports and _words(imports).isdisjoint((b"all", b"any"))
+    mentions = cache(text.__contains__)
+    for assertion in _compiled(_ASSERTION).finditer(text):
+        start = assertion.start()
+        statement = _compiled(_REST_OF_STATEMENT).match(text, start, start + _LONGEST)
+        # Where a function has another name, no trigger can rule an assertion out.
+        if statement and len(statement[0]) < _LONGEST and not has_aliases:
+            needed = _mentions_needed(statement[0], index, all_is_builtin)
+            if not any(map(mentions, needed)):
+                continue
+        if not _compiled(_BEFORE_PROSE).fullmatch(_line_before(text, start)):
+            yield start
+
+
+def _bare_statements(text: str, index: _TriggerIndex, aliases: list[str]) -> Iterator[int]:
+    """Those that may throw a result away, such as `np.allclose(a, b)`."""
+    if not index.bare_patterns:
+        return
+    mentions = cache(text.__contains__)
+    patterns = dict(index.bare_patterns)
+    for alias in aliases:
+        patterns[f"({alias})"] = {""}
+    for pattern, needed in patterns.items():
+        for word in _compiled(pattern).finditer(text):
+            start = word.start(1)
+            is_used = _compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, start))
+            if not is_used and any(map(mentions, needed)):
+                yield start
+
+
+@lru_cache(maxsize=1024)
+def _mentions_needed(statement: str, index: _TriggerIndex, all_is_builtin: bool) -> set[str]:
+    """The `mention` of each trigger that matches. It sees one line, with no text or comment."""
+    triggers = index.with_words_in(statement)
+    if not triggers:
+        return set()
+    line = " ".join(_compiled(_NOT_CODE).sub(_without_text, statement).split())
+    if all_is_builtin and " for " in line and ("all(" in line or "any(" in line):
+        line = _compiled(_ALL_OVER_GENERATOR).sub("f", line)
+    if line != statement:
+        triggers = index.with_words_in(line)
+    return {trigger.mention for trigger in triggers if _compiled(trigger.pattern).search(line)}
+
+
+def _without_text(found: re.Match[str]) -> str:
+    """A comment -> a blank; `'text'` -> `""`; `'is {f(x)}'` -> `"f`x`"`."""
+    text = found[0]
+    if text.startswith(("#", "\\")):
+        return " "
+    if "{" not in text:
+        return '""'
+    # A string with braces may be an f-string, which holds code.
+    fields = " ".join(re.findall(r"\{([^}]*)", text))
+    return '"' + re.sub(r"[][(){,]", "`", fields) + '"'
+
+
+def _has_partner(code: str, words: set[bytes], partners: frozenset[str]) -> bool:
+    for partner in partners:
+        if partner in code and (not partner.isidentifier() or partner.encode() in words):
+            return True
+    return False
 
 
 def _words(code: str) -> set[bytes]:
@@ -61,108 +186,15 @@ def _words(code: str) -> set[bytes]:
     return set(code.encode("ascii", "replace").translate(_BLANK_BETWEEN_WORDS).split())
 
 
-def _rare_end(word: str) -> str:
-    """A scan stops at each letter that could start a match, so the rarest makes it quickest."""
-    return word[word.index(max(word[:-1] or word, key=_COMMONEST_FIRST.find)) :]
-
-
-class _Entry(NamedTuple):
-    trigger: Trigger
-    partner_words: frozenset[bytes]
-    partner_symbols: tuple[str, ...]
-
-
-class _Index:
-    def __init__(self, triggers: Triggers) -> None:
-        self._by_word: dict[bytes, list[_Entry]] = {}
-        # For each pattern, the words of which the file must mention one.
-        self.bare: dict[str, set[str]] = {}
-        for trigger in triggers:
-            partners = trigger.partners
-            words = frozenset(partner.encode() for partner in partners if partner.isidentifier())
-            entry = _Entry(trigger, words, tuple(p for p in partners if not p.isidentifier()))
-            for word in trigger.words:
-                if trigger.is_bare:
-                    pattern = rf"{_rare_end(word)}(?<=\b({word}))(?:{trigger.pattern})"
-                    self.bare.setdefault(pattern, set()).add(trigger.mention)
-                else:
-                    self._by_word.setdefault(word.encode(), []).append(entry)
-        self._words = frozenset(self._by_word)
-        names = filter(str.isidentifier, {word for t in triggers for word in t.words | t.partners})
-        self.renamed = rf"\b(?:{'|'.join(names) or '(?!)'})[\s\\]+as[\s\\]+(\w+)"
-
-    def woken(self, code: str) -> list[Trigger]:
-        words = _words(code)
-        return [
-            trigger
-            for word in words & self._words
-            for trigger, partner_words, partner_symbols in self._by_word[word]
-            if not trigger.opening or _compiled(trigger.opening).match(code)
-            if not trigger.partners
-            or not words.isdisjoint(partner_words)
-            or any(map(code.__contains__, partner_symbols))
-        ]
-
-
-_index = cache(_Index)
-
-
-def candidates(text: str, triggers: Callable[[], Triggers]) -> Iterator[int]:
-    """An offset in each statement that may be a site."""
-    has_tests = _compiled(_TEST_FUNCTION).search(text)
-    if not ((has_tests or "assert" in text) and (wanted := triggers())):
-        return
-    index, mentioned = _index(wanted), Memo()
-
-    def mentions_any(words: set[str]) -> bool:
-        return "" in words or any(mentioned(w, partial(text.__contains__, w)) for w in words)
-
-    imports = "\n".join(_compiled(_IMPORT).findall(text))
-    # `from numpy import allclose as near` makes every assertion of the file a candidate.
-    renaming = " ".join(line for line in imports.split("import") if "as" in line.split())
-    aliases = _compiled(index.renamed).findall(renaming)
-    all_is_builtin = "*" not in imports and _words(imports).isdisjoint((b"all", b"any"))
-    rest = _compiled(_REST).match
-    for wrapper in _compiled(_WRAPPER).finditer(text):
-        start = wrapper.start()
-        whole = None if aliases else rest(text, start, start + _LONGEST)
-        if whole and len(code := whole[0]) < _LONGEST:
-            needed = _mentions_needed(code, index, all_is_builtin)
-            if not (needed and mentions_any(needed)):
-                continue
-        if not _compiled(_PROSE).fullmatch(_line_before(text, start)):
-            yield start
-    if has_tests and index.bare:
-        for pattern, needed in (index.bare | {f"({alias})": {""} for alias in aliases}).items():
-            for name in _compiled(pattern).finditer(text):
-                start = name.start(1)
-                is_used = _compiled(_USED).fullmatch(_line_before(text, start))
-                if not is_used and mentions_any(needed):
-                    yield start
+def _from_rarest_letter(word: str) -> str:
+    """ "array_equal" -> "qual". A scan stops at each letter that could start a match."""
+    rarest = max(word[:-1] or word, key=_LETTERS_BY_FREQUENCY.find)
+    return word[word.index(rarest) :]
 
 
 def _line_before(text: str, at: int) -> str:
+    """The start of the line; "" if that is far away."""
     near = text[max(at - 200, 0) : at].replace("\r", "\n")
-    return near.rpartition("\n")[2] if "\n" in near else ""
-
-
-@lru_cache(maxsize=1024)
-def _mentions_needed(code: str, index: _Index, all_is_builtin: bool) -> set[str]:
-    """Of the triggers that match. They see one line, with empty strings and no comments."""
-    if not (woken := index.woken(code)):
-        return set()
-    line = " ".join(_compiled(_NO_CODE).sub(_without_text, code).split())
-    if all_is_builtin and " for " in line and ("all(" in line or "any(" in line):
-        line = _compiled(_OVER_GENERATOR).sub("f", line)
-    woken = woken if line == code else index.woken(line)
-    return {trigger.mention for trigger in woken if _compiled(trigger.pattern).search(line)}
-
-
-def _without_text(mark: re.Match[str]) -> str:
-    if mark[0][0] in "#\\":
-        return " "
-    if "{" not in mark[0]:
-        return '""'
-    # A string with braces may be an f-string, which holds code.
-    fields = " ".join(re.findall(r"\{([^}]*)", mark[0]))
-    return '"' + re.sub(r"[][(){,]", "`", fields) + '"'
+    if "\n" not in near:
+        return ""
+    return near.rpartition("\n")[2]

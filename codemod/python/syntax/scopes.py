@@ -3,23 +3,23 @@
 import ast
 import builtins
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
-from codemod.core import names
-from codemod.core.lazy import lazy
 from codemod.python.libraries import LIBRARIES
-from codemod.python.syntax.nodes import blocks, is_constant, last_name, own_nodes, touches
+from codemod.python.syntax.bindings import NUMPY_LOOKALIKES as NUMPY_LOOKALIKES
+from codemod.python.syntax.bindings import attribute_of_self, bound_by, through_helpers
+from codemod.python.syntax.nodes import blocks, is_constant, last_line, own_nodes, touches
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 # The commonest statements that hold no others of the same scope.
-_FLAT = (ast.Expr, ast.Assign, ast.Assert, ast.Return, *DEFINITIONS)
+_WITHOUT_BLOCKS = (ast.Expr, ast.Assign, ast.Assert, ast.Return, *DEFINITIONS)
 # It keeps the time linear where one name is bound again and again.
 _MOST_BINDINGS = 16
-# Libraries with a NumPy of their own.
-NUMPY_LOOKALIKES = names("torch jax cupy tensorflow mxnet autograd pennylane dask mindspore keras")
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Binding(NamedTuple):
@@ -27,257 +27,223 @@ class Binding(NamedTuple):
     # The block that holds the statement, and the compound statement that holds the block.
     block: list[ast.stmt]
     parent: ast.AST
+    # The full name of what an import binds.
     imports: str | None = None
+    # None where the statement does not show it.
     value: ast.expr | None = None
 
 
 class Scope:
+    """The module, a class or a function."""
+
     def __init__(
-        self, node: ast.Module | Definition, parent: "Scope | None", walruses: list[int]
+        self, node: ast.Module | Definition, parent: "Scope | None", walrus_lines: list[int]
     ) -> None:
-        """`walruses` are the file's lines that hold `:=`."""
         self.node = node
         self.parent = parent
-        self._walruses = walruses
-        outer = parent.chain if parent else []
-        self._visible = [scope for scope in outer if not isinstance(scope.node, ast.ClassDef)]
-        self._bindings: dict[str, list[Binding]] = {}
-        self._outer_names: set[str] = set()
-        self._annotations: dict[str, ast.expr | None] = {}
-        self._meanings: dict[str, str | None] = {}
+        self._walrus_lines = walrus_lines
+        self._outer_scopes: list[Scope] = []
+        if parent:
+            # A method does not see the names of its class.
+            self._outer_scopes = [s for s in parent.chain if not isinstance(s.node, ast.ClassDef)]
+        # Those that `global` or `nonlocal` declares. Reading `bindings` fills it.
+        self._declared_names: set[str] = set()
+        self._full_names: dict[str, str | None] = {}
 
     @property
     def chain(self) -> list["Scope"]:
         """The scopes whose names are visible here, innermost first."""
-        # Not stored: a cycle would leave the whole tree to the garbage collector.
-        return [self, *self._visible]
+        return [self, *self._outer_scopes]
 
-    @lazy
+    @cached_property
     def bindings(self) -> dict[str, list[Binding]]:
-        """By name, and under `*` the star imports.
+        """By name, in the order of the text. See `bindings.py` for the made-up names."""
+        found: dict[str, list[Binding]] = {}
+        if isinstance(self.node, FUNCTIONS):
+            for parameter in self._parameters():
+                found[parameter.arg] = [Binding(self.node, self.node.body, self.node)]
+        self._collect(self.node.body, self.node, found)
+        if self.parent:
+            for name in self._declared_names & found.keys():
+                found[name] += self.parent.lookup(name)
+        return found
 
-        `self.x` holds an attribute, `x[]` what is put into x, and `x:` the types asserted of x.
-        """
-        node = self.node
-        if isinstance(node, FUNCTIONS):
-            given = node.args
-            listed = (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg)
-            for argument in filter(None, listed):
-                self._bind(argument.arg, Binding(node, node.body, node))
-                self._annotations[argument.arg] = argument.annotation
-        self._collect(node.body, node)
-        for name in self._outer_names & self._bindings.keys():
-            self._bindings[name] += self.parent.lookup(name) if self.parent else []
-        return self._bindings
-
-    @lazy
+    @cached_property
     def imports(self) -> list[tuple[str, Binding]]:
-        return [(name, b) for name, found in self.bindings.items() for b in found if b.imports]
+        found = []
+        for name, bindings in self.bindings.items():
+            found += [(name, binding) for binding in bindings if binding.imports]
+        return found
 
     @property
     def enclosing_class(self) -> "Scope | None":
         if isinstance(self.node, ast.ClassDef):
             return self
-        return self.parent.enclosing_class if self.parent else None
+        return self.parent and self.parent.enclosing_class
 
     def owner(self, name: str) -> "Scope | None":
+        """The innermost visible scope that binds the name."""
         if name in self.bindings:
             return self
-        for scope in self._visible:
+        for scope in self._outer_scopes:
             if name in scope.bindings:
                 return scope
         return None
 
     def lookup(self, name: str) -> list[Binding]:
-        owner = self.owner(name)
-        return owner.bindings[name] if owner else []
+        if owner := self.owner(name):
+            return owner.bindings[name]
+        return []
 
     def reaching(self, name: str, use: ast.expr, certainly: bool = False) -> list[Binding]:
-        """The bindings that may be in force at a use. `certainly` wants one that must have run."""
-        if certainly and name not in self.bindings:
-            return []
-        found = self.lookup(name)
-        if len(found) < 2 and not certainly:
-            return found
-        if name in self.bindings and name not in self._outer_names and hasattr(use, "lineno"):
-            stop = bisect_right(found, (use.lineno, use.col_offset), key=_in_force_from)
-            for index in range(stop - 1, max(stop - _MOST_BINDINGS, 0) - 1, -1):
-                if (block := found[index].block) and use.lineno <= (block[-1].end_lineno or 0):
-                    # A later one in a loop comes round again.
-                    later = found[stop : stop + _MOST_BINDINGS]
-                    return found[index:stop] + [
-                        b
-                        for b in later
-                        if isinstance(b.parent, ast.For | ast.While)
-                        and found[index].statement.lineno < b.parent.lineno <= use.lineno
-                    ]
+        """The bindings that may be in force at a use.
+
+        With `certainly`, there are none unless one in this scope must have run.
+        """
         if certainly:
-            return []
+            return self._since_last_certain(name, use)
+        found = self.lookup(name)
+        if len(found) < 2:
+            return found
+        if latest := self._since_last_certain(name, use):
+            return latest
         if len(found) <= _MOST_BINDINGS:
             return found
-        # One that shows nothing stands for the rest.
+        # One that shows no value stands for the rest.
         return [*found[:_MOST_BINDINGS], found[_MOST_BINDINGS]._replace(value=None)]
 
     def values(self, node: ast.expr) -> list[ast.expr | None]:
         """What a name or `self.x` is bound to here; None for a binding that does not show it."""
-        name = node.id if isinstance(node, ast.Name) else _attribute_of_self(node)
-        return [binding.value for binding in self.reaching(name, node)] if name else []
+        name = node.id if isinstance(node, ast.Name) else attribute_of_self(node)
+        if not name:
+            return []
+        return [binding.value for binding in self.reaching(name, node)]
 
     def annotation(self, name: str) -> str | None:
         """The full name of a parameter's type, if nothing else binds the parameter."""
-        node = self._annotations.get(name) if len(self.bindings.get(name, ())) == 1 else None
-        return self.resolve(node) if node else None
+        if len(self.bindings.get(name, ())) != 1:
+            return None
+        for parameter in self._parameters():
+            if parameter.arg == name and parameter.annotation:
+                return self.resolve(parameter.annotation)
+        return None
 
     def resolve(self, node: ast.expr) -> str | None:
-        """The full name of an imported or built-in thing, such as `numpy.allclose`."""
+        """The full name of an imported or built-in thing.
+
+        `np.allclose` -> "numpy.allclose"; `len` -> "builtins.len"; a variable -> None.
+        A name that a later star import may have rebound -> "uncertain.numpy.isclose".
+        """
         if isinstance(node, ast.Attribute):
             base = self.resolve(node.value)
-            return base and _through_helpers(f"{base}.{node.attr}")
+            return base and through_helpers(f"{base}.{node.attr}")
         if not isinstance(node, ast.Name):
             return None
         owner = self.owner(node.id) or self.chain[-1]
-        if node.id not in owner._meanings:
-            owner._meanings[node.id] = owner._meaning(node.id)
-        return owner._meanings[node.id]
+        if node.id not in owner._full_names:
+            owner._full_names[node.id] = owner._full_name(node.id)
+        return owner._full_names[node.id]
 
-    def _meaning(self, name: str) -> str | None:
+    def _full_name(self, name: str) -> str | None:
         # `np = None` under `except ImportError` does not change what a working `np` is.
-        if found := [b for b in self.lookup(name) if not is_constant(b.value, None)]:
-            meanings = {binding.imports for binding in found}
-            return meanings.pop() if len(meanings) == 1 else None
-        if self.parent:
+        bindings = [b for b in self.lookup(name) if not is_constant(b.value, None)]
+        if not bindings:
+            return None if self.parent else self._unbound_name(name)
+        full_names = {binding.imports for binding in bindings}
+        if len(full_names) > 1:
             return None
-        stars = [binding.imports or "" for binding in self.lookup("*")]
+        full_name = full_names.pop()
+        if full_name and full_name not in LIBRARIES and self._may_be_rebound(full_name, bindings[-1]):
+            return f"uncertain.{full_name}"
+        return full_name
+
+    def _unbound_name(self, name: str) -> str | None:
+        """It comes from a star import, or is built in."""
+        stars = self.lookup("*")
         if name in ("np", "numpy"):
             # Tests often get it from a helper's star import.
-            is_doubtful = any(star.partition(".")[0] in NUMPY_LOOKALIKES for star in stars)
-            return None if is_doubtful else "numpy"
+            packages = {(star.imports or "").partition(".")[0] for star in stars}
+            return "numpy" if packages.isdisjoint(NUMPY_LOOKALIKES) else None
         if name in LIBRARIES:
             return name
-        # The last star import wins.
-        libraries = [star for star in stars if star in LIBRARIES]
-        is_builtin = hasattr(builtins, name) and name not in ("all", "any")
-        return f"{libraries[-1]}.{name}" if libraries and not is_builtin else f"builtins.{name}"
+        library_stars = [star for star in stars if star.imports in LIBRARIES]
+        is_builtin = hasattr(builtins, name)
+        if not library_stars or (is_builtin and name not in ("all", "any")):
+            return f"builtins.{name}"
+        full_name = f"{library_stars[-1].imports}.{name}"
+        if not self._may_be_rebound(full_name, library_stars[-1]):
+            return full_name
+        return f"builtins.{name}" if is_builtin else f"uncertain.{full_name}"
 
-    def _bind(self, name: str, binding: Binding) -> None:
-        self._bindings.setdefault(name, []).append(binding)
+    def _may_be_rebound(self, full_name: str, binding: Binding) -> bool:
+        """Whether a star import after the binding may replace this function of a library."""
+        library = full_name.rpartition(".")[0]
+        if library not in LIBRARIES:
+            return False
+        for star in self.bindings.get("*", ()):
+            is_later = _in_force_from(star) > _in_force_from(binding)
+            if is_later and star.imports not in (library, f"{library}.testing"):
+                return True
+        return False
 
-    def _collect(self, block: list[ast.stmt], parent: ast.AST) -> None:
+    def _since_last_certain(self, name: str, use: ast.expr) -> list[Binding]:
+        """The last binding that must have run before the use, and those that may have since."""
+        found = self.bindings.get(name)
+        if not found or name in self._declared_names or not hasattr(use, "lineno"):
+            return []
+        stop = bisect_right(found, (use.lineno, use.col_offset), key=_in_force_from)
+        for index in reversed(range(max(stop - _MOST_BINDINGS, 0), stop)):
+            certain = found[index]
+            if certain.block and use.lineno <= last_line(certain.block[-1]):
+                later = found[stop : stop + _MOST_BINDINGS]
+                return found[index:stop] + [b for b in later if _loops_back(b, certain, use)]
+        return []
+
+    def _parameters(self) -> list[ast.arg]:
+        if not isinstance(self.node, FUNCTIONS):
+            return []
+        given = self.node.args
+        listed = (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg)
+        return [parameter for parameter in listed if parameter]
+
+    def _collect(
+        self, block: list[ast.stmt], parent: ast.AST, found: dict[str, list[Binding]]
+    ) -> None:
         for statement in block:
-            for name, imports, value in _bound_by(statement):
-                self._bind(name, Binding(statement, block, parent, imports, value))
-            if self._walruses and touches(statement, self._walruses):
-                for walrus in () if isinstance(statement, DEFINITIONS) else own_nodes(statement):
-                    if isinstance(walrus, ast.NamedExpr):
-                        # An empty block: whether it has run is never certain.
-                        self._bind(walrus.target.id, Binding(statement, [], statement))
-            if isinstance(statement, _FLAT):
+            for name, value, imports in bound_by(statement):
+                binding = Binding(statement, block, parent, imports, value)
+                found.setdefault(name, []).append(binding)
+            if self._walrus_lines and touches(statement, self._walrus_lines):
+                for name in _walrus_targets(statement):
+                    # With an empty block, since it is never certain that it has run.
+                    found.setdefault(name, []).append(Binding(statement, [], statement))
+            if isinstance(statement, _WITHOUT_BLOCKS):
                 continue
             if isinstance(statement, ast.Global | ast.Nonlocal):
-                self._outer_names.update(statement.names)
+                self._declared_names.update(statement.names)
             for inner in blocks(statement):
-                self._collect(inner, statement)
+                self._collect(inner, statement, found)
 
 
-_Bound = tuple[str, str | None, ast.expr | None]
-_TELLING_CALLS = names("append extend isinstance assertIsInstance")
-
-
-def _bound_by(statement: ast.stmt) -> Iterable[_Bound]:
-    # Patterns are slow, so the commonest statements are read without them.
-    if isinstance(statement, ast.Assign):
-        return [b for target in statement.targets for b in _assigned(target, statement.value)]
-    if isinstance(statement, (ast.Expr, ast.Assert)):
-        call = statement.value if isinstance(statement, ast.Expr) else statement.test
-        is_telling = isinstance(call, ast.Call) and last_name(call.func) in _TELLING_CALLS
-        return _told_by(statement) if is_telling else ()
+def _walrus_targets(statement: ast.stmt) -> Iterator[str]:
     if isinstance(statement, DEFINITIONS):
-        return [(statement.name, None, None)]
-    return _bound_by_others(statement)
+        return
+    for node in own_nodes(statement):
+        if isinstance(node, ast.NamedExpr):
+            yield node.target.id
 
 
-def _told_by(statement: ast.stmt) -> Iterator[_Bound]:
-    match statement:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend"), [value])):
-            yield f"{name}[]", None, value
-        case ast.Assert(ast.Call(ast.Name("isinstance"), [ast.Name(name), kind])) | ast.Expr(
-            ast.Call(ast.Attribute(_, "assertIsInstance"), [ast.Name(name), kind, *_])
-        ):
-            yield f"{name}:", None, kind
-
-
-def _bound_by_others(statement: ast.stmt) -> Iterator[_Bound]:
-    match statement:
-        case ast.AnnAssign(target, _, value):
-            yield from _assigned(target, value)
-        case ast.Import(aliases):
-            for alias in aliases:
-                root = alias.name.partition(".")[0]
-                yield alias.asname or root, alias.name if alias.asname else root, None
-        case ast.ImportFrom(module, aliases, level):
-            package = "." * level + (module or "")
-            for alias in aliases:
-                full = package if alias.name == "*" else f"{package}.{alias.name}"
-                yield alias.asname or alias.name, _through_helpers(full), None
-        case ast.AugAssign(target, operator, value):
-            yield from _assigned(target, ast.BinOp(target, operator, value))
-        case ast.For(target, values) | ast.AsyncFor(target, values):
-            # The collection shows the kind of data in the item.
-            yield from _assigned(target, ast.Subscript(values, ast.Constant(0)))
-        case ast.With(items) | ast.AsyncWith(items):
-            for target in filter(None, (item.optional_vars for item in items)):
-                yield from _assigned(target, None)
-        case ast.Delete(targets):
-            for target in targets:
-                yield from _assigned(target, None)
-        case ast.Try(handlers=handlers) | ast.TryStar(handlers=handlers):
-            yield from ((handler.name, None, None) for handler in handlers if handler.name)
-        case ast.Match(cases=cases):
-            for node in (node for case in cases for node in ast.walk(case.pattern)):
-                if captured := getattr(node, "name", None) or getattr(node, "rest", None):
-                    yield captured, None, None
-
-
-def _assigned(target: ast.expr, value: ast.expr | None) -> Iterator[_Bound]:
-    if isinstance(target, ast.Name):
-        is_import = isinstance(value, ast.Call) and last_name(value.func) == "importorskip"
-        match value if is_import else None:
-            case ast.Call(_, [ast.Constant(str(module)), *_]):
-                yield target.id, module, None
-            case _:
-                yield target.id, None, value
-    elif isinstance(target, ast.Tuple | ast.List):
-        values = value.elts if isinstance(value, ast.Tuple | ast.List) else []
-        for index, item in enumerate(target.elts):
-            unpacked = value and ast.Subscript(value, ast.Constant(index))
-            yield from _assigned(
-                item, values[index] if len(values) == len(target.elts) else unpacked
-            )
-    elif isinstance(target, ast.Starred):
-        yield from _assigned(target.value, None)
-    elif isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
-        yield f"{target.value.id}[]", None, value
-    elif name := _attribute_of_self(target):
-        yield name, None, value
+def _loops_back(later: Binding, certain: Binding, use: ast.expr) -> bool:
+    """Whether a loop leads from a binding below the use back to it, and not past `certain`."""
+    loop = later.parent
+    if not isinstance(loop, ast.For | ast.While):
+        return False
+    return certain.statement.lineno < loop.lineno <= use.lineno
 
 
 def _in_force_from(binding: Binding) -> tuple[int, int]:
+    """The line and column: the start of a compound statement, and the end of any other."""
     statement = binding.statement
     if hasattr(statement, "body") or isinstance(statement, ast.Match):
         return statement.lineno, statement.col_offset
-    return statement.end_lineno or 0, statement.end_col_offset or 0
-
-
-def _attribute_of_self(node: ast.expr) -> str | None:
-    match node:
-        case ast.Attribute(ast.Name("self" | "cls"), attribute):
-            return f"self.{attribute}"
-    return None
-
-
-def _through_helpers(name: str) -> str:
-    """`helpers.np` is NumPy, as test helpers pass it on. `jax.numpy` is not."""
-    package, _, last = name.rpartition(".")
-    if last != "np" or package.partition(".")[0] in {*NUMPY_LOOKALIKES, "builtins"}:
-        return name
-    return "numpy" if package else name
+    return last_line(statement), statement.end_col_offset or 0

@@ -4,48 +4,76 @@ import ast
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache, partial, wraps
+from typing import Any, TypeVar, cast
 
-from codemod.core import Context, Memo, Source
+from codemod.core import Context, Source
 from codemod.core.engine import Divisible
-from codemod.core.lazy import lazy
 from codemod.python.syntax import prefilter
 from codemod.python.syntax.assertions import Assertion, read_assertion
 from codemod.python.syntax.bounds import read_bound
 from codemod.python.syntax.comparisons import Comparison, read_comparison
 from codemod.python.syntax.module import Module
-from codemod.python.syntax.nodes import blocks, first_line, own_nodes
+from codemod.python.syntax.nodes import blocks, first_line, last_line, own_nodes
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Definition, Scope
 
 _TEST_PATH = re.compile(r"(?i)(?:^|[/_.])(?:unit)?test|tests?(?:\.py$|/)|conftest")
-_SKIPPED_FOR = re.compile(r"""importorskip\(\s*["']([\w.]+)""")
+_IMPORT_OR_SKIP = re.compile(r"""importorskip\(\s*["']([\w.]+)""")
 # A compound statement, and the one of its blocks that leads to the site.
 Step = tuple[ast.stmt, list[ast.stmt]]
+# A statement, its scope, and the steps from the module down to it.
 Place = tuple[ast.stmt, Scope, tuple[Step, ...]]
+Cached = TypeVar("Cached", bound=Callable[..., Any])
+Fact = TypeVar("Fact")
+
+
+def per_file(function: Cached) -> Cached:
+    """`functools.cache` for a function whose first argument is a File.
+
+    It forgets a file when the next one comes, so that a run does not keep every tree.
+    """
+
+    @lru_cache(maxsize=1)
+    def cache_for(file: "File") -> Callable[..., Any]:
+        return cache(partial(function, file))
+
+    @wraps(function)
+    def cached(file: "File", *arguments: object) -> Any:
+        return cache_for(file)(*arguments)
+
+    return cast(Cached, cached)
 
 
 class File(Module):
+    """A parsed file, with its scopes and what it imports."""
+
     def __init__(self, source: Source, context: Context) -> None:
+        super().__init__(source)
+        self.context = context
         candidates = prefilter.candidates(source.text, lambda: context.triggers)
         self.candidate_lines = sorted(map(source.line, candidates))
-        super().__init__(source, self.candidate_lines)
-        self.context = context
-        self._walruses = self.lines_with(":=")
-        self.scope = Scope(self.tree, None, self._walruses)
-        self.once = Memo()
+        self._walrus_lines = self.lines_with(":=")
+        self.scope = Scope(self.tree, None, self._walrus_lines)
         self._scopes: dict[ast.AST, Scope] = {}
+        self._facts: dict[object, Any] = {}
+
+    def once(self, key: object, compute: Callable[[], Fact]) -> Fact:
+        if key not in self._facts:
+            self._facts[key] = compute()
+        return cast(Fact, self._facts[key])
 
     def scope_of(self, node: Definition, outer: Scope) -> Scope:
         if node not in self._scopes:
-            self._scopes[node] = Scope(node, outer, self._walruses)
+            self._scopes[node] = Scope(node, outer, self._walrus_lines)
         return self._scopes[node]
 
     def lines_with(self, pattern: str) -> list[int]:
         return [self.source.line(found.start()) for found in re.finditer(pattern, self.source.text)]
 
     def statements_on(self, lines: list[int]) -> Iterator[Place]:
-        """Those that stand on one of these sorted lines, a compound one with its first lines."""
+        """The statements on these sorted lines. Of a compound one, only the head counts."""
         return self._search(lines, self.tree.body, self.scope, ())
 
     def _search(
@@ -53,73 +81,81 @@ class File(Module):
     ) -> Iterator[Place]:
         position = 0
         while position < len(block):
-            index = bisect_left(lines, first_line(block[position]))
+            statement = block[position]
+            index = bisect_left(lines, first_line(statement))
             if index == len(lines):
                 return
-            if lines[index] > (block[position].end_lineno or 0):
-                position = bisect_left(
-                    block, lines[index], position, key=lambda s: s.end_lineno or 0
-                )
+            line = lines[index]
+            if line > last_line(statement):
+                position = bisect_left(block, line, position, key=last_line)
                 continue
-            statement, position = block[position], position + 1
+            position += 1
             inner_blocks = blocks(statement)
-            if not inner_blocks or lines[index] <= inner_blocks[0][0].lineno:
+            if not inner_blocks or line <= inner_blocks[0][0].lineno:
                 yield statement, scope, path
-            inner = self.scope_of(statement, scope) if isinstance(statement, DEFINITIONS) else scope
-            for inner_block in inner_blocks:
-                yield from self._search(
-                    lines, inner_block, inner, (*path, (statement, inner_block))
-                )
+            inner_scope = scope
+            if isinstance(statement, DEFINITIONS):
+                inner_scope = self.scope_of(statement, scope)
+            for inner in inner_blocks:
+                yield from self._search(lines, inner, inner_scope, (*path, (statement, inner)))
 
-    @lazy
+    @cached_property
     def packages(self) -> dict[Scope, set[str]]:
         """The top-level packages that each scope imports. A relative import is of ""."""
         found: dict[Scope, set[str]] = {}
         for statement, scope, _ in self.statements_on(self.lines_with(r"import\b|importorskip")):
-            if isinstance(statement, ast.Import):
-                modules = [alias.name for alias in statement.names]
-            elif isinstance(statement, ast.ImportFrom):
-                modules = ["" if statement.level else statement.module or ""]
-            else:
-                modules = [] if blocks(statement) else _SKIPPED_FOR.findall(self.text(statement))
-            found.setdefault(scope, set()).update(name.partition(".")[0] for name in modules)
+            for module in self._modules_imported_by(statement):
+                found.setdefault(scope, set()).add(module.partition(".")[0])
         return found
 
-    @lazy
+    def _modules_imported_by(self, statement: ast.stmt) -> list[str]:
+        if isinstance(statement, ast.Import):
+            return [alias.name for alias in statement.names]
+        if isinstance(statement, ast.ImportFrom):
+            return ["." * statement.level + (statement.module or "")]
+        if blocks(statement):
+            return []
+        return _IMPORT_OR_SKIP.findall(self.text(statement))
+
+    @cached_property
     def libraries(self) -> frozenset[str]:
         """The top-level packages that the file imports anywhere."""
         return frozenset[str]().union(*self.packages.values())
 
     def imports_any(self, libraries: frozenset[str]) -> bool:
-        is_mentioned = self.once(libraries, lambda: any(map(self.mentions, libraries)))
-        return is_mentioned and not self.libraries.isdisjoint(libraries)
+        return not self.libraries.isdisjoint(libraries)
 
+    @per_file
     def mentions(self, text: str) -> bool:
-        return self.once(("mentions", text), lambda: text in self.source.text)
+        return text in self.source.text
 
     @property
     def module_name(self) -> str:
         return os.path.basename(self.source.path).removesuffix(".py")
 
     def is_same_name(self, spelled: str | None, full_name: str) -> bool:
-        """`spelled` may be relative to this file, as in `..utils.close`."""
+        """In pkg/tests/test_a.py, "..utils.close" is the same name as "pkg.utils.close"."""
         if not spelled or not spelled.startswith("."):
             return spelled == full_name
         rest = spelled.lstrip(".")
         folders = [name for name in self.source.path.split("/")[:-1] if name != ".."]
         levels_up = len(spelled) - len(rest) - 1
-        found = [*folders[: max(len(folders) - levels_up, 0)], *rest.split(".")]
-        found = [name for name in found if name != "__init__"]
-        # The path may start above the package, or inside it.
-        return all(a == b for a, b in zip(found[::-1], full_name.split(".")[::-1], strict=False))
+        parts = folders[: max(len(folders) - levels_up, 0)] + rest.split(".")
+        parts = [name for name in parts if name != "__init__"]
+        # The path may start above the package, or inside it, so only the ends are compared.
+        pairs = zip(reversed(parts), reversed(full_name.split(".")), strict=False)
+        return all(ours == theirs for ours, theirs in pairs)
 
 
 @dataclass
 class Site(Divisible):
+    """An assertion, or an expression that stands as a statement."""
+
     file: File
     scope: Scope
     path: tuple[Step, ...]
     statement: ast.stmt
+    # The statement, or an assertion's call within it.
     node: ast.stmt | ast.Call
     assertion: Assertion | None
     # For one part of `p and q`, the others.
@@ -130,37 +166,37 @@ class Site(Divisible):
         self.start, self.end = self.file.span(self.node)
 
     def parts(self) -> "list[Site]":
-        assertion, source = self.assertion, self.file.source
-        if not (
-            assertion and assertion.expected and not assertion.by_identity and self.stands_alone
-        ):
+        """`assert p and q` -> the sites `assert p` and `assert q`. None if it must stay whole."""
+        assertion = self.assertion
+        if not assertion or not assertion.expected or assertion.by_identity:
             return []
         conditions = _conjuncts(assertion.condition)
-        if len(conditions) < 2 or source.before(self.start).strip():
+        if len(conditions) < 2 or not self._may_be_split(assertion):
             return []
+        parts = []
+        for condition in conditions:
+            others = [other for other in conditions if other is not condition]
+            own = assertion._replace(condition=condition)
+            parts.append(replace(self, assertion=own, siblings=others))
+        return parts
+
+    def _may_be_split(self, assertion: Assertion) -> bool:
+        if not self.stands_alone or not self.file.starts_line(self.node):
+            return False
         # A comment, and the effect of a message, belong to the whole.
-        message = ast.walk(assertion.message) if assertion.message else ()
-        is_computed = (
-            any(isinstance(node, ast.Call) for node in message) and not assertion.is_keyword
-        )
-        if is_computed or "#" in source.text[self.start : self.end]:
-            return []
-        return [
-            replace(
-                self,
-                assertion=assertion._replace(condition=own),
-                siblings=[c for c in conditions if c is not own],
-            )
-            for own in conditions
-        ]
+        if "#" in self.file.text(self.node):
+            return False
+        if assertion.message and not assertion.is_keyword:
+            return not any(isinstance(node, ast.Call) for node in ast.walk(assertion.message))
+        return True
 
-    @lazy
+    @cached_property
     def comparison(self) -> Comparison | None:
-        return read_comparison(self.assertion, self.scope) if self.assertion else None
+        return self.assertion and read_comparison(self.assertion, self.scope)
 
-    @lazy
+    @cached_property
     def bound(self) -> Comparison | None:
-        return read_bound(self.assertion, self.scope) if self.assertion else None
+        return self.assertion and read_bound(self.assertion, self.scope)
 
     @property
     def definitions(self) -> list[str]:
@@ -169,25 +205,29 @@ class Site(Divisible):
 
     @property
     def functions(self) -> list[ast.FunctionDef | ast.AsyncFunctionDef]:
+        """The functions around the site, outermost first."""
         return [step for step, _ in self.path if isinstance(step, FUNCTIONS)]
 
     @property
     def decorators(self) -> list[ast.expr]:
-        return [node for step, _ in self.path for node in getattr(step, "decorator_list", ())]
+        """Those of all classes and functions around the site."""
+        found = []
+        for step, _ in self.path:
+            if isinstance(step, DEFINITIONS):
+                found += step.decorator_list
+        return found
 
     def sees_any(self, libraries: frozenset[str]) -> bool:
         """Whether the module, or a function around the site, imports one of them."""
-        return self.file.imports_any(libraries) and any(
-            not libraries.isdisjoint(self.file.packages.get(scope, ()))
-            for scope in self.scope.chain
-        )
+        packages = self.file.packages
+        return any(not libraries.isdisjoint(packages.get(scope, ())) for scope in self.scope.chain)
+
+    def is_inside(self, block: list[ast.stmt]) -> bool:
+        return block is self.file.tree.body or any(block is own for _, own in self.path)
 
     def comes_after(self, binding: Binding) -> bool:
         """Whether every way to the site leads past the binding."""
-        on_path = binding.block is self.file.tree.body or any(
-            binding.block is block for _, block in self.path
-        )
-        return on_path and self.file.start(binding.statement) < self.start
+        return self.is_inside(binding.block) and self.file.start(binding.statement) < self.start
 
     @property
     def is_in_tests(self) -> bool:
@@ -196,21 +236,26 @@ class Site(Divisible):
 
 
 def _conjuncts(node: ast.expr) -> list[ast.expr]:
-    if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
-        return [part for value in node.values for part in _conjuncts(value)]
-    return [node]
-
-
-def find_sites(source: Source, context: Context) -> Iterator[Site]:
-    return sites_in(File(source, context))
+    """`p and (q and r)` -> [p, q, r]"""
+    if not (isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And)):
+        return [node]
+    found = []
+    for value in node.values:
+        found += _conjuncts(value)
+    return found
 
 
 def sites_in(file: File) -> Iterator[Site]:
     for statement, scope, path in file.statements_on(file.candidate_lines):
-        whole = statement.value if isinstance(statement, ast.Expr) else statement
-        if (assertion := read_assertion(whole, scope)) or whole is not statement:
+        if isinstance(statement, ast.Assert):
+            yield Site(file, scope, path, statement, statement, read_assertion(statement, scope))
+            continue
+        if isinstance(statement, ast.Expr):
+            assertion = read_assertion(statement.value, scope)
             yield Site(file, scope, path, statement, statement, assertion)
-        if not assertion:
-            for node in own_nodes(statement):
-                if isinstance(node, ast.Call) and (assertion := read_assertion(node, scope)):
-                    yield Site(file, scope, path, statement, node, assertion)
+            if assertion:
+                continue
+        # An assertion may be part of an expression, as in `lambda: self.assertTrue(x)`.
+        for node in own_nodes(statement):
+            if isinstance(node, ast.Call) and (assertion := read_assertion(node, scope)):
+                yield Site(file, scope, path, statement, node, assertion)
