@@ -7,12 +7,13 @@ import libcst as cst
 from libcst.codemod import CodemodCommand
 
 from codemod import rules as all_rules
-from codemod.core import Evidence, Language, Settings
+from codemod.core import Evidence, Language, Outcome, Settings
 from codemod.core.engine import rewritten
 from codemod.core.ignores import is_generated
 from codemod.project import style
-from codemod.project.discover import is_excluded, relative
+from codemod.project.discover import Job, is_excluded, relative
 from codemod.project.keys import checked
+from codemod.project.runner import examine
 from codemod.project.settings import Projects
 from codemod.python.source import PythonSource
 
@@ -44,15 +45,19 @@ class AssertionTransformer(cst.CSTTransformer):
             "concise": concise,
             "line-length": line_length,
         }
-        self._settings = Settings(**checked({k: v for k, v in given.items() if v is not None}))
+        chosen = {key: value for key, value in given.items() if value is not None}
+        self._settings = Settings(**checked(chosen))
 
     def leave_Module(self, original_node: cst.Module, updated_node: cst.Module) -> cst.Module:
+        source = PythonSource("", updated_node.code)
+        if is_generated(source):
+            return updated_node
         width = self._settings.line_length or style.PYTHON_WIDTH
-        return _migrated(updated_node, "", self._settings, width)
+        return _migrated(updated_node, all_rules.apply(source, self._settings, width, Evidence()))
 
 
 class AssertionCommand(CodemodCommand):
-    """For `python -m libcst.tool codemod`. Each file gets the settings of its project."""
+    """For `python -m libcst.tool codemod`. It treats each file as `codemod run` does."""
 
     DESCRIPTION = "Turn assertions that fail silently into ones that explain themselves."
 
@@ -62,17 +67,16 @@ class AssertionCommand(CodemodCommand):
         if is_excluded(path, projects):
             return tree
         settings = projects.of(os.path.dirname(path)).settings
-        width = style.line_width(path, Language.PYTHON, settings)
-        return _migrated(tree, relative(path), settings, width)
+        outcome = examine(Job(relative(path), Language.PYTHON, settings), tree.bytes)
+        if outcome.error:
+            raise outcome.error
+        return _migrated(tree, outcome)
 
 
-def _migrated(module: cst.Module, path: str, settings: Settings, width: int) -> cst.Module:
-    source = PythonSource(path, module.code)
-    if is_generated(source):
+def _migrated(module: cst.Module, outcome: Outcome) -> cst.Module:
+    if outcome.source is None:
         return module
-    text = rewritten(source, all_rules.apply(source, settings, width, Evidence()).findings)
-    return (
-        module
-        if text == source.text
-        else cst.parse_module(text).with_changes(encoding=module.encoding)
-    )
+    text = rewritten(outcome.source, outcome.findings)
+    if text == outcome.source.text:
+        return module
+    return cst.parse_module(text).with_changes(encoding=module.encoding)

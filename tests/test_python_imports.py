@@ -101,3 +101,23 @@ def test_wrapper_that_is_still_used_stays_after_a_split():
     )
     assert new.startswith(text)
     assert new.count("assert_allclose") == 2
+
+
+@pytest.mark.parametrize(
+    ("other_use", "stays"),
+    [
+        ('timeit("allclose(a, b)", globals=globals())', True),
+        ('timeit("f(a)", setup="from __main__ import allclose as f")', True),
+        ('eval(f"allclose({a}, 1)")', True),
+        ('mock.patch(__name__ + ".allclose")', True),
+        ('assert np.allclose(eval("allclose(a, a)"), 1.0)', True),
+        ('"""Compares with allclose(a, b)."""', False),
+        ('assert a.ndim, f"allclose({a}) needs an array"', False),
+        ('print("allclose_or_not")', False),
+    ],
+)
+def test_import_that_only_a_string_uses(other_use, stays):
+    head = f"{NEW}from numpy import allclose\n\n\ndef test_a(a):\n"
+    new = migrate(f"{head}    {other_use}\n    assert allclose(a, 1.0)\n")
+    assert "assert_allclose(a, 1.0" in new
+    assert ("from numpy import allclose" in new) == stays

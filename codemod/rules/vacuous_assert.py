@@ -5,11 +5,12 @@ import re
 
 from codemod.core import Finding, Kind, Rule, Settings, Status, Trigger, names
 from codemod.python.facts import places
+from codemod.python.facts.own_methods import calls_own_wrapper
 from codemod.python.facts.walk import value_of
 from codemod.python.libraries import LIBRARIES, owner
 from codemod.python.syntax.assertions import Assertion
 from codemod.python.syntax.comparisons import REDUCTIONS, Comparison, read_claim, triggers
-from codemod.python.syntax.nodes import last_name
+from codemod.python.syntax.nodes import called_name, last_name
 from codemod.python.syntax.prefilter import SKIP
 from codemod.python.syntax.sites import Site
 
@@ -26,10 +27,15 @@ BOUND_ON_BOOLEAN = (
 )
 NEVER_REACHED = "an assertion returns None, so what follows `and` never runs; write two statements"
 
-_ASSERTERS = ("numpy.testing.assert_", "torch.testing.assert_", "pandas.testing.assert_")
-_TESTING = ("test", "check", "assert", "verify")
+_TESTING_FUNCTIONS = ("numpy.testing.assert_", "torch.testing.assert_", "pandas.testing.assert_")
+_UNITTEST_METHOD = re.compile(r"self\.assert(?!Raises|Warns|Logs|NoLogs)[A-Z]\w+")
+_TEST_PREFIXES = ("test", "check", "assert", "verify")
+_ARRAY_LIBRARIES = names("numpy paddle pandas scipy torch jax cupy")
+# The names of context managers that do not watch for an exception or a warning end so.
+_HARMLESS_CONTEXTS = ("guard", "no_grad", "subTest", "Directory", "errstate", "printoptions")
+
+# Names that show that the code is meant as it stands.
 _MASK_OR_QUERY = re.compile(r"^is|mask|flag|objects|query|_set$|^filter")
-_ARRAY_LIBRARIES = frozenset({"numpy", "paddle", "pandas", "scipy", "torch", "jax", "cupy"})
 # Code that tests, times or warms up the function itself calls it for no result.
 _ABOUT_THE_CALL = re.compile(
     r"(?i)all_?close|is_?close|array_equal|equal_all|time_|bench|error|raise|xfail|warn|crash|leak|smoke"
@@ -42,126 +48,165 @@ _PREDICATE = re.compile(
 
 
 def _triggers(_: Settings) -> list[Trigger]:
-    compared = triggers([*LIBRARIES.values()], *Kind)
-    # (a == b).all(), also with .values; np.all(...); f(a.all(), b.all()).
-    reduced = (
-        r"(?<=\.all)(?:(?:(?<!\w\.all)|(?<=\.values\.all))\(\)(?![:.])"
-        r"|\s*\((?![\w.]*\)|\[?[\w.]+(?:\([^()]*\))? for )|\(\)\s*,[^;]{0,300}?\.all\(\))"
-    )
+    comparisons = triggers([*LIBRARIES.values()], *Kind)
+    call = r"\w+[\s\\]*\("
+    rest_of_tuple = rf"[( ]*{SKIP},{SKIP}\)[) ]*(?:[,;]|$)"
     literal = r"[( ]*(?:[-+.\d]|\w{0,2}[\"'])"
-    tuple_ = rf"[( ]*{SKIP},{SKIP}\)[) ]*(?:[,;]|$)"
-    opening = r"\w+[\s\\]*\("
     numbers = r"(?:[-+.\d(\[]|[\w.]*array ?\()"
-    return [
-        *compared,
+    after_all = (
+        r"(?<=\.all)(?:(?:(?<!\w\.all)|(?<=\.values\.all))\(\)(?![:.])"  # (a == b).all()
+        r"|\s*\((?![\w.]*\)|\[?[\w.]+(?:\([^()]*\))? for )"  # np.all(a == b)
+        r"|\(\)\s*,[^;]{0,300}?\.all\(\))"  # f(a.all(), b.all())
+    )
+    found = [
+        *comparisons,
+        # assertEqual(a.all(), b.all())
         Trigger(REDUCTIONS, names("assertEqual assertEquals assertLess assertLessEqual")),
+        # assertTrue(x for x in xs)
         Trigger(names("for"), pattern=rf"(?:^assert\w*|\ball) ?\([( ]*{SKIP} for "),
-        Trigger(names("assert"), names(","), rf"^assert ?\({tuple_}", opening=opening),
+        # assert (x, "why")
+        Trigger(names("assert"), names(","), rf"^assert ?\({rest_of_tuple}", opening=call),
+        # assertTrue((x, "why"))
         Trigger(
             names("assertTrue assert_"),
             names(","),
-            rf"^\w+ ?\( ?\({tuple_}",
-            opening=rf"{opening}[\s\\]*[(#]",
+            rf"^\w+ ?\( ?\({rest_of_tuple}",
+            opening=rf"{call}[\s\\]*[(#]",
         ),
+        # assertTrue(x, 12)
         Trigger(names("assertTrue"), names(","), rf"^\w+ ?\((?:{literal}|{SKIP}, ?{numbers})"),
+        # assertEqual(a, 1) and assertEqual(b, 2)
         Trigger(names("and"), pattern=r"\) and [\w.]*assert"),
         Trigger(names("and"), pattern=r"[\s\\]+(?:[\w.]+\.)?assert\w+\(", is_bare=True),
-        *(t._replace(pattern=r"[\s\\)]*+[(#]", is_bare=True) for t in compared if not t.partners),
-        Trigger(frozenset({"all"}), pattern=reduced, is_bare=True),
+        Trigger(names("all"), pattern=after_all, is_bare=True),
     ]
-
-
-def judge(site: Site) -> Finding | None:
-    if site.assertion:
-        message = _fault_of(site, site.assertion) if site.assertion.expected else None
-    else:
-        message = _fault_of_bare(site)
-    return Finding(Status.DEFECT, site.start, site.end, message) if message else None
-
-
-def _fault_of_bare(site: Site) -> str | None:
-    assert isinstance(site.statement, ast.Expr)
-    if len(site.functions) != 1 or not site.functions[0].name.lstrip("_").startswith(_TESTING):
-        return None
-    match site.statement.value:
-        case ast.BoolOp(ast.And(), [ast.Call(first), ast.Call(second), *_]):
-            is_none = (site.scope.resolve(first) or "").startswith(_ASSERTERS)
-            is_none |= (
-                re.fullmatch(
-                    r"self\.assert(?!Raises|Warns|Logs|NoLogs)[A-Z]\w+", ast.unparse(first)
-                )
-                is not None
-            )
-            return NEVER_REACHED if is_none and last_name(second).startswith("assert") else None
-        case ast.Call(func, [left, right, *_]) if (site.scope.resolve(func) or "").startswith(
-            _ASSERTERS
-        ):
-            is_method = all(isinstance(side, ast.Call) and not side.args for side in (left, right))
-            return BOTH_REDUCED if is_method and _compares_reductions(site, left, right) else None
-        case ast.Tuple([value, ast.Constant(str()) | ast.JoinedStr()]) | value:
-            return NEVER_ASSERTED if _is_thrown_away(site, value) else None
-
-
-def _claim(site: Site, node: ast.expr) -> Comparison | None:
-    found = read_claim(node, True, site.scope)
-    if found and found.is_method and found.library:
-        is_certain = found.operands and value_of(site, found.operands[0]).is_only(
-            found.library.package
-        )
-        return found if is_certain else None
+    for trigger in comparisons:
+        if not trigger.partners:
+            # np.allclose(a, b), as a statement
+            found.append(trigger._replace(pattern=r"[\s\\)]*+[(#]", is_bare=True))
     return found
 
 
+def judge(site: Site) -> Finding | None:
+    if calls_own_wrapper(site):
+        return None
+    message = None
+    if site.assertion and site.assertion.expected:
+        message = _fault_of_assertion(site, site.assertion)
+    elif not site.assertion and isinstance(site.statement, ast.Expr) and _is_in_test(site):
+        message = _fault_of_expression(site, site.statement.value)
+    if message is None:
+        return None
+    return Finding(Status.DEFECT, site.start, site.end, message)
+
+
+def _fault_of_assertion(site: Site, assertion: Assertion) -> str | None:
+    condition = assertion.condition
+    match condition:
+        case ast.Compare(left, [ast.Eq()], [right]) if _compares_reductions(site, left, right):
+            return BOTH_REDUCED
+        case ast.Compare(left, [ast.Lt() | ast.LtE()], [right]):
+            if _is_difference(_reduced(site, left)) and not _reduced(site, right):
+                return BOUND_ON_BOOLEAN
+        case ast.Attribute(array, "all"):
+            if isinstance(array, ast.Compare) or _comparison(site, array):
+                return NEVER_CALLED
+    is_whole_condition = assertion.tests_truth and not site.siblings
+    if is_whole_condition and _is_always_true(condition):
+        return ALWAYS_TRUE
+    if _is_numpy_all_of_generator(site, condition):
+        return ALWAYS_TRUE
+    if _is_meant_as_equality(site):
+        return MEANT_AS_EQUALITY
+    return None
+
+
+def _fault_of_expression(site: Site, expression: ast.expr) -> str | None:
+    """Of a statement that is only an expression."""
+    match expression:
+        case ast.BoolOp(ast.And(), [ast.Call() as first, ast.Call() as second, *_]):
+            if _is_assertion_call(site, first) and called_name(second).startswith("assert"):
+                return NEVER_REACHED
+        case ast.Call(func, [ast.Call(args=[]) as left, ast.Call(args=[]) as right, *_]) if (
+            _is_testing_function(site, func)
+        ):
+            if _compares_reductions(site, left, right):
+                return BOTH_REDUCED
+        case ast.Tuple([value, ast.Constant(str()) | ast.JoinedStr()]) | value:
+            if _is_thrown_away(site, value):
+                return NEVER_ASSERTED
+    return None
+
+
+def _is_in_test(site: Site) -> bool:
+    """Directly in a function that tests. A nested one may be run to see it raise."""
+    functions = site.functions
+    return len(functions) == 1 and functions[0].name.lstrip("_").startswith(_TEST_PREFIXES)
+
+
+def _is_testing_function(site: Site, function: ast.expr) -> bool:
+    return (site.scope.resolve(function) or "").startswith(_TESTING_FUNCTIONS)
+
+
+def _is_assertion_call(site: Site, call: ast.Call) -> bool:
+    """Whether it certainly returns None, as `np.testing.assert_equal` and `self.assertIn` do."""
+    is_method = _UNITTEST_METHOD.fullmatch(ast.unparse(call.func)) is not None
+    return is_method or _is_testing_function(site, call.func)
+
+
+def _is_always_true(condition: ast.expr) -> bool:
+    if isinstance(condition, ast.Tuple):
+        return not all(isinstance(item, ast.Starred) for item in condition.elts)
+    return isinstance(condition, ast.GeneratorExp)
+
+
+def _is_numpy_all_of_generator(site: Site, condition: ast.expr) -> bool:
+    match condition:
+        case ast.Call(func, [ast.GeneratorExp()], []):
+            return site.scope.resolve(func) == "numpy.all"
+    return False
+
+
+def _comparison(site: Site, node: ast.expr) -> Comparison | None:
+    """A call that certainly compares arrays. Any class may have a method `equal`."""
+    found = read_claim(node, True, site.scope)
+    if not found or not found.is_method or not found.library:
+        return found
+    if found.operands and value_of(site, found.operands[0]).is_only(found.library.package):
+        return found
+    return None
+
+
 def _is_thrown_away(site: Site, value: ast.expr) -> bool:
-    comparison = _claim(site, value)
+    comparison = _comparison(site, value)
     if comparison is None or comparison.library is None:
         return False
-    is_reduced = getattr(getattr(value, "func", None), "attr", None) == "all"
-    if comparison.is_elementwise and comparison.kind is not Kind.CLOSE and not is_reduced:
+    # The builtin all(), and any(), are no sign that arrays are compared.
+    function = value.func if isinstance(value, ast.Call) else None
+    is_array_all = isinstance(function, ast.Attribute) and function.attr == "all"
+    if comparison.is_elementwise and comparison.kind is not Kind.CLOSE and not is_array_all:
         return False
     # Under `with` or `try`, it may be run to see it raise.
-    called = (last_name(getattr(node, "func", node)) for node in site.decorators)
-    return not any(map(_may_watch, places.guards(site))) and not _ABOUT_THE_CALL.search(
-        " ".join([*site.definitions, *called])
-    )
+    if any(map(_may_watch, places.guards(site))):
+        return False
+    names_around = [*site.definitions, *map(called_name, site.decorators)]
+    return not any(map(_ABOUT_THE_CALL.search, names_around))
 
 
 def _may_watch(guard: ast.stmt) -> bool:
     if not isinstance(guard, ast.With):
         return True
-    harmless = ("guard", "no_grad", "subTest", "Directory", "errstate", "printoptions")
-    return not all(
-        isinstance(call := item.context_expr, ast.Call) and last_name(call.func).endswith(harmless)
-        for item in guard.items
-    )
-
-
-def _fault_of(site: Site, assertion: Assertion) -> str | None:
-    is_whole = assertion.tests_truth and not site.siblings
-    match assertion.condition:
-        case ast.Compare(left, [ast.Eq()], [right]) if _compares_reductions(site, left, right):
-            return BOTH_REDUCED
-        case ast.Attribute(ast.Compare(), "all"):
-            return NEVER_CALLED
-        case ast.Attribute(ast.Call() as call, "all") if _claim(site, call):
-            return NEVER_CALLED
-        case ast.Compare(left, [ast.Lt() | ast.LtE()], [right]) if _reduces_difference(site, left):
-            return None if _reduced(site, right) else BOUND_ON_BOOLEAN
-        case ast.GeneratorExp() if is_whole:
-            return ALWAYS_TRUE
-        case ast.Tuple(items) if is_whole and not all(
-            isinstance(item, ast.Starred) for item in items
-        ):
-            return ALWAYS_TRUE
-        case ast.Call(func, [ast.GeneratorExp()], []) if site.scope.resolve(func) == "numpy.all":
-            return ALWAYS_TRUE
-    return MEANT_AS_EQUALITY if _is_meant_as_equality(site, assertion) else None
+    for item in guard.items:
+        call = item.context_expr
+        if not isinstance(call, ast.Call) or not called_name(call).endswith(_HARMLESS_CONTEXTS):
+            return True
+    return False
 
 
 def _compares_reductions(site: Site, left: ast.expr, right: ast.expr) -> bool:
     return (
-        _is_reduced(site, left)
-        and _is_reduced(site, right)
+        _is_all_of_values(site, left)
+        and _is_all_of_values(site, right)
         and site.file.imports_any(_ARRAY_LIBRARIES)
         and not any(map(_ABOUT_REDUCTION.search, site.definitions))
     )
@@ -170,51 +215,49 @@ def _compares_reductions(site: Site, left: ast.expr, right: ast.expr) -> bool:
 def _reduced(
     site: Site, node: ast.expr, reductions: frozenset[str] = REDUCTIONS
 ) -> ast.expr | None:
-    """The `a` of `a.all()` or `np.all(a)`."""
+    """`a.all()` and `np.all(a)` -> `a`"""
     match node:
         case ast.Call(ast.Attribute(array, name), [], []) if name in reductions:
             return array
         case ast.Call(func, [array], []):
             library, name = owner(site.scope.resolve(func))
-            return array if library and name in reductions else None
+            if library and name in reductions:
+                return array
     return None
 
 
-def _is_reduced(site: Site, node: ast.expr) -> bool:
-    """With `all`, and not known to be a mask or a query."""
+def _is_all_of_values(site: Site, node: ast.expr) -> bool:
+    """`a.all()`, where `a` is not known to be a mask or a query."""
     array = _reduced(site, node, names("all"))
     if array is None or isinstance(array, ast.Compare | ast.BoolOp | ast.UnaryOp):
         return False
-    return not _MASK_OR_QUERY.search(last_name(getattr(array, "func", array)))
+    return not _MASK_OR_QUERY.search(called_name(array))
 
 
-def _reduces_difference(site: Site, node: ast.expr) -> bool:
-    inner = _reduced(site, node)
-    while True:
-        match inner:
-            case ast.BinOp(_, ast.Sub(), _):
-                return True
-            case ast.BinOp(part, ast.Div(), _) | ast.Call(ast.Attribute(part, "abs"), [], []):
-                inner = part
-            case ast.Call(func, [part], []) if last_name(func) in ("abs", "fabs", "absolute"):
-                inner = part
-            case _:
+def _is_difference(node: ast.expr | None) -> bool:
+    """`a - b`, also under abs() or divided by something."""
+    match node:
+        case ast.BinOp(_, ast.Sub(), _):
+            return True
+        case ast.BinOp(inner, ast.Div(), _) | ast.Call(ast.Attribute(inner, "abs"), [], []):
+            return _is_difference(inner)
+        case ast.Call(func, [inner], []) if last_name(func) in ("abs", "fabs", "absolute"):
+            return _is_difference(inner)
+    return False
+
+
+def _is_meant_as_equality(site: Site) -> bool:
+    """`assertTrue(len(rows), 12)` and `assertTrue(12, len(rows))`"""
+    match site.node:
+        case ast.Expr(ast.Call(ast.Attribute(_, "assertTrue"), [value, message])):
+            if site.comparison:
                 return False
-
-
-def _is_meant_as_equality(site: Site, assertion: Assertion) -> bool:
-    call = getattr(site.statement, "value", None)
-    if not (site.stands_alone and isinstance(call, ast.Call)):
-        return False
-    if last_name(call.func) != "assertTrue" or len(call.args) != 2 or site.comparison:
-        return False
-    value, message = call.args
-    if isinstance(value, ast.Constant):
-        return bool(value.value) and value.value is not True
-    if isinstance(value, ast.Compare | ast.BoolOp | ast.UnaryOp | ast.Starred):
-        return False
-    name = last_name(value.func if isinstance(value, ast.Call) else value)
-    return _is_numeric_literal(message) and not _PREDICATE.match(name.lower())
+            if isinstance(value, ast.Constant):
+                return bool(value.value) and value.value is not True
+            if isinstance(value, ast.Compare | ast.BoolOp | ast.UnaryOp | ast.Starred):
+                return False
+            return _is_numeric_literal(message) and not _PREDICATE.match(called_name(value).lower())
+    return False
 
 
 def _is_numeric_literal(node: ast.expr) -> bool:

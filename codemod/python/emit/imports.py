@@ -4,16 +4,16 @@ import ast
 import re
 from collections.abc import Iterator
 
-from codemod.core import Edit, Leave
+from codemod.core import Edit, Leave, Reason
 from codemod.python.emit.import_order import NewImport
 from codemod.python.emit.import_places import import_edit
 from codemod.python.libraries import Twin
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, IMPORTS, Binding, Scope
 from codemod.python.syntax.sites import File, Site, per_file
 
-NO_FREE_NAME = (
-    "the names under which the new assertion could be imported mean something else here; "
-    "import it under a free name"
+NO_FREE_NAME = Reason(
+    "the names under which the new assertion could be imported mean something else here",
+    "import it under a free name",
 )
 
 

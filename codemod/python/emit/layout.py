@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from codemod.core import NEWLINE, Leave, display_width
+from codemod.core import NEWLINE, Leave, Reason, display_width
 from codemod.python.emit import lines
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
 from codemod.python.facts.own_methods import refuse_own_wrapper
@@ -16,7 +16,9 @@ from codemod.python.syntax.nodes import parse, same
 from codemod.python.syntax.parsing import statement_error
 from codemod.python.syntax.sites import File, Site, per_file
 
-UNPARSABLE = "the new statement did not parse, which is a bug in codemod; convert it by hand"
+UNPARSABLE = Reason(
+    "the new statement did not parse, which is a bug in codemod", "convert it by hand"
+)
 # Formatters do not count these comments toward a line's length.
 _PRAGMA = re.compile(r"(?i)[# ]*(?:noqa|nosec|(?:type|pyright|pylint|flake8|ruff|isort|codemod):)")
 # A string or a comment may spell a hole by chance, so they are matched too.

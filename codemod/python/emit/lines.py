@@ -11,7 +11,10 @@ _TOKEN = re.compile(
     rf"(?P<gap>(?>(?:\s|\\[\r\n])*))(?P<text>[A-Za-z]{{0,2}}(?:{STRING})|{COMMENT}"
     r"|\.?\d[\w.]*|\w+|\.\.\.|\S)"
 )
-_LINE_BREAK = re.compile(rf"{STRING}|{COMMENT}|(?P<newline>\r\n|\r|\n)(?P<indent>[ \t]*+)(?![\r\n])")
+# In the parentheses of the new call, a backslash before a line break is needless.
+_LINE_BREAK = re.compile(
+    rf"{STRING}|{COMMENT}|(?: *\\)?(?P<newline>\r\n|\r|\n)(?P<indent>[ \t]*+)(?![\r\n])"
+)
 _OPENING = ("(", "[", "{")
 _CLOSING = (")", "]", "}")
 

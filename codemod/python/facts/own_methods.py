@@ -2,14 +2,14 @@
 
 import ast
 
-from codemod.core import Leave
+from codemod.core import Leave, Reason
 from codemod.python.facts.origins import ancestors, family
 from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site, per_file
 
-OWN_WRAPPER = (
-    "the file defines its own version of this assertion method, which may not raise; "
-    "keep the call, or give that method another name"
+OWN_WRAPPER = Reason(
+    "the file defines its own version of this assertion method, which may not raise",
+    "keep the call, or give that method another name",
 )
 
 

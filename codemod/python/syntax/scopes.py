@@ -153,7 +153,11 @@ class Scope:
         if len(full_names) > 1:
             return None
         full_name = full_names.pop()
-        if full_name and full_name not in LIBRARIES and self._may_be_rebound(full_name, bindings[-1]):
+        if (
+            full_name
+            and full_name not in LIBRARIES
+            and self._may_be_rebound(full_name, bindings[-1])
+        ):
             return f"uncertain.{full_name}"
         return full_name
 

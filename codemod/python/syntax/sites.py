@@ -147,7 +147,7 @@ class File(Module):
         return all(ours == theirs for ours, theirs in pairs)
 
 
-@dataclass
+@dataclass(eq=False)
 class Site(Divisible):
     """An assertion, or an expression that stands as a statement."""
 
