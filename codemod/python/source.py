@@ -19,9 +19,9 @@ class PythonSource(Source):
         return next(prefilter.candidates(data.decode("latin-1"), triggers), None) is not None
 
     def sites(self, context: Context) -> Iterator[Site]:
-        from codemod.python.syntax.sites import File, sites_in
+        from codemod.python.syntax.sites import find_sites
 
-        return sites_in(File(self, context))
+        return find_sites(self, context)
 
     def comment_spans(self) -> Iterator[tuple[int, int]]:
         return lexical.comment_spans(self.text)

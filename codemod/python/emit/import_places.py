@@ -20,9 +20,10 @@ from codemod.python.emit.import_order import (
     package_of,
 )
 from codemod.python.facts.vocabulary import NUMERIC_LIBRARIES, TEST_FRAMEWORKS
+from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import first_line, touches
 from codemod.python.syntax.scopes import DEFINITIONS, IMPORTS
-from codemod.python.syntax.sites import File, Place, Site, per_file, sites_in
+from codemod.python.syntax.sites import File, Place, Site, sites_in
 
 _BARRIER = re.compile(
     r"importorskip\(|\bskip(?:Test)?\(|SkipTest|\bsys\.exit\(|\bputenv\(|addsitedir\("

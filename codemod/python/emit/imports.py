@@ -8,8 +8,9 @@ from codemod.core import Edit, Leave, Reason
 from codemod.python.emit.import_order import NewImport
 from codemod.python.emit.import_places import import_edit
 from codemod.python.libraries import Twin
+from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, IMPORTS, Binding, Scope
-from codemod.python.syntax.sites import File, Site, per_file
+from codemod.python.syntax.sites import File, Site
 
 NO_FREE_NAME = Reason(
     "the names under which the new assertion could be imported mean something else here",

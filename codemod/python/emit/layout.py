@@ -11,10 +11,11 @@ from codemod.core import NEWLINE, Leave, Reason, display_width
 from codemod.python.emit import lines
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
 from codemod.python.facts.own_methods import refuse_own_wrapper
+from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.lexical import COMMENT, STRING
 from codemod.python.syntax.nodes import parse, same
 from codemod.python.syntax.parsing import statement_error
-from codemod.python.syntax.sites import File, Site, per_file
+from codemod.python.syntax.sites import File, Site
 
 UNPARSABLE = Reason(
     "the new statement did not parse, which is a bug in codemod", "convert it by hand"

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from codemod.core import Edit, ImportUse, Source
 from codemod.python.syntax.assertions import read_assertion
+from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import blocks, own_nodes, touches
 from codemod.python.syntax.scopes import IMPORTS, Scope
-from codemod.python.syntax.sites import File, Site, per_file
+from codemod.python.syntax.sites import File, Site
 
 # As the total of an ImportUse: the import stays, whatever is rewritten.
 _STAYS = 0

@@ -5,9 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import blocks, called_name, last_name, own_nodes
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Scope
-from codemod.python.syntax.sites import File, per_file
+from codemod.python.syntax.sites import File
 
 # An expression and its scope. None stands for a value that the source does not show.
 Origin = tuple[ast.expr | None, Scope]

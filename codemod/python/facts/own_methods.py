@@ -4,8 +4,9 @@ import ast
 
 from codemod.core import Leave, Reason
 from codemod.python.facts.origins import ancestors, family
+from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.scopes import Scope
-from codemod.python.syntax.sites import File, Site, per_file
+from codemod.python.syntax.sites import File, Site
 
 OWN_WRAPPER = Reason(
     "the file defines its own version of this assertion method, which may not raise",

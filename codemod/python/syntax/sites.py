@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache, partial, wraps
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from codemod.core import Context, Source
@@ -14,6 +14,7 @@ from codemod.core.engine import Divisible
 from codemod.python.syntax import prefilter
 from codemod.python.syntax.assertions import Assertion, read_assertion
 from codemod.python.syntax.bounds import read_bound
+from codemod.python.syntax.caching import forget_file, per_file
 from codemod.python.syntax.comparisons import Comparison, read_comparison
 from codemod.python.syntax.module import Module
 from codemod.python.syntax.nodes import blocks, first_line, last_line, own_nodes
@@ -25,25 +26,7 @@ _IMPORT_OR_SKIP = re.compile(r"""importorskip\(\s*["']([\w.]+)""")
 Step = tuple[ast.stmt, list[ast.stmt]]
 # A statement, its scope, and the steps from the module down to it.
 Place = tuple[ast.stmt, Scope, tuple[Step, ...]]
-Cached = TypeVar("Cached", bound=Callable[..., Any])
 Fact = TypeVar("Fact")
-
-
-def per_file(function: Cached) -> Cached:
-    """`functools.cache` for a function whose first argument is a File.
-
-    It forgets a file when the next one comes, so that a run does not keep every tree.
-    """
-
-    @lru_cache(maxsize=1)
-    def cache_for(file: "File") -> Callable[..., Any]:
-        return cache(partial(function, file))
-
-    @wraps(function)
-    def cached(file: "File", *arguments: object) -> Any:
-        return cache_for(file)(*arguments)
-
-    return cast(Cached, cached)
 
 
 class File(Module):
@@ -243,6 +226,13 @@ def _conjuncts(node: ast.expr) -> list[ast.expr]:
     for value in node.values:
         found += _conjuncts(value)
     return found
+
+
+def find_sites(source: Source, context: Context) -> Iterator[Site]:
+    try:
+        yield from sites_in(File(source, context))
+    finally:
+        forget_file()
 
 
 def sites_in(file: File) -> Iterator[Site]:
