@@ -1,4 +1,4 @@
-"""Runs the test command, and ends all its processes if the run is stopped.
+"""Fills in the test command, runs it, and ends all its processes if the run is stopped.
 
 The command stays in our process group. So it can read the terminal, as a debugger must, and
 Ctrl-C and Ctrl-Z reach both it and us.
@@ -7,13 +7,41 @@ Ctrl-C and Ctrl-Z reach both it and us.
 import contextlib
 import ctypes
 import os
+import re
+import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 
 import psutil
 
+# `${files}` is the shell's own.
+FILES = re.compile(r"(?<!\$)\{files\}")
+# The shell gets the command as one argument, and Linux limits that to 128 KiB.
+_LONGEST_LINE = 100_000
 _SECONDS_TO_STOP = 3
 _PR_SET_CHILD_SUBREAPER = 36
+
+
+def command_lines(template: str, paths: Sequence[str]) -> list[str]:
+    """`pytest {files}` gives `pytest a.py 'b c.py'`, or several lines if one cannot hold all."""
+    pieces = FILES.split(template)
+    if len(pieces) == 1:
+        return [template]
+    if not paths:
+        return []
+    line = shlex.join(map(_as_argument, paths)).join(pieces)
+    if len(os.fsencode(line)) <= _LONGEST_LINE or len(paths) == 1:
+        return [line]
+    half = len(paths) // 2
+    return command_lines(template, paths[:half]) + command_lines(template, paths[half:])
+
+
+def _as_argument(path: str) -> str:
+    """pytest would take `-a.py` for an option, and `@a.py` for a file of options."""
+    if path.startswith(("-", "@")):
+        return f"./{path}"
+    return path
 
 
 def run(command: str) -> int:

@@ -1,45 +1,137 @@
 """--verify: probe every Python site, run the user's tests once, and keep what they confirm."""
 
 import json
+import shlex
 import shutil
+import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from codemod.core import Evidence, Finding, Outcome, RunError, Status
 from codemod.core.ignores import with_ignore_comment
 from codemod.core.questions import ValuesQuestion
 from codemod.project.runner import reexamine
-from codemod.verify.tests import command, journal, verdicts
+from codemod.verify.tests import command, journal, loader, verdicts
+from codemod.verify.tests.environment import project_python
 from codemod.verify.tests.instrument import with_probes
 from codemod.verify.tests.location import new_journal
+from codemod.verify.tests.selection import files_to_run
 from codemod.verify.tests.verdicts import Record, Refusal
 
+# A file that cannot be imported, or `-x` in the project's options, must not stop the other tests.
+_PYTEST = "-m pytest {files} --continue-on-collection-errors --maxfail=0"
 # The shell's statuses for a command that it cannot run or cannot find.
 _NOT_STARTED = (126, 127)
+# pytest ends with 5 where the files hold no test.
+_SUCCESS = (0, 5)
 
 # A probe is known by the path of its file and the start of the condition that it watches.
 _ProbeKey = tuple[str, int]
 _Records = dict[_ProbeKey, list[Record]]
 
 
-def ask_tests(scanned: Iterable[Outcome], tests: str) -> list[Outcome]:
-    # Scan before the journal is opened, since stray probes are taken out only while none is.
-    outcomes = list(scanned)
-    with journal.opened(new_journal()) as log:
-        keys = _install_probes(log, outcomes)
-        if not any(_questions(outcome) for outcome in outcomes):
-            return outcomes
-        status = command.run(tests)
-        records = _read_records(log.folder, keys)
-    if not records and status in _NOT_STARTED:
-        raise RunError(f"--verify: the command could not start (status {status}): {tests}")
-    if not records:
-        raise RunError(
+class TestRun:
+    """What `--verify` does in one run. `announce` gets each command that we filled in."""
+
+    def __init__(self, tests: str, announce: Callable[[str], None]) -> None:
+        self._is_auto = tests == "auto"
+        self._template = tests
+        self._takes_files = self._is_auto or bool(command.FILES.search(tests))
+        self._announce = announce
+        self._statuses: list[int] = []
+        self._probed_files: set[str] = set()
+        self._reached_files: set[str] = set()
+
+    def verified(
+        self, scanned: Iterable[Outcome], wanted: Callable[[Sequence[Outcome]], int] = len
+    ) -> Iterator[Outcome]:
+        """The outcomes, as the tests decide them.
+
+        `wanted` says how many of the outcomes that wait can still join the batch. Only those
+        are probed. If the tests leave room in the batch, the next ones follow.
+        """
+        # Scan before the journal is opened, since stray probes are taken out only while none is.
+        waiting = list(scanned)
+        if not self._takes_files:
+            # The command runs the same tests whichever files are probed.
+            wanted = len
+        while waiting:
+            count = wanted(waiting)
+            if count == 0:
+                break
+            yield from self._round(waiting[:count])
+            waiting = waiting[count:]
+        yield from waiting
+
+    @property
+    def unreached_cause(self) -> str:
+        if any(status not in _SUCCESS for status in self._statuses):
+            return "Some tests failed or could not be imported, and may have stopped before them."
+        if self._probed_files - self._reached_files:
+            example = min(self._probed_files - self._reached_files)
+            return (
+                f"No site ran in some files, such as {example}: their tests may be skipped "
+                "or not selected, or may import an installed copy."
+            )
+        return "Their tests are probably skipped here, or take another branch."
+
+    def _round(self, outcomes: list[Outcome]) -> list[Outcome]:
+        with journal.opened(new_journal()) as log:
+            if not any(_questions(outcome) for outcome in outcomes):
+                return outcomes
+            lines = self._command_lines([outcome for outcome in outcomes if _questions(outcome)])
+            keys = _install_probes(log, outcomes)
+            probed_files = {outcome.path for outcome in outcomes if _questions(outcome)}
+            if not probed_files:
+                return outcomes
+            statuses = [self._run(line) for line in lines]
+            records = _read_records(log.folder, keys)
+        self._probed_files |= probed_files
+        self._reached_files |= {path for path, _ in records}
+        self._statuses += statuses
+        failures = [status for status in statuses if status not in _SUCCESS]
+        # Files that we chose may well hold only sites that no test reaches.
+        if not self._reached_files and (failures or not self._takes_files):
+            raise self._no_site_reached((failures or statuses)[0])
+        return [_decided(outcome, records, bool(failures)) for outcome in outcomes]
+
+    def _command_lines(self, probed: Sequence[Outcome]) -> list[str]:
+        if not self._is_auto:
+            return command.command_lines(self._template, [outcome.path for outcome in probed])
+        template = f"{shlex.quote(project_python())} {_PYTEST}"
+        return command.command_lines(template, files_to_run(probed))
+
+    def _run(self, line: str) -> int:
+        if self._takes_files:
+            self._announce(_abridged(line))
+        return command.run(line)
+
+    def _no_site_reached(self, status: int) -> RunError:
+        if status in _NOT_STARTED:
+            return RunError(
+                f"--verify: the command could not start (status {status}): {self._template}"
+            )
+        question = "Does it run these files, and not an installed copy?"
+        if self._takes_files:
+            question = "Its output above says why: is the project installed, with its test extras?"
+        return RunError(
             f"--verify: the command ended with status {status} and reached no site, so nothing "
-            "is rewritten. Does it run these files, and not an installed copy?"
+            f"is rewritten. {question}"
         )
-    return [_decided(outcome, records, tests_failed=status != 0) for outcome in outcomes]
+
+
+def _abridged(line: str) -> str:
+    """Hundreds of paths would scroll the command itself out of sight."""
+    if len(line) <= 400:
+        return line
+    start = line[:200].rpartition(" ")[0]
+    end = line[-120:].partition(" ")[2]
+    return f"{start} ... {end}"
+
+
+def ask_tests(scanned: Iterable[Outcome], tests: str) -> list[Outcome]:
+    return list(TestRun(tests, lambda line: print(line, file=sys.stderr)).verified(scanned))
 
 
 def _questions(outcome: Outcome) -> list[tuple[Finding, ValuesQuestion]]:
@@ -67,10 +159,7 @@ def _install_probes(log: journal.Journal, outcomes: list[Outcome]) -> list[_Prob
             probed = with_probes(source, numbered, log.folder, log.module)
             contents[outcome.path] = (source.encode(source.text), probed)
 
-    runtime = Path(log.folder, log.module)
-    runtime.mkdir()
-    for part in Path(__file__).with_name("probe").glob("*.py"):
-        shutil.copyfile(part, runtime / part.name)
+    _copy_runtime(log.folder, log.module)
     Path(log.folder, "sites.json").write_text(json.dumps(descriptions))
     Path(log.folder, "records").touch()
 
@@ -79,6 +168,15 @@ def _install_probes(log: journal.Journal, outcomes: list[Outcome]) -> list[_Prob
         if outcome.path in failures:
             outcomes[index] = outcome._replace(findings=(), error=failures[outcome.path])
     return keys
+
+
+def _copy_runtime(folder: str, module: str) -> None:
+    runtime = Path(folder, module)
+    runtime.mkdir()
+    for part in Path(__file__).with_name("probe").glob("*.py"):
+        shutil.copyfile(part, runtime / (part.stem + loader.SUFFIX))
+    code = Path(loader.__file__).read_text() + f"load({str(runtime)!a}, {module!a})\n"
+    Path(folder, f"{module}.load").write_text(code)
 
 
 def _description(question: ValuesQuestion) -> dict[str, object]:

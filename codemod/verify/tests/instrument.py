@@ -19,16 +19,27 @@ _CALL = PROBE_PREFIX + "call"
 _FOLDER = PROBE_PREFIX + "folder"
 # The keyword marks these brackets as ours, so that they can be found again.
 _END = f"), {PROBE_PREFIX}end=0)"
-_SYS_PATH = '__import__("sys").path'
-# Stands in for a Call in a copy of the file that outlives the run: the old assertion decides alone.
-_IDLE_CALL = (
-    '__import__("types").SimpleNamespace('
-    "take=lambda name, value, **end: value, verdict=lambda value, **end: value)"
+# The statements before an assertion. The folder is named in them, since a test's subprocess may
+# not inherit the environment. Builtins are imported, since a test may use their names.
+_OPENING = (
+    "({folder_name} := {folder!a}); "
+    '{call} = __import__("sys").modules.get("{module}") or __import__("builtins").eval('
+    "'{load}', {{'path': {folder_name} + '/{module}.load', 'module': '{module}'}}); "
+    "{call} = {call}.Call({number}); del {folder_name}; "
 )
-# It also matches the probes of 0.1.0, whose calls had no number.
+# Loads the runtime. Where a probe has outlived its run there is none, and the stand-in lets the
+# old assertion decide alone. As text, this costs pytest no time and coverage.py sees no branch.
+_LOAD = (
+    'exec("".join(__import__("linecache").getlines(path)), {}) '
+    'or __import__("sys").modules.get(module) '
+    'or type("Idle", (), {"Call": classmethod(lambda idle, number: idle), '
+    '"take": lambda name, value, **end: value, "verdict": lambda value, **end: value})'
+)
+# What a probe inserts. Earlier releases opened with `sys.path`, and 0.1.0 numbered no call.
 _INSERTED = re.compile(
     (
-        rf"{re.escape(_SYS_PATH)}\.append\({_FOLDER} := .*?\.remove\({_FOLDER}\); "
+        rf"\({_FOLDER} := .*?; del {_FOLDER}; "
+        rf'|__import__\("sys"\)\.path\.append\({_FOLDER} := .*?\.remove\({_FOLDER}\); '
         rf'| {_CALL}\d*\.(?:verdict\(|take\("\w+", )\(|{re.escape(_END)}'
     ).encode()
 )
@@ -46,12 +57,8 @@ def with_probes(
     wrappers = []
     for number, finding, question in numbered:
         call = f"{_CALL}{number}"
-        # The folder is named here, since a test's subprocess may not inherit the environment.
-        opening = (
-            f"{_SYS_PATH}.append({_FOLDER} := {folder!a}); "
-            f'{call} = __import__("{module}").Call({number}) '
-            f'if __import__("importlib.util").util.find_spec("{module}") else {_IDLE_CALL}; '
-            f"{_SYS_PATH}.remove({_FOLDER}); "
+        opening = _OPENING.format(
+            folder_name=_FOLDER, folder=folder, module=module, load=_LOAD, call=call, number=number
         )
         openings.append(Edit(finding.start, finding.start, opening))
         first, last = question.condition
