@@ -39,6 +39,8 @@ class MacroFamily(NamedTuple):
     shortest_opening: int = 0
     # Known to be one statement, so that an `else` may follow without braces.
     is_statement: bool = False
+    # Fatal checks whose condition has to be written out.
+    special_checks: frozenset[str] = frozenset()
     # Relatives that are known, and have no equivalent in another family.
     other_checks: frozenset[str] = frozenset()
     other_throws: frozenset[str] = frozenset()
@@ -71,11 +73,11 @@ GLOG = MacroFamily(
     throw="LOG",
     not_null="CHECK_NOTNULL",
     comparisons={operator: f"CHECK_{suffix}" for operator, suffix in SUFFIXES.items()},
-    other_checks=_spellings("D|P|Q", "CHECK", "|_NOTNULL|_EQ|_NE|_LT|_LE|_GT|_GE")
-    | _spellings(
-        "|D|P|Q", "CHECK_", "NEAR|DOUBLE_EQ|STREQ|STRNE|STRCASEEQ|STRCASENE|INDEX|BOUND|ERR"
-    )
-    | {"RAW_CHECK", "LOG_ASSERT"},
+    special_checks=_spellings("CHECK_", "NEAR|DOUBLE_EQ|STREQ|STRNE|STRCASEEQ|STRCASENE|OK|ERR")
+    | {"PCHECK", "LOG_ASSERT"},
+    other_checks=_spellings("D|Q", "CHECK", "|_NOTNULL|_EQ|_NE|_LT|_LE|_GT|_GE|_OK")
+    | _spellings("D|Q", "CHECK_", "NEAR|DOUBLE_EQ|STREQ|STRNE|STRCASEEQ|STRCASENE")
+    | {"CHECK_INDEX", "CHECK_BOUND", "RAW_CHECK"},
     other_throws=_spellings("|D|P|SYS|RAW_", "LOG", "|_IF|_EVERY_N|_IF_EVERY_N|_FIRST_N"),
 )
 PADDLE = MacroFamily(
@@ -102,7 +104,7 @@ TORCH = MacroFamily(
 )
 TARGETS = {"paddle": PADDLE, "torch": TORCH}
 
-CHECKS = GLOG.checks | GLOG.other_checks
+CHECKS = GLOG.checks | GLOG.special_checks | GLOG.other_checks
 LOGS = GLOG.other_throws | {GLOG.throw}
 ENFORCES = PADDLE.macros
 

@@ -29,7 +29,7 @@ def judge(site: CppSite) -> Finding | None:
         raise Leave(DEBUG_ONLY)
     if site.name.startswith("Q"):
         raise Leave(QUIET)
-    if site.name in GLOG.other_checks:
+    if site.name not in GLOG.checks:
         raise Leave(NO_EQUIVALENT)
     operator = GLOG.operator(site.name)
     operands = conversion.arguments(site, 2 if operator else 1)
