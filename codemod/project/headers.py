@@ -1,10 +1,23 @@
-"""The project's own headers, found without a build and read once in a process."""
+"""The files of a C++ project, found without a build and read once in a process."""
 
 import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 from codemod.core import FileError, Language, Source
-from codemod.project.reading import decode, read_bytes
+from codemod.project import git
+from codemod.project.paths import is_within, upwards
+from codemod.project.reading import decode, language_of, read_bytes
+
+_BUILD_FILE = re.compile(
+    r"CMakeLists\.txt|(?:GNUm|M|m)akefile(?:\.am)?|meson\.build|BUILD|WORKSPACE|\.bazelrc"
+    r"|.*\.(?:cmake|mk|bazel|bzl|gni?|gypi?)"
+)
+# Without git, a folder that holds one of these is a build or an environment.
+_NOT_SOURCE = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta")
 
 
 def included_header(includer: str, name: str) -> Source | None:
@@ -13,30 +26,94 @@ def included_header(includer: str, name: str) -> Source | None:
     return _find(os.path.dirname(includer), name) if "." in name else None
 
 
+def project_files(path: str) -> tuple[Source, ...]:
+    """All C++ and build files of the project around a file, also those that are excluded."""
+    return _sources(_project_root(os.path.dirname(path)))
+
+
 @cache
 def _find(folder: str, name: str) -> Source | None:
-    for root in _roots(folder):
-        if header := _read(os.path.join(root, name)):
-            return header
-    return None
+    for root in _include_roots(folder):
+        path = os.path.join(root, name)
+        if os.path.isfile(path):
+            return _read(os.path.realpath(path))
+    # The build may add any folder to the include path, as for `third_party/x/include/x/log.h`.
+    namesakes = _paths_by_name(_project_root(folder)).get(os.path.basename(name), [])
+    found = [path for path in namesakes if path.replace(os.sep, "/").endswith(f"/{name}")]
+    return _read(found[0]) if len(found) == 1 and "/" in name else None
 
 
 @cache
-def _roots(folder: str) -> tuple[str, ...]:
+def _include_roots(folder: str) -> tuple[str, ...]:
     """The folder and its ancestors within the repository, each also with `include`."""
     folder = os.path.realpath(folder)
     own = tuple(filter(os.path.isdir, (folder, os.path.join(folder, "include"))))
     parent = os.path.dirname(folder)
-    is_top = parent == folder or os.path.exists(os.path.join(folder, ".git"))
-    return own if is_top else own + _roots(parent)
+    if parent == folder or git.is_root(folder):
+        return own
+    return own + _include_roots(parent)
+
+
+@cache
+def _project_root(folder: str) -> str:
+    """The repository, else the outermost folder with a build file, else the working folder."""
+    folder = os.path.realpath(folder)
+    if repository := git.root_of(folder):
+        return repository
+    if built := list(filter(_has_build_file, upwards(folder))):
+        return built[-1]
+    return os.getcwd() if is_within(folder, os.getcwd()) else folder
+
+
+@cache
+def _has_build_file(folder: str) -> bool:
+    names = ("CMakeLists.txt", "Makefile", "meson.build", "WORKSPACE", "MODULE.bazel")
+    return any(os.path.isfile(os.path.join(folder, name)) for name in names)
+
+
+@cache
+def _paths_by_name(root: str) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for path in _listed(root):
+        name = os.path.basename(path)
+        if language_of(name) is Language.CPP or _BUILD_FILE.fullmatch(name):
+            found[name].append(path)
+    return found
+
+
+def _listed(folder: str) -> Iterator[str]:
+    """What git lists, with its submodules. Without git, what a walk finds."""
+    names = None
+    if git.is_root(folder):
+        with suppress(git.GitError):
+            names = git.files_in(folder)
+    if names is None:
+        yield from _walked(folder)
+    for name in names or ():
+        path = os.path.normpath(os.path.join(folder, name))
+        if not language_of(name) and git.is_root(path) and not os.path.islink(path):
+            yield from _listed(path)
+        else:
+            yield path
+
+
+def _walked(root: str) -> Iterator[str]:
+    for folder, folders, files in os.walk(root):
+        if folder != root and any(name in files or name in folders for name in _NOT_SOURCE):
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (os.path.join(folder, name) for name in files)
+
+
+@cache
+def _sources(root: str) -> tuple[Source, ...]:
+    paths = sorted(path for namesakes in _paths_by_name(root).values() for path in namesakes)
+    return tuple(filter(None, map(_read, paths)))
 
 
 @cache
 def _read(path: str) -> Source | None:
-    if not os.path.isfile(path):
-        return None
-    if (real := os.path.realpath(path)) != path:
-        return _read(real)
     try:
         return decode(path, Language.CPP, read_bytes(path))
     except FileError:
