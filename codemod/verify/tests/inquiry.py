@@ -20,7 +20,7 @@ from codemod.verify.tests.selection import files_to_run
 from codemod.verify.tests.verdicts import Record, Refusal
 
 # A file that cannot be imported, or `-x` in the project's options, must not stop the other tests.
-_PYTEST = "-m pytest {files} --continue-on-collection-errors --maxfail=0"
+PYTEST_ARGUMENTS = "-m pytest {files} --continue-on-collection-errors --maxfail=0"
 # The shell's statuses for a command that it cannot run or cannot find.
 _NOT_STARTED = (126, 127)
 # pytest ends with 5 where the files hold no test.
@@ -99,7 +99,7 @@ class TestRun:
     def _command_lines(self, probed: Sequence[Outcome]) -> list[str]:
         if not self._is_auto:
             return command.command_lines(self._template, [outcome.path for outcome in probed])
-        template = f"{shlex.quote(project_python())} {_PYTEST}"
+        template = f"{shlex.quote(project_python())} {PYTEST_ARGUMENTS}"
         return command.command_lines(template, files_to_run(probed))
 
     def _run(self, line: str) -> int:
