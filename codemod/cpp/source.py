@@ -19,12 +19,14 @@ class CppSource(Source):
 
     def sites(self, context: Context) -> Iterator[Site]:
         from codemod.cpp.facts.death_tests import DEATH_TESTS, notice
+        from codemod.cpp.syntax.lookalikes import count_uses
         from codemod.cpp.syntax.mentions import OLD_NAMESPACES, find_mentions
         from codemod.cpp.syntax.sites import CppFile, find_sites
 
         if DEATH_TESTS in context.triggers and (warning := notice(self)):
             context.warnings.append(warning)
         file = CppFile(self, context)
+        context.unseen.update(count_uses(file))
         yield from find_sites(file)
         if OLD_NAMESPACES in context.triggers:
             yield from find_mentions(file)

@@ -80,26 +80,31 @@ def is_on_device(site: CppSite) -> bool:
     return site.place.branch.is_device or any(map(_DEVICE_MARK.fullmatch, words))
 
 
-def refuse_hazards(site: CppSite) -> None:
-    """What keeps an abort from becoming a throw."""
+def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
+    """What keeps an abort from becoming a throw. Some callers find the statement themselves."""
     file, place = site.file, site.place
     if _defines_macros(file) or site.spelling in file.definitions:
         raise Leave(OWN_MACROS)
     if _uses_test_framework(file) and site.spelling in CHECKS:
         raise Leave(TEST_FRAMEWORK)
     refuse_unreadable(site)
-    if not _starts_statement(site):
-        raise Leave(AS_EXPRESSION)
-    if site.semicolon is None:
-        is_open = place.macro and site.tokens.words[site.closing + 1] in ("", "<<")
-        raise Leave(OPEN_MACRO if is_open else AS_EXPRESSION)
-    if site.name == GLOG.not_null and _is_value_used(site):
-        raise Leave(AS_EXPRESSION)
+    if as_statement:
+        _refuse_expression(site)
     if place.branch.is_device:
         raise Leave(DEVICE)
     if not place.macro and place.braces.heading.body is Body.NAMESPACE:
         raise Leave(OUTSIDE_FUNCTION)
     _refuse_surroundings(site)
+
+
+def _refuse_expression(site: CppSite) -> None:
+    if not _starts_statement(site):
+        raise Leave(AS_EXPRESSION)
+    if site.semicolon is None:
+        is_open = site.place.macro and site.tokens.words[site.closing + 1] in ("", "<<")
+        raise Leave(OPEN_MACRO if is_open else AS_EXPRESSION)
+    if site.name == GLOG.not_null and _is_value_used(site):
+        raise Leave(AS_EXPRESSION)
 
 
 def _refuse_surroundings(site: CppSite) -> None:

@@ -7,8 +7,9 @@ from codemod.core.questions import Traits
 from codemod.cpp.facts import libraries
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.families import GLOG
-from codemod.cpp.syntax.declarations import Declaration, Role
+from codemod.cpp.syntax.declarations import Declaration, Declarations, Role
 from codemod.cpp.syntax.expressions import ASSIGNMENTS, Expr
+from codemod.cpp.syntax.nesting import Nesting
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file, per_site
 from codemod.cpp.syntax.tokens import is_name, is_number, is_string
 
@@ -20,8 +21,11 @@ FORMATTER = re.compile(
     r"(?i)\w*(?:to_?str(?:ing)?|2str|error_?string)|join(?:_strings)?|string|strerror|str_?cat"
 )
 CONSTANT_NAME = re.compile(r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}")
-# Such variables are taken for strings.
-_NAME_OF_TEXT = re.compile(r"(?:\w+_)?(?:name|path|op_type)_?")
+# What is so named is taken for a string or a number, which can be copied.
+_NAME_OF_VALUE = re.compile(
+    r"FLAGS_\w+|GetFlag|(?i:\w*(?:name|path|file|dir|message|msg|error|type|size|count|index"
+    r"|(?:_|\b)(?:id|idx|num|case|code))_?)"
+)
 _KEYWORDS = ("this", "nullptr", "true", "false", "static_cast", "int", "size_t")
 # It keeps the time linear.
 _MOST_USES = 20
@@ -31,9 +35,15 @@ _MOST_USES = 20
 def traits(site: CppSite, expr: Expr) -> Traits | None:
     """None where the type is not settled."""
     found = site.compiled_traits(expr)
-    if found is not None or is_opaque(site, expr.bare):
+    if found is not None:
         return found
     types = inference(site.file)
+    if site.place.macro:
+        kinds = {parameter.type for parameter in declarations(site, expr.bare)}
+        is_plain = len(kinds) == 1 and all(k.pointers or k.name in libraries.TRAITS for k in kinds)
+        return types.traits(kinds.pop()) if is_plain else None
+    if is_opaque(site, expr.bare):
+        return None
     return types.traits(types.type_of(expr))
 
 
@@ -43,8 +53,17 @@ def has_trait(site: CppSite, expr: Expr, any_of: Traits) -> bool:
 
 
 def declarations(site: CppSite, expr: Expr) -> list[Declaration]:
-    """Of the variable that it names or the function that it calls. None is known in a `#define`."""
-    return [] if site.place.macro else inference(site.file).declarations(expr)
+    """Of the variable that it names or the function that it calls."""
+    macro = site.place.macro
+    if not macro:
+        return inference(site.file).declarations(expr)
+    # In a `#define`, only the parameters of a function that it defines are known.
+    if len(expr.words) > 1 or expr.words[0] in macro.parameters:
+        return []
+    found = Declarations(Nesting(site.tokens)).of(expr.words[0])
+    visible = [d for d in found if d.at < expr.first < (d.visible_until or 0)]
+    is_own = all(d.role is Role.PARAMETER and d.type.name != "auto" for d in visible)
+    return visible if is_own else []
 
 
 def is_opaque(site: CppSite, expr: Expr) -> bool:
@@ -100,12 +119,13 @@ def _is_declared_copyable(site: CppSite, expr: Expr) -> bool:
     call = expr.call
     if not call:
         is_deduced = any(d.type.name == "auto" and not d.type.is_reference for d in found)
-        return is_deduced or bool(_NAME_OF_TEXT.fullmatch(expr.words[-1]))
+        return is_deduced or bool(_NAME_OF_VALUE.fullmatch(expr.words[-1]))
     if call.name == "static_cast" and call.template:
         return call.template.words[-1:] != ["&"]
     if found and not any(d.type.is_reference for d in found):
         return True
-    return call.name in libraries.VALUE_METHODS or bool(FORMATTER.fullmatch(call.name))
+    is_value = not found and _NAME_OF_VALUE.fullmatch(call.name)
+    return call.name in libraries.VALUE_METHODS or bool(is_value or FORMATTER.fullmatch(call.name))
 
 
 def lacks_address(site: CppSite, expr: Expr) -> bool:
@@ -136,7 +156,11 @@ def origin(site: CppSite, expr: Expr) -> Expr:
 
     `auto it = m.find(k); CHECK(it != m.end());`: the origin of `it` is `m.find(k)`.
     """
-    found = declarations(site, expr) if len(expr.words) == 1 else []
+    if len(expr.words) > 1:
+        return expr
+    if assigned := _just_assigned(site, expr.words[0]):
+        return assigned
+    found = declarations(site, expr)
     if len(found) != 1 or found[0].role is not Role.VARIABLE or not found[0].visible_until:
         return expr
     variable = found[0]
@@ -148,6 +172,23 @@ def origin(site: CppSite, expr: Expr) -> Expr:
         return expr
     value = variable.initial_value
     return value.bare if value else expr
+
+
+def _just_assigned(site: CppSite, name: str) -> Expr | None:
+    """The `f()` of `rc = f();`, if that is the statement before the site's own."""
+    tokens, words = site.tokens, site.tokens.words
+    end = site.place.at - 1
+    while end > 0 and words[end] != ";":
+        # `rc = f(); if (rc) {` leads to the site too, but a label or a loop may be entered anew.
+        if words[end] in ("}", "for", "while", "do", ":"):
+            return None
+        end -= 1
+    first = end
+    while first > 0 and words[first - 1] not in (";", "{", "}"):
+        first -= 1
+    if words[first : first + 2] != [name, "="] or first + 2 >= end:
+        return None
+    return Expr(tokens, first + 2, end).bare
 
 
 def variables(expr: Expr) -> list[Expr]:

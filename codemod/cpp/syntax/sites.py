@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from codemod.core import Context, FileError, Notice, Source
 from codemod.core.questions import Traits
-from codemod.cpp.families import ENFORCES, GLOG, LOGS, PADDLE, glog_names, target
+from codemod.cpp.families import ENFORCES, GLOG, LOGS, PADDLE, TORCH, glog_names, target
 from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.declarations import Declarations
 from codemod.cpp.syntax.directives import Branch, Macro, read_directives, read_macro
@@ -51,6 +51,7 @@ class CppFile:
         self.glog_names = glog_names(context.settings)
         other_enforces = re.findall(r"PADDLE_ENFORCE_\w+", source.text)
         self.macros = {*self.glog_names, *self.target.macros, *ENFORCES, *other_enforces}
+        self.macros |= TORCH.checks
         self.tokens = Tokens(source.text)
         self.directives = read_directives(self.tokens)
         self.nesting = Nesting(self.tokens, self.directives)
