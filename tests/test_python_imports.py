@@ -1,10 +1,13 @@
 """Where an import is added, and when one is removed."""
 
+import random
 import subprocess
 import sys
 
 import pytest
 from in_memory import migrate
+
+from codemod.project.style import ProjectOnDisk
 
 TEST = "\n\ndef test_a(a):\n    assert (a == 1).all()\n"
 NEW = "import numpy as np\n"
@@ -38,7 +41,7 @@ def test_barrier_below_the_function():
     "text",
     [
         'import pytest\n\n\ndef test_a(a):\n    pytest.importorskip("scipy")\n+\n',
-        "def test_a(a):\n    import paddle\n+",
+        "def test_a(a):\n+    import paddle\n",
         'import unittest\n\n\n@unittest.skipIf(BARE, "no NumPy")\ndef test_a(a):\n+\n',
     ],
 )
@@ -47,28 +50,112 @@ def test_file_that_loads_no_package_gets_the_import_in_the_function(text):
     assert migrate(old).startswith(text.replace("+", "    " + NEW) + "    np.testing.")
 
 
-@pytest.mark.parametrize(
-    "head",
-    [
-        "import os\n",
-        "import os\n\nimport mylib\n",
-        "import mylib\nfrom mylib import x\n",
-        "import os\n\nfrom . import x\n",
-        "import h5py\nimport pytest\nfrom attr import define\n\nimport mylib\n",
-        "import h5py\nimport PIL\n\nimport named\n",
-        "from attr import define\n\nimport named\nfrom mylib import x\n",
-        "import named\n",
-    ],
-)
-def test_ruffs_isort_agrees(project, head):
-    project.write("pyproject.toml", '[tool.ruff.lint.isort]\nknown-first-party = ["named"]\n')
-    project.write("src/mylib/__init__.py", "")
-    project.write("tests/test_a.py", head + TEST)
-    ruff = [sys.executable, "-m", "ruff", "check", "--no-cache", "--select", "I", "--diff"]
-    project.run("run")
-    assert NEW in project.read("tests/test_a.py")
-    done = subprocess.run(ruff, cwd=project.root, capture_output=True, text=True)
-    assert (done.returncode, done.stdout) == (0, "")
+RUFF = "ruff check --no-cache --select I001"
+ISORT = "isort"
+SORTERS = {
+    "ruff's defaults": (RUFF, {"ruff.toml": ""}),
+    "ruff's extend": (
+        RUFF,
+        {
+            "pyproject.toml": '[tool.ruff]\nextend = "ci/base.toml"\n'
+            '[tool.ruff.lint.isort]\nknown-third-party = ["mylib"]',
+            "ci/base.toml": 'src = ["../lib"]\n[lint.isort]\nknown-first-party = ["named"]',
+        },
+    ),
+    "ruff's src": (RUFF, {"ruff.toml": 'src = ["l*"]'}),
+    "ruff's force-sort-within-sections": (
+        RUFF,
+        {"ruff.toml": "[lint.isort]\nforce-sort-within-sections = true"},
+    ),
+    "ruff's own sections": (
+        RUFF,
+        {
+            "ruff.toml": """[lint.isort]
+            section-order = [
+                "future", "standard-library", "test", "third-party", "sci-py", "first-party",
+                "local-folder",
+            ]
+            no-lines-before = ["local-folder"]
+            sections = { test = ["pytest"], sci-py = ["numpy", "scipy"] }"""
+        },
+    ),
+    "ruff's from-first": (
+        RUFF,
+        {"ruff.toml": "[lint.isort]\nfrom-first = true\nlines-between-types = 1"},
+    ),
+    "ruff beside an old isort": (
+        RUFF,
+        {"ruff.toml": 'lint.select = ["I"]', ".isort.cfg": "[settings]\nknown_first_party = h5py"},
+    ),
+    ".isort.cfg": (ISORT, {".isort.cfg": "[settings]\nknown_first_party = named,h5py"}),
+    "setup.cfg": (
+        ISORT,
+        {"setup.cfg": "[isort]\nprofile = google\nimport_heading_thirdparty = Third party"},
+    ),
+    "isort beside a ruff that does not sort": (
+        ISORT,
+        {"pyproject.toml": '[tool.ruff]\n[tool.isort]\nlength_sort = true\nsrc_paths = ["lib"]'},
+    ),
+}
+NEIGHBOURS = [
+    "import os",
+    "from pathlib import Path",
+    "import h5py",
+    "import PIL",
+    "import pytest",
+    "import scipy.linalg",
+    "from attr import define",
+    "from numpy import pi",
+    "from numpy.linalg import norm",
+    "import named",
+    "import inlib",
+    "import mylib",
+    "from mylib import x",
+    "from tests import util",
+    "from . import common",
+]
+
+
+@pytest.mark.parametrize("setup", SORTERS)
+def test_the_projects_own_sorter_agrees(project, setup):
+    command, settings = SORTERS[setup]
+    for name in ("src/mylib/__init__.py", "lib/inlib.py", "tests/__init__.py"):
+        project.write(name, "")
+    for name, text in settings.items():
+        project.write(name, text)
+    rng = random.Random(5)
+    heads = [[line] for line in NEIGHBOURS] + [rng.sample(NEIGHBOURS, 4) for _ in range(25)]
+    for number, lines in enumerate(heads):
+        project.write(f"tests/test_{number}.py", "\n".join(lines) + "\n" + TEST)
+        local = "".join(f"    {line}\n" for line in lines)
+        project.write(f"tests/test_local_{number}.py", TEST[2:].replace(":\n", f":\n{local}\n"))
+
+    def sorter(option):
+        arguments = [sys.executable, "-m", *command.split(), option, "tests"]
+        return subprocess.run(arguments, cwd=project.root, capture_output=True, text=True)
+
+    assert sorter("--fix" if command == RUFF else "--quiet").returncode == 0
+    project.run("run", cwd="tests")
+    assert sum(NEW.encode() in data for data in project.snapshot().values()) == 2 * len(heads)
+    assert sorter("--diff").stdout == ""
+
+
+def test_settings_that_isort_refuses_cost_only_the_order(project):
+    project.write(".isort.cfg", "[settings]\nprofile = our-plugin\n")
+    project.write("test_a.py", "import pytest\n" + TEST)
+    assert "our-plugin" in project.run("run").stderr
+    assert project.read("test_a.py").startswith(NEW + "import pytest\n")
+
+
+def test_declared_dependencies(project):
+    project.write(
+        "pyproject.toml",
+        '[project]\ndependencies = ["SciPy>=1.9"]\n'
+        "optional-dependencies.units = [\"pint[numpy]; os_name == 'posix'\"]\n"
+        '[dependency-groups]\ntest = ["pytest-cov", { include-group = "lint" }]\n',
+    )
+    path = project.write("tests/test_a.py", "")
+    assert ProjectOnDisk(str(path)).dependencies() == {"scipy", "pint", "pytest_cov"}
 
 
 def test_order_by_module_alone_is_followed():

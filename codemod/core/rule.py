@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from codemod.core.finding import Finding
+from codemod.core.python_project import PythonProject
 from codemod.core.questions import Evidence
 from codemod.core.settings import Settings
 
@@ -77,8 +78,7 @@ class Context(NamedTuple):
     evidence: Evidence
     warnings: list[Notice]
     read_header: HeaderReader
-    # From the path of a file and the name of a package that it imports.
-    is_first_party: Callable[[str, str], bool]
+    project: PythonProject
     # Of a Python file. A script is neither.
     is_test: bool
     is_shipped: bool

@@ -1,46 +1,45 @@
-"""Which imports are the project's own, as isort and ruff tell."""
+"""A Python project's root, its packages, and those that it depends on."""
 
 import os
-from collections.abc import Iterator
+import re
 from functools import cache
-from typing import Any
 
-from codemod.core import RunError
-from codemod.project.settings import read_toml
+from codemod.project.paths import upwards
+from codemod.project.settings import SettingsError, read_toml
+from codemod.project.tool_tables import strings, subtable
 
-_ROOT_MARKS = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.py", "setup.cfg", ".git")
-
-
-def is_first_party(path: str, package: str) -> bool:
-    return _is_first_party(_root(os.path.dirname(os.path.abspath(path))), package)
+_ROOT_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 
 
 @cache
-def _root(folder: str) -> str:
-    parent = os.path.dirname(folder)
-    if any(os.path.exists(os.path.join(folder, name)) for name in _ROOT_MARKS):
-        return folder
-    return os.getcwd() if parent == folder else _root(parent)
+def project_root(folder: str) -> str:
+    for ancestor in upwards(folder):
+        if any(os.path.exists(os.path.join(ancestor, mark)) for mark in _ROOT_MARKS):
+            return ancestor
+    return os.getcwd()
+
+
+def top_package(folder: str) -> str | None:
+    """src/mylib/io/tests -> "mylib", if each folder up to that one has an __init__.py."""
+    package = None
+    for ancestor in upwards(folder):
+        if not os.path.isfile(os.path.join(ancestor, "__init__.py")):
+            break
+        package = os.path.basename(ancestor)
+    return package
 
 
 @cache
-def _is_first_party(root: str, package: str) -> bool:
-    for table in _isort_tables(root):
-        for party in ("first", "third"):
-            listed = table.get(f"known-{party}-party") or table.get(f"known_{party}_party")
-            if isinstance(listed, list) and package in listed:
-                return party == "first"
-    places = (os.path.join(root, folder, package) for folder in ("", "src"))
-    return any(os.path.isdir(place) or os.path.isfile(f"{place}.py") for place in places)
-
-
-def _isort_tables(root: str) -> Iterator[dict[str, Any]]:
-    for name in _ROOT_MARKS[:3]:
-        try:
-            pending = [read_toml(os.path.join(root, name), mentioning="party")]
-        except RunError:
-            continue
-        for table in pending:
-            inner = (table.get(key) for key in ("tool", "ruff", "lint", "isort"))
-            pending += (value for value in inner if isinstance(value, dict))
-        yield from pending
+def dependencies(root: str) -> frozenset[str]:
+    """The names that the project's pyproject.toml requires: "SciPy>=1.9" -> "scipy"."""
+    try:
+        table = read_toml(os.path.join(root, "pyproject.toml"), mentioning="dependenc")
+    except SettingsError:
+        return frozenset()
+    requirements = strings(subtable(table, "project"), "dependencies")
+    extras = subtable(table, "project", "optional-dependencies")
+    for groups in (extras, subtable(table, "dependency-groups")):
+        for name in groups:
+            requirements += strings(groups, name)
+    names = [re.split(r"[^\w.-]", text.strip())[0] for text in requirements]
+    return frozenset(re.sub(r"[-.]", "_", name.lower()) for name in names)

@@ -12,7 +12,6 @@ from codemod.core.ignores import is_generated
 from codemod.project import shipping, style
 from codemod.project.discover import Job
 from codemod.project.headers import included_header
-from codemod.project.packages import is_first_party
 from codemod.project.reading import SOURCES, decode, holds_probes, read_bytes, refuse_binary
 
 
@@ -65,7 +64,14 @@ def judge(source: Source, settings: Settings, evidence: Evidence) -> Outcome:
     is_shipped = is_python and shipping.is_shipped(source.path, settings)
     with no_collection():
         return rules.apply(
-            source, settings, width, evidence, included_header, is_first_party, is_test, is_shipped
+            source,
+            settings,
+            width,
+            evidence,
+            included_header,
+            style.ProjectOnDisk(source.path),
+            is_test,
+            is_shipped,
         )
 
 

@@ -1,24 +1,52 @@
-"""The line widths that a project has already set for its formatters."""
+"""What a project has already set for its formatters: line width, quotes and order of imports."""
 
 import os
 import re
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from codemod.core import FileError, Language, RunError, Settings
-from codemod.project import git
+from codemod.core.python_project import PythonProject
+from codemod.project import packages
 from codemod.project.paths import relative, upwards
-from codemod.project.settings import SettingsError, read_toml, tool_table
+from codemod.project.settings import SettingsError
+from codemod.project.tool_tables import ToolConfig, black_config, ruff_config, subtable
 
 _STYLE_WIDTHS = {"microsoft": 120, "gnu": 79, "webkit": 0}
 _NO_LIMIT = 10_000
 PYTHON_WIDTH = 88
+_QUOTES = {"single": "'", "double": '"'}
 
 
-class _Configuration(NamedTuple):
-    folder: str
-    table: dict[str, Any]
+class ProjectOnDisk(PythonProject):
+    """The project around a Python file. Nothing is read until a rule asks."""
+
+    def __init__(self, path: str) -> None:
+        self._folder = os.path.dirname(os.path.abspath(path))
+
+    def dependencies(self) -> frozenset[str]:
+        return packages.dependencies(packages.project_root(self._folder))
+
+    def quote(self) -> str | None:
+        ruff = self._ruff()
+        formatter = subtable(ruff.table, "format")
+        linter = subtable(ruff.table, "lint", "flake8-quotes")
+        return _QUOTES.get(str(formatter.get("quote-style") or linter.get("inline-quotes")))
+
+    def isort_settings(self) -> dict[str, Any]:
+        # Imported only now, since it loads isort.
+        from codemod.project.isort_settings import isort_settings
+
+        return isort_settings(self._folder, self._ruff())
+
+    def _ruff(self) -> ToolConfig:
+        # Only with --line-length does a run get this far past a broken configuration.
+        with suppress(SettingsError):
+            if ruff := ruff_config(self._folder):
+                return ruff
+        return ToolConfig(packages.project_root(self._folder), {})
 
 
 def line_width(path: str, language: Language, settings: Settings) -> int:
@@ -33,51 +61,19 @@ def line_width(path: str, language: Language, settings: Settings) -> int:
     return settings.line_length or 80
 
 
-@cache
 def _python_width(folder: str) -> int:
-    black, ruff = _black(folder), _ruff(folder)
-    # Beside black, ruff only lints, unless its formatter is configured too and is as near.
-    is_ruffs = ruff and (
-        not black or ("format" in ruff.table and len(ruff.folder) >= len(black.folder))
-    )
-    table = formatter.table if (formatter := ruff if is_ruffs else black) else {}
-    width = str(table.get("line-length") or table.get("line_length"))
+    formatter = _formatter(black_config(folder), ruff_config(folder))
+    if formatter is None:
+        return PYTHON_WIDTH
+    width = str(formatter.table.get("line-length") or formatter.table.get("line_length"))
     return int(width) if width.isdecimal() else PYTHON_WIDTH
 
 
-@cache
-def _black(folder: str) -> _Configuration | None:
-    if (table := _table(os.path.join(folder, "pyproject.toml"), "black")) is not None:
-        return _Configuration(folder, table)
-    parent = os.path.dirname(folder)
-    return None if parent == folder or git.is_root(folder) else _black(parent)
-
-
-@cache
-def _ruff(folder: str) -> _Configuration | None:
-    """The nearest file decides alone: it inherits only what it names in `extend`."""
-    for name in (".ruff.toml", "ruff.toml", "pyproject.toml"):
-        if (table := _table(path := os.path.join(folder, name), "ruff")) is not None:
-            return _Configuration(folder, _extended(table, (path,)))
-    parent = os.path.dirname(folder)
-    return None if parent == folder else _ruff(parent)
-
-
-def _extended(table: dict[str, Any], chain: tuple[str, ...]) -> dict[str, Any]:
-    if "extend" not in table:
-        return table
-    name = os.path.expanduser(os.path.expandvars(str(table["extend"])))
-    base = os.path.normpath(os.path.join(os.path.dirname(chain[-1]), name))
-    if base in chain or not os.path.isfile(base):
-        problem = "leads in a circle" if base in chain else "is no file"
-        raise SettingsError(chain[-1], f"extend: {name} {problem}")
-    return _extended(_table(base, "ruff") or {}, (*chain, base)) | table
-
-
-def _table(path: str, tool: str) -> dict[str, Any] | None:
-    if not os.path.isfile(path):
-        return None
-    return tool_table(path, tool) if os.path.basename(path) == "pyproject.toml" else read_toml(path)
+def _formatter(black: ToolConfig | None, ruff: ToolConfig | None) -> ToolConfig | None:
+    """Beside black, ruff only lints, unless its formatter is configured too and is as near."""
+    if black and ruff and "format" in ruff.table and len(ruff.folder) >= len(black.folder):
+        return ruff
+    return black or ruff
 
 
 def clang_format_file(folder: str) -> str | None:

@@ -2,12 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
 from codemod.core import Context, Evidence, Language, Outcome, Rule, Settings, Source, Triggers
 from codemod.core.engine import analyse
+from codemod.core.python_project import PythonProject
 from codemod.core.rule import HeaderReader, Site
 
 # A site goes to the first rule that has a word on it, so a defect comes before a rewrite.
@@ -60,7 +60,7 @@ def apply(
     width: int,
     evidence: Evidence,
     read_header: HeaderReader = lambda *_: None,
-    is_first_party: Callable[[str, str], bool] = lambda *_: False,
+    project: PythonProject | None = None,
     is_test: bool = True,
     is_shipped: bool = False,
 ) -> Outcome:
@@ -72,7 +72,7 @@ def apply(
         evidence,
         [],
         read_header,
-        is_first_party,
+        project or PythonProject(),
         is_test,
         is_shipped,
         Counter(),

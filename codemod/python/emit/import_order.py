@@ -1,18 +1,24 @@
-"""A new import's place among its neighbours, as isort would have it."""
+"""A new import's place among its neighbours. isort sorts a copy of them, and so tells the place."""
 
 import ast
-import sys
-from typing import NamedTuple
+from bisect import bisect_left
+from typing import Any, NamedTuple
 
-from codemod.core import Edit
-from codemod.python.syntax.nodes import first_line
+from codemod.core import Edit, Notice
+from codemod.core.python_project import PythonProject
+from codemod.python.syntax.nodes import first_line, last_line, parse
 from codemod.python.syntax.sites import File
 
-_STANDARD, _THIRD_PARTY, _FIRST_PARTY, _RELATIVE = range(4)
 Import = ast.Import | ast.ImportFrom
+# For `from a import b as c`: ("a", "b", "c"). For `import a`: (None, "a", None).
+_ImportedName = tuple[str | None, str, str | None]
+# Whatever the project asks of isort, its result must hold the same names.
+_KEEP_NAMES: dict[str, Any] = {"add_imports": (), "remove_imports": (), "combine_star": False}
 
 
 class NewImport(NamedTuple):
+    """`from module import name`, or without a name `import module as alias`."""
+
     module: str
     name: str = ""
     alias: str = ""
@@ -25,106 +31,179 @@ class NewImport(NamedTuple):
         return f"import {self.module}"
 
 
-def package_of(module: str) -> str:
-    return module.partition(".")[0]
+class _Rank(NamedTuple):
+    """Where an imported name stands in isort's result."""
+
+    paragraph: int
+    line: int
+    position: int
+    # The comment that the project's settings put above the paragraph.
+    heading: str
 
 
 def module_of(statement: Import) -> str:
+    """`from .a import b` -> ".a"; `import a.b` -> "a.b"."""
     if isinstance(statement, ast.Import):
         return statement.names[0].name
     return "." * statement.level + (statement.module or "")
 
 
 def among(file: File, imports: list[Import], new: NewImport) -> Edit | None:
-    source = file.source
-    if merged := _merged(file, imports, new):
-        return merged
-    own = _section(file, new.module)
-    sections = [_section(file, module_of(statement)) for statement in imports]
-    text = str(new)
-    if "E402" in source.after(file.end(imports[0])):
-        text += "  # noqa: E402"
-    if own not in sections:
-        later = next((s for s, n in zip(imports, sections, strict=True) if n > own), None)
-        if later:
-            return new_line(file, above_comments(file, later), text, 0, 1)
-        return _after(file, imports[-1], text, 1)
-    # A blank line starts another section, whatever we take its packages for.
-    peers = [imports[sections.index(own)]]
-    for statement in imports[sections.index(own) + 1 :]:
-        if above_comments(file, statement) != source.next_line_start(file.end(peers[-1])):
-            break
-        peers.append(statement)
-    kinds = [isinstance(s, ast.ImportFrom) for s in peers]
-    # Unless the project sorts by the module alone, `import` comes before `from`.
-    by_kind = kinds == sorted(kinds)
-    key = (by_kind and bool(new.name), new.module.lower())
-    for statement, is_from in zip(peers, kinds, strict=True):
-        is_later = (by_kind and is_from, module_of(statement).lower()) >= key
-        if is_later and _section(file, module_of(statement)) >= own:
-            return new_line(file, above_comments(file, statement), text, 0, 0)
-    return _after(file, peers[-1], text, 0)
-
-
-def _merged(file: File, imports: list[Import], new: NewImport) -> Edit | None:
-    """Into the statement that imports from the same module, as isort would have it."""
-    source = file.source
-    replaced = {helper.replace for helper in file.context.settings.helper}
-    for statement in imports:
-        aliases = statement.names
-        if not (
-            new.name
-            and isinstance(statement, ast.ImportFrom)
-            and module_of(statement) == new.module
-        ):
-            continue
-        # A name that may be taken out makes the whole statement another edit's.
-        if any(a.name == "*" or a.asname or f"{new.module}.{a.name}" in replaced for a in aliases):
-            continue
-        later = next((a for a in aliases if a.name[0].islower() and a.name > new.name), None)
-        start, end = file.span(later or aliases[-1])
-        if statement.lineno == statement.end_lineno:
-            if len(source.after(source.line_start(start)) + ", " + new.name) <= file.context.width:
-                return (
-                    Edit(start, start, f"{new.name}, ")
-                    if later
-                    else Edit(end, end, f", {new.name}")
-                )
-        elif not source.before(start).strip() and source.after(end).strip() == ",":
-            at = source.line_start(start) if later else source.next_line_start(end)
-            return new_line(file, at, f"{source.indent(start)}{new.name},", 0, 0)
-    return None
-
-
-def _section(file: File, module: str) -> int:
-    package = package_of(module)
-    if not package:
-        return _RELATIVE
-    if package in sys.stdlib_module_names:
-        return _STANDARD
-    return _FIRST_PARTY if file.context.is_first_party(file.source.path, package) else _THIRD_PARTY
-
-
-def _after(file: File, statement: ast.stmt, text: str, blank_before: int) -> Edit | None:
-    if file.source.after(end := file.end(statement)).strip()[:1] not in ("", "#"):
+    """The edit that adds an import to a run of them. None if they share lines with other code."""
+    if not all(file.starts_line(statement) and file.ends_line(statement) for statement in imports):
         return None
-    return new_line(file, file.source.next_line_start(end), text, blank_before, 0)
+    ranks, own = _ranks(file, imports, new)
+    rank_of = {statement: ranks.get(_names(statement)[0], own) for statement in imports}
+    for statement in imports:
+        if edit := _added_to_names(file, statement, new, ranks):
+            return edit
+
+    indent = file.source.indent(file.start(imports[0]))
+    line = indent + str(new)
+    if "E402" in file.source.after(file.end(imports[0])):
+        line += "  # noqa: E402"
+    peers = _first_paragraph(file, [s for s in imports if rank_of[s].paragraph == own.paragraph])
+    later = [statement for statement in peers or imports if rank_of[statement] > own]
+    if peers != sorted(peers, key=rank_of.__getitem__):
+        # Some other tool sorts them, or none does. Most go by the module alone.
+        later = [statement for statement in peers if module_of(statement).lower() >= new.module]
+    if peers and later:
+        at = above_comments(file, later[0])
+        if own.heading and file.source.after(at).strip() == own.heading:
+            at = file.source.next_line_start(at)
+        return insert_lines(file, at, [line])
+    if peers:
+        return insert_lines(file, below(file, peers[-1]), [line])
+    paragraph = [indent + own.heading, line] if own.heading else [line]
+    if later:
+        return insert_lines(file, above_comments(file, later[0]), [*paragraph, ""])
+    return insert_lines(file, below(file, imports[-1]), ["", *paragraph])
 
 
-def new_line(file: File, at: int, text: str, blank_before: int = 0, blank_after: int = 0) -> Edit:
+def alone(file: File, new: NewImport) -> list[str]:
+    """The lines of an import that has no neighbours."""
+    return _sorted(file, f"{new}\n").strip().splitlines()
+
+
+def insert_lines(file: File, at: int, lines: list[str]) -> Edit:
+    if file.source.before(at):
+        # The last line of the file has no end.
+        lines = ["", *lines]
     newline = file.source.newline(at)
-    # The last line of a file may have no end.
-    blank_before += bool(file.source.before(at))
-    return Edit(at, at, newline * blank_before + text + newline * (1 + blank_after))
+    return Edit(at, at, newline.join(lines) + newline)
+
+
+def below(file: File, statement: ast.stmt) -> int:
+    return file.source.next_line_start(file.end(statement))
 
 
 def above_comments(file: File, statement: ast.stmt) -> int:
-    """Before a statement and the comments on it, but below those that open the file."""
-    source = file.source
-    index = file.tree.body.index(statement)
-    floor = file.tree.body[index - 1].end_lineno or 0 if index else 0
+    """The start of the comments directly above a statement, or else of its line."""
+    source, body = file.source, file.tree.body
     line = first_line(statement)
-    while line - 1 > floor and source.after(source.line_starts[line - 2]).startswith("#"):
+    if statement is body[0] and line <= 2:
+        # The first two lines may hold a coding line, which works nowhere else.
+        return source.line_starts[line - 1]
+    while line > 1 and source.after(source.line_starts[line - 2]).lstrip().startswith("#"):
+        if _is_end_of_statement(file, line - 1):
+            break
         line -= 1
-    # The first two lines may hold a coding line, which works nowhere else.
-    return source.line_starts[(first_line(statement) if line <= 2 and not index else line) - 1]
+    return source.line_starts[line - 1]
+
+
+def _is_end_of_statement(file: File, line: int) -> bool:
+    """The last line of a string may look like a comment."""
+    return any(last_line(statement) == line for statement, _, _ in file.statements_on([line]))
+
+
+def _names(statement: Import) -> list[_ImportedName]:
+    module = module_of(statement) if isinstance(statement, ast.ImportFrom) else None
+    return [(module, alias.name, alias.asname) for alias in statement.names]
+
+
+def _ranks(
+    file: File, imports: list[Import], new: NewImport
+) -> tuple[dict[_ImportedName, _Rank], _Rank]:
+    """Those of all names, and that of the new one."""
+    # Without their comments, which could tell isort to leave them alone.
+    code = _sorted(file, "\n".join([*map(ast.unparse, imports), f"{new}\n"]))
+    ranks: dict[_ImportedName, _Rank] = {}
+    for number, paragraph in enumerate(code.split("\n\n")):
+        first = paragraph.lstrip().partition("\n")[0]
+        heading = first if first.startswith("#") else ""
+        for statement in parse(paragraph).body:
+            assert isinstance(statement, Import)
+            for name in _names(statement):
+                ranks[name] = _Rank(number, statement.lineno, len(ranks), heading)
+    (new_statement,) = parse(str(new)).body
+    assert isinstance(new_statement, Import)
+    return ranks, ranks[_names(new_statement)[0]]
+
+
+def _sorted(file: File, code: str) -> str:
+    # Imported only now, since few files need a new import.
+    import isort
+    from isort.exceptions import ISortError
+
+    def sort(project: PythonProject) -> str:
+        settings = project.isort_settings() | _KEEP_NAMES
+        return isort.code(code, config=isort.Config(quiet=True, **settings))
+
+    try:
+        return sort(file.context.project)
+    except (ISortError, TypeError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        notice = f"a new import is placed by isort's defaults, as the settings are refused: {cause}"
+        file.context.warnings.append(Notice(file.source.path, notice))
+        return sort(PythonProject())
+
+
+def _first_paragraph(file: File, imports: list[Import]) -> list[Import]:
+    """Up to the first gap. A file that nobody sorts may have several such groups."""
+    paragraph = imports[:1]
+    for statement in imports[1:]:
+        if above_comments(file, statement) != below(file, paragraph[-1]):
+            break
+        paragraph.append(statement)
+    return paragraph
+
+
+def _added_to_names(
+    file: File, statement: Import, new: NewImport, ranks: dict[_ImportedName, _Rank]
+) -> Edit | None:
+    """`from a import b` -> `from a import b, c`"""
+    if not _can_take(file, statement, new):
+        return None
+    own = ranks[new.module, new.name, None]
+    others = [ranks.get(name, own) for name in _names(statement)]
+    if others[0].line != own.line:
+        # The project wants a statement for each name.
+        return None
+    index = bisect_left(others, own)
+    is_last = index == len(statement.names)
+    neighbour = statement.names[-1] if is_last else statement.names[index]
+    source = file.source
+    start, end = file.span(neighbour)
+    if statement.lineno == statement.end_lineno:
+        if len(f"{source.after(source.line_start(start))}, {new.name}") > file.context.width:
+            return None
+        if is_last:
+            return Edit(end, end, f", {new.name}")
+        return Edit(start, start, f"{new.name}, ")
+    if not file.starts_line(neighbour) or source.after(end).strip() != ",":
+        return None
+    at = source.next_line_start(end) if is_last else source.line_start(start)
+    return insert_lines(file, at, [f"{source.indent(start)}{new.name},"])
+
+
+def _can_take(file: File, statement: Import, new: NewImport) -> bool:
+    if not new.name or not isinstance(statement, ast.ImportFrom):
+        return False
+    if module_of(statement) != new.module:
+        return False
+    # A name that may be taken out makes the whole statement another edit's.
+    replaced = {helper.replace for helper in file.context.settings.helper}
+    for alias in statement.names:
+        if alias.name == "*" or alias.asname or f"{new.module}.{alias.name}" in replaced:
+            return False
+    return True

@@ -14,16 +14,17 @@ from codemod.python.emit.import_order import (
     Import,
     NewImport,
     above_comments,
+    alone,
     among,
+    below,
+    insert_lines,
     module_of,
-    new_line,
-    package_of,
 )
 from codemod.python.facts.vocabulary import NUMERIC_LIBRARIES, TEST_FRAMEWORKS
 from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import first_line, touches
 from codemod.python.syntax.scopes import DEFINITIONS, IMPORTS
-from codemod.python.syntax.sites import File, Place, Site, sites_in
+from codemod.python.syntax.sites import File, Place, Site, Step, sites_in
 
 _BARRIER = re.compile(
     r"importorskip\(|\bskip(?:Test)?\(|SkipTest|\bsys\.exit\(|\bputenv\(|addsitedir\("
@@ -39,26 +40,28 @@ _OPTIONAL_LIBRARY = re.compile(
 def import_edit(site: Site, new: NewImport, dropped: list[ast.expr]) -> Edit:
     """Below what loads the library for this site, else in its function, else at the top."""
     file = site.file
-    for guard in _guards(site, new, dropped):
-        if edit := _below(file, guard, new):
+    for guard, block in _guards(site, new, dropped):
+        if edit := _beside(file, guard, block, new):
             return edit
     if site.functions and not _loads_packages(file):
         return _in_function(file, site.functions[0], new) or _at_top(file, new)
     return _at_top(file, new)
 
 
-def _guards(site: Site, new: NewImport, dropped: list[ast.expr]) -> list[ast.stmt]:
-    """The statements that load this very library in a function, or only if it is there."""
+def _guards(site: Site, new: NewImport, dropped: list[ast.expr]) -> list[Step]:
+    """What loads this very library in a function, or only if it is there. Each with its block."""
     file = site.file
     guards = []
     for function in dropped:
         if isinstance(function, ast.Name):
             for binding in site.scope.lookup(function.id):
                 if binding.imports and binding.parent is not file.tree:
-                    guards.append(binding.statement)
-    for statement, _, path in _skips_without(file, package_of(new.module)):
-        if path and site.is_inside(path[-1][1]) and file.end(statement) < site.start:
-            guards.append(statement)
+                    guards.append((binding.statement, binding.block))
+    for statement, _, path in _skips_without(file, new.module.partition(".")[0]):
+        if path and file.end(statement) < site.start:
+            _, block = path[-1]
+            if site.is_inside(block):
+                guards.append((statement, block))
     return guards
 
 
@@ -67,31 +70,54 @@ def _skips_without(file: File, package: str) -> list[Place]:
     return list(file.statements_on(file.lines_with(rf"""importorskip\(\s*["']{package}\b""")))
 
 
-def _below(file: File, statement: ast.stmt, new: NewImport) -> Edit | None:
-    if not file.starts_line(statement) or not file.ends_line(statement):
+def _beside(file: File, guard: ast.stmt, block: list[ast.stmt], new: NewImport) -> Edit | None:
+    """Among the imports of which the guard is one, or else below it."""
+    for imports in _import_runs(block):
+        if guard in imports:
+            return among(file, imports, new)
+    if not file.starts_line(guard) or not file.ends_line(guard):
         return None
-    source = file.source
-    start, end = file.span(statement)
-    at = source.next_line_start(end)
-    text = source.indent(start) + str(new) + source.newline(end)
+    at = below(file, guard)
+    lines = [file.source.indent(file.start(guard)) + str(new)]
     # Formatters want a blank line between an import and other code.
-    if not isinstance(statement, IMPORTS) and source.after(at).strip():
-        text += source.newline(end)
-    return Edit(at, at, text)
+    if file.source.after(at).strip():
+        lines.append("")
+    return insert_lines(file, at, lines)
+
+
+def _import_runs(block: list[ast.stmt]) -> list[list[Import]]:
+    """The groups of imports with no other statement between them."""
+    runs: list[list[Import]] = []
+    previous = None
+    for statement in block:
+        if isinstance(statement, IMPORTS):
+            if not isinstance(previous, IMPORTS):
+                runs.append([])
+            runs[-1].append(statement)
+        previous = statement
+    return runs
+
+
+def _package_of(statement: Import) -> str:
+    return module_of(statement).partition(".")[0]
 
 
 def _imports_package(statement: ast.stmt) -> bool:
     """Whether it is an import that may load a numerical library."""
+    if isinstance(statement, ast.Try):
+        # Two ways to import something, and no way to go without.
+        branches = [statement.body, *(handler.body for handler in statement.handlers)]
+        return all(any(map(_imports_package, branch)) for branch in branches)
     if not isinstance(statement, IMPORTS):
         return False
-    package = package_of(module_of(statement))
+    package = _package_of(statement)
     return package not in sys.stdlib_module_names and package not in TEST_FRAMEWORKS
 
 
 def _imports_numeric_library(statement: ast.stmt) -> bool:
     if not isinstance(statement, IMPORTS):
         return False
-    return _imports_package(statement) and package_of(module_of(statement)) in NUMERIC_LIBRARIES
+    return _imports_package(statement) and _package_of(statement) in NUMERIC_LIBRARIES
 
 
 def _is_barrier(file: File, statement: ast.stmt) -> bool:
@@ -118,15 +144,17 @@ def _in_function(
     """For a file that loads no package until a function runs."""
     for statement in reversed(_before_first_site(file, function.body)):
         if _imports_package(statement) or _is_barrier(file, statement):
-            return _below(file, statement, new)
+            return _beside(file, statement, function.body, new)
     first = function.body[0]
     if _is_docstring(first) and len(function.body) > 1:
         first = function.body[1]
     source = file.source
     if not _has_optional_library(file) or source.before(file.start(first)).strip(" \t@"):
         return None
+    if isinstance(first, IMPORTS):
+        return _beside(file, first, function.body, new)
     at = source.line_starts[first_line(first) - 1]
-    return Edit(at, at, source.indent(file.start(first)) + str(new) + source.newline(at) * 2)
+    return insert_lines(file, at, [source.indent(file.start(first)) + str(new), ""])
 
 
 @per_file
@@ -144,7 +172,7 @@ def _site_lines(file: File) -> list[int]:
     lines = []
     for site in sites_in(file):
         if site.assertion and (site.comparison or file.context.settings.helper or site.bound):
-            lines.append(site.statement.lineno)
+            lines.append(file.source.line(site.start))
     return lines
 
 
@@ -156,26 +184,28 @@ def _is_docstring(statement: ast.stmt) -> bool:
 def _at_top(file: File, new: NewImport) -> Edit:
     head = _head(file)
     preamble = _preamble(file, head)
-    block = _best_import_block(head[len(preamble) :])
-    imports = [statement for statement in block if statement.col_offset == 0]
+    imports = _best_import_run(head[len(preamble) :])
     if imports and (edit := among(file, imports, new)):
         return edit
-    if block or preamble:
-        return _in_own_paragraph(file, (block or preamble)[-1], new)
+    if imports or preamble:
+        return _in_own_paragraph(file, (imports or preamble)[-1], new)
     first = file.tree.body[0]
-    blank_lines = 2 if isinstance(first, DEFINITIONS) else 1
-    return new_line(file, above_comments(file, first), str(new), blank_after=blank_lines)
+    lines = [*alone(file, new), ""]
+    if isinstance(first, DEFINITIONS):
+        lines.append("")
+    return insert_lines(file, above_comments(file, first), lines)
 
 
 def _in_own_paragraph(file: File, previous: ast.stmt, new: NewImport) -> Edit:
-    end = file.end(previous)
     if not file.ends_line(previous):
         # The site shares a line with what must come first.
+        end = file.end(previous)
         return Edit(end, end, f"; {new}")
-    at = file.source.next_line_start(end)
+    at = below(file, previous)
+    lines = ["", *alone(file, new)]
     if file.source.after(at).strip():
-        return new_line(file, at, str(new), blank_before=1, blank_after=1)
-    return new_line(file, at, str(new), blank_before=1)
+        lines.append("")
+    return insert_lines(file, at, lines)
 
 
 def _head(file: File) -> list[ast.stmt]:
@@ -208,16 +238,10 @@ def _preamble(file: File, head: list[ast.stmt]) -> list[ast.stmt]:
     return head[:length]
 
 
-def _best_import_block(statements: list[ast.stmt]) -> list[Import]:
-    """Of the runs of imports, the first that loads a package, else the last."""
-    block: list[Import] = []
-    previous = None
-    for statement in statements:
-        if isinstance(statement, IMPORTS):
-            if not isinstance(previous, IMPORTS):
-                if any(map(_imports_package, block)):
-                    break
-                block = []
-            block.append(statement)
-        previous = statement
-    return block
+def _best_import_run(statements: list[ast.stmt]) -> list[Import]:
+    """The first that loads a package, else the last."""
+    imports: list[Import] = []
+    for imports in _import_runs(statements):
+        if any(map(_imports_package, imports)):
+            break
+    return imports

@@ -67,7 +67,9 @@ def _removable_import(site: Site, name: str, added: Sequence[Edit]) -> ast.stmt 
         return None
     start, end = file.span(binding.statement)
     # An import under `try` is there to see whether it works, unless the new one does that now.
-    is_replaced = any(edit.start == source.next_line_start(end) for edit in added)
+    block_start = source.line_start(file.start(binding.block[0]))
+    block_end = source.next_line_start(file.end(binding.block[-1]))
+    is_replaced = any(block_start <= edit.start <= block_end for edit in added)
     if binding.parent is not owner.node and not site.comes_after(binding) and not is_replaced:
         return None
     first, *rest = source.text[start : source.line_end(end)].splitlines()
