@@ -1,11 +1,14 @@
 """What a file must be to be read, and what its names mean."""
 
+import textwrap
+
 import pytest
 from conftest import SITE
 from in_memory import examine, migrate
 
 from codemod.core import FileError
 from codemod.python.facts import vocabulary
+from codemod.python.source import PythonSource
 
 
 @pytest.mark.parametrize(
@@ -138,3 +141,120 @@ def test_values_in_a_cycle_do_not_depend_on_the_order_of_the_sites(order):
     assert [finding.message for finding in examine(text, "test_a.py")[1]] == [
         str(vocabulary.MASKED)
     ] * 2
+
+
+HEAD = "import numpy as np\n\n\ndef test_a(self, a):\n"
+CALL = "np.testing.assert_allclose(a, 1.5, rtol=1e-05, atol=1e-08"
+
+
+def in_test(body):
+    return HEAD + textwrap.indent(body, "    ") + "\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("ok = np.allclose(a, 1.5)\nassert ok", f"{CALL})"),
+        ("ok = np.allclose(a, 1.5)\n\nself.assertTrue(ok, 'a')", f"{CALL}, err_msg='a')"),
+        ("ok = np.allclose(\n    a, 1.5\n)\nassert(ok), 'a'", f"{CALL}, err_msg='a')"),
+        ("ok = np.allclose(a, 1.5)\nself.assertEqual(True, ok)", f"{CALL})"),
+        ("bad = not np.allclose(a, 1.5)\nassert not bad", f"{CALL})"),
+        ("ok = np.allclose(a, 1.5)  # b\n# c\nassert ok  # d", f"# b\n# c\n{CALL})  # d"),
+        ("ok = np.allclose(a, 1.5)\nassert ok\n" * 2, f"{CALL})\n" * 2),
+        ("ok = np.allclose(a, 1.5) and np.allclose(a, 1.5)\nassert ok\n", f"{CALL})\n" * 2),
+    ],
+)
+def test_stored_verdict_is_one_site(old, new):
+    assert migrate(in_test(old)) == in_test(new)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "ok = np.allclose(a, 1.5)\nassert ok\nreturn ok",
+        "ok = np.allclose(a, 1.5)\nassert ok, f'{ok}'",
+        "ok = np.allclose(a, 1.5)\na += 1\nassert ok",
+        "ok = np.allclose(a, 1.5)\nassert ok\nok &= a\n",
+        "ok = np.allclose(a, 1.5)\nassert ok\ndel ok",
+        "ok = np.allclose(a, 1.5)\nassert ok\nlog(locals())",
+        "ok = np.allclose(a, 1.5)\nassert ok\ndef later(): return ok",
+        "global ok\nok = np.allclose(a, 1.5)\nassert ok",
+        "ok = self.ok = np.allclose(a, 1.5)\nassert ok",
+        "ok = np.allclose(a, 1.5); a += 1\nassert ok",
+        "ok = np.allclose(a, 1.5)\nif a:\n    assert ok",
+        "ok = np.allclose(a, 1.5)  # codemod: ignore\nassert ok",
+    ],
+)
+def test_stored_verdict_that_serves_more_stays(body):
+    assert migrate(in_test(body)) == in_test(body)
+
+
+def test_import_of_a_stored_verdict_goes():
+    old = in_test("ok = allclose(a, 1.5)\nassert ok").replace(
+        "\n", "\nfrom numpy import allclose\n", 1
+    )
+    assert migrate(old) == in_test(f"{CALL})")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_resolved"),
+    [
+        ("from . import common as c", "import common as c", True),
+        ("from tests import common as c", "from . import common as c", True),
+        ("from . import common as c", "import other as c", False),
+        ("from . import common as c", "import mxnet as c", False),
+    ],
+)
+def test_name_that_both_branches_bind_alike(first, second, is_resolved):
+    head = f"try:\n    {first}\nexcept ImportError:\n    {second}\n\n\ndef test_a(a):\n"
+    new = migrate(f"{head}    assert c.np.allclose(a, 1.5)\n")
+    assert (new == f"{head}    c.{CALL})\n") == is_resolved
+
+
+def test_two_libraries_are_not_alike():
+    head = "try:\n    import jax.numpy as np\nexcept ImportError:\n    import numpy as np\n"
+    (verdict,) = verdicts(f"{head}assert np.allclose(1.0, 1.5)\n")
+    assert "not certainly NumPy's" in verdict
+
+
+def test_two_ways_to_import_a_helper_are_no_optional_import():
+    head = "try:\n    from . import common\nexcept ImportError:\n    import common\n\n\n"
+    new = migrate(f"{head}def test_a():\n    assert (common.f() == 1).all()\n")
+    assert new.startswith(f"import numpy as np\n\n{head}def test_a():\n    np.testing.")
+
+
+def test_own_predicates_are_counted():
+    text = """
+import math
+import numpy as np
+import mylib.trees as trees
+from .util import (
+    near as close,  # fuzzy
+)
+
+def alike(a, b): ...
+
+def test_a(self, a, b):
+    assert trees.tree_allclose(a, f(b, [1, 2]))
+    self.assertTrue(
+        trees.tree_allclose(a, b, atol=1e-3), "why"
+    )
+    assert close(a, b) and done
+    assert close(a, b)
+    assert alike(a, b), "why"
+    assert a.equals(b)
+    # assert alike(a, b)
+    assert not alike(a, b)
+    assert alike(a, b) == 3
+    assert alike(a)
+    assert a.startswith(b)
+    assert isinstance(a, b)
+    assert math.isclose(a, b)
+    assert np.allclose(a, b)
+"""
+    assert PythonSource.unseen_assertions("tests/test_a.py", text.encode()) == {
+        "mylib.trees.tree_allclose": 2,
+        "util.near": 1,
+        "test_a.alike": 1,
+        ".equals": 1,
+    }

@@ -42,6 +42,21 @@ class Value(NamedTuple):
 def new_statement(site: Site, callee: str, values: Sequence[Value]) -> str:
     """The text of the call `callee(*values)`, laid out for the place of the site."""
     refuse_own_wrapper(site)
+    return _comments_of_assignment(site) + _new_call(site, callee, values)
+
+
+def _comments_of_assignment(site: Site) -> str:
+    """Those around the value of a stored verdict. Each gets a line above the new call."""
+    if not site.stored:
+        return ""
+    file, source = site.file, site.file.source
+    value_start, value_end = file.span(site.stored.value)
+    around = source.text[site.start : value_start] + source.text[value_end : file.start(site.node)]
+    line_break = source.newline(site.start) + source.indent(site.start)
+    return "".join(comment + line_break for comment in re.findall(COMMENT, around))
+
+
+def _new_call(site: Site, callee: str, values: Sequence[Value]) -> str:
     writer = _Writer(site, callee, values)
     layout, codes = writer.arrange()
     text = writer.write(layout, codes)
@@ -97,14 +112,26 @@ class _Writer:
 
     def _old_shape(self) -> str:
         """`assert np.allclose(a, b[0])` -> `assert np.allclose(__hole0__, __hole1__)`"""
-        site, text = self._site, self._source.text
-        nodes = self._kept | dict(enumerate(site.siblings, len(self._arguments)))
-        shape, position = "", site.start
-        for number in sorted(nodes, key=lambda number: site.file.span(nodes[number])):
-            start, end = site.file.span(nodes[number])
-            shape += text[position:start] + hole(number)
-            position = end
-        return NEWLINE.sub("\n", shape + text[position : site.end])
+        site = self._site
+        if not site.stored:
+            return self._with_holes(site.start, site.end)
+        # Only the holes and the comments of a shape matter, and their order.
+        value = self._with_holes(*site.file.span(site.stored.value))
+        assertion = self._with_holes(*site.file.span(site.node))
+        if isinstance(site.node, ast.Assert):
+            return f"assert ({value}) and {assertion.removeprefix('assert')}"
+        return f"({value}) and {assertion}"
+
+    def _with_holes(self, start: int, end: int) -> str:
+        file = self._site.file
+        nodes = self._kept | dict(enumerate(self._site.siblings, len(self._arguments)))
+        shape, position = "", start
+        for number in sorted(nodes, key=lambda number: file.span(nodes[number])):
+            node_start, node_end = file.span(nodes[number])
+            if start <= node_start < end:
+                shape += file.source.text[position:node_start] + hole(number)
+                position = node_end
+        return NEWLINE.sub("\n", shape + file.source.text[position:end])
 
     def _layout(self, one_liners: _Codes) -> Layout:
         if len(one_liners) < len(self._kept) or "#" in self._shape:

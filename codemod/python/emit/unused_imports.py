@@ -89,7 +89,7 @@ def _may_be_imported_from(file: File) -> bool:
 
 @per_file
 def _count_uses(file: File, scope: Scope, name: str) -> int:
-    """How often the name is used, or _STAYS at the first use that no rewrite can take away."""
+    """How often the name is used, or _STAYS if a string may use it."""
     lines = file.lines_with(rf"{re.escape(name)}(?!\w)")
     total = 0
     pending = list(scope.node.body)
@@ -104,8 +104,6 @@ def _count_uses(file: File, scope: Scope, name: str) -> int:
         for node in own_nodes(statement):
             if isinstance(node, ast.Name) and node.id == name:
                 total += 1
-                if not touches(statement, file.candidate_lines):
-                    return _STAYS
     return total
 
 

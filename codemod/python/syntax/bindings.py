@@ -78,9 +78,8 @@ def _revealed_by(call: ast.expr, statement: ast.stmt) -> list[BoundName]:
 def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[BoundName]:
     for alias in statement.names:
         if isinstance(statement, ast.ImportFrom):
-            full_name = "." * statement.level + (statement.module or "")
-            if alias.name != "*":
-                full_name += f".{alias.name}"
+            parts = [part for part in (statement.module, alias.name) if part and part != "*"]
+            full_name = "." * statement.level + ".".join(parts)
             yield BoundName(alias.asname or alias.name, imports=through_helpers(full_name))
         elif alias.asname:
             yield BoundName(alias.asname, imports=alias.name)

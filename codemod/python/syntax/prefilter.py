@@ -40,10 +40,18 @@ _SHORT_STRING = (
     r'|"(?!"")(?>(?s:[^"\\\n]++|\\.)*)"'
     r"|'(?!'')(?>(?s:[^'\\\n]++|\\.)*)'"
 )
-_BRACKETS = _in_brackets(rf"""[^()\[\]{{}}"'#]++|{_SHORT_STRING}|{COMMENT}""")
+# A pair of brackets in the text as it is written.
+BRACKETS = _in_brackets(rf"""[^()\[\]{{}}"'#]++|{_SHORT_STRING}|{COMMENT}""")
 _REST_OF_STATEMENT = (
-    rf"""(?>(?:[^(\[{{"'#\\\r\n]++|{_BRACKETS}|{STRING}|{COMMENT}|["']|\\\r?\n?)*)(?![^\r\n])"""
+    rf"""(?>(?:[^(\[{{"'#\\\r\n]++|{BRACKETS}|{STRING}|{COMMENT}|["']|\\\r?\n?)*)(?![^\r\n])"""
 )
+# `assert ok`, `assertFalse(not ok)` or `assertIs(True, ok)`, but not `assertEqual(x, 1)`.
+_GAP = rf"(?>(?:[\s\\(]|{COMMENT})*)"
+_ASSERTED_VARIABLE = (
+    rf"assert(?:(?:True|False|_)?\b|\w+(?=[^;]{{0,200}}?(?:True|False)\b))"
+    rf"{_GAP}(?:(?:not\b|(?:True|False),|\w+=){_GAP})*(?P<name>\w++)[ \t]*+(?:[,;)#\r\n]|\Z)"
+)
+_ASSIGNED = r"[ \t]*=(?!=)"
 # From `import` to the end of its statement.
 _IMPORT = rf"import[ \t\\]*+(?:\((?>(?:[^()#]++|{COMMENT})*)|(?>(?:[^\r\n\\]++|\\(?:\r?\n)?)*))"
 # A string, a comment or a backslash. The look ahead spares most characters the whole choice.
@@ -81,15 +89,14 @@ class _TriggerIndex:
 
     def __init__(self, triggers: Triggers) -> None:
         self._by_word: dict[bytes, list[Trigger]] = defaultdict(list)
-        # For statements that assert nothing: each pattern, with what the file must mention.
-        self.bare_patterns: dict[str, set[str]] = defaultdict(set)
+        # For statements that assert nothing: what the file must mention, by word and pattern.
+        self.bare_patterns: dict[tuple[str, str], set[str]] = defaultdict(set)
         every_word: set[str] = set()
         for trigger in triggers:
             every_word |= trigger.words | trigger.partners
             for word in trigger.words:
                 if trigger.is_bare:
-                    pattern = rf"{_from_rarest_letter(word)}(?<=\b({word}))(?:{trigger.pattern})"
-                    self.bare_patterns[pattern].add(trigger.mention)
+                    self.bare_patterns[word, trigger.pattern].add(trigger.mention)
                 else:
                     self._by_word[word.encode()].append(trigger)
         self._words = frozenset(self._by_word)
@@ -123,13 +130,29 @@ def _assertions(text: str, index: _TriggerIndex, imports: str, has_aliases: bool
     for assertion in _compiled(_ASSERTION).finditer(text):
         start = assertion.start()
         statement = _compiled(_REST_OF_STATEMENT).match(text, start, start + _LONGEST)
+        assignment = _assignment_above(text, start)
         # Where a function has another name, no trigger can rule an assertion out.
         if statement and len(statement[0]) < _LONGEST and not has_aliases:
-            needed = _mentions_needed(statement[0], index, all_is_builtin)
+            needed = _mentions_needed(statement[0] + assignment, index, all_is_builtin)
             if not any(map(mentions, needed)):
                 continue
         if not _compiled(_BEFORE_PROSE).fullmatch(_line_before(text, start)):
             yield start
+
+
+def _assignment_above(text: str, start: int) -> str:
+    """For `assert ok`, the latest `ok = ...` on a line of its own. Else ""."""
+    asserted = _compiled(_ASSERTED_VARIABLE).match(text, start)
+    if not asserted:
+        return ""
+    name, at = asserted["name"], start
+    earliest = max(start - _LONGEST, 0)
+    while (at := text.rfind(name, earliest, at)) > 0:
+        starts_line = text[at - 1].isspace() and not _line_before(text, at).strip()
+        if starts_line and _compiled(_ASSIGNED).match(text, at + len(name)):
+            statement = _compiled(_REST_OF_STATEMENT).match(text, at, start)
+            return "\n" + text[at : statement.end() if statement else start]
+    return ""
 
 
 def _bare_statements(text: str, index: _TriggerIndex, aliases: list[str]) -> Iterator[int]:
@@ -139,13 +162,20 @@ def _bare_statements(text: str, index: _TriggerIndex, aliases: list[str]) -> Ite
     mentions = cache(text.__contains__)
     patterns = dict(index.bare_patterns)
     for alias in aliases:
-        patterns[f"({alias})"] = {""}
-    for pattern, needed in patterns.items():
-        for word in _compiled(pattern).finditer(text):
-            start = word.start(1)
+        patterns[alias, ""] = {""}
+    for (word, rest), needed in patterns.items():
+        for found in _bare_pattern(word, rest).finditer(text):
+            start = found.start(1)
             is_used = _compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, start))
             if not is_used and any(map(mentions, needed)):
                 yield start
+
+
+@cache
+def _bare_pattern(word: str, rest: str) -> re.Pattern[str]:
+    """A scan stops at each letter that could start a match, so it starts at the rarest."""
+    rarest = max(word[:-1] or word, key=_LETTERS_BY_FREQUENCY.find)
+    return re.compile(rf"{word[word.index(rarest) :]}(?<=\b({word}))(?:{rest})")
 
 
 @lru_cache(maxsize=1024)
@@ -184,12 +214,6 @@ def _has_partner(code: str, words: set[bytes], partners: frozenset[str]) -> bool
 def _words(code: str) -> set[bytes]:
     """Five times faster than a pattern. Every word of interest is ASCII."""
     return set(code.encode("ascii", "replace").translate(_BLANK_BETWEEN_WORDS).split())
-
-
-def _from_rarest_letter(word: str) -> str:
-    """ "array_equal" -> "qual". A scan stops at each letter that could start a match."""
-    rarest = max(word[:-1] or word, key=_LETTERS_BY_FREQUENCY.find)
-    return word[word.index(rarest) :]
 
 
 def _line_before(text: str, at: int) -> str:

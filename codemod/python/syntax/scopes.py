@@ -149,15 +149,10 @@ class Scope:
         bindings = [b for b in self.lookup(name) if not is_constant(b.value, None)]
         if not bindings:
             return None if self.parent else self._unbound_name(name)
-        full_names = {binding.imports for binding in bindings}
-        if len(full_names) > 1:
+        full_name = bindings[0].imports
+        if not full_name or not all(_import_alike(bindings[0], other) for other in bindings):
             return None
-        full_name = full_names.pop()
-        if (
-            full_name
-            and full_name not in LIBRARIES
-            and self._may_be_rebound(full_name, bindings[-1])
-        ):
+        if full_name not in LIBRARIES and self._may_be_rebound(full_name, bindings[-1]):
             return f"uncertain.{full_name}"
         return full_name
 
@@ -227,6 +222,21 @@ class Scope:
                 self._declared_names.update(statement.names)
             for inner in blocks(statement):
                 self._collect(inner, statement, found)
+
+
+def _import_alike(first: Binding, second: Binding) -> bool:
+    """The same import, or two ways to it in one `try`: `from . import common`, `import common`."""
+    if first.imports == second.imports:
+        return True
+    if not first.imports or not second.imports:
+        return False
+    if first.parent is not second.parent or not isinstance(first.parent, ast.Try):
+        return False
+    paths = [full_name.lstrip(".").split(".") for full_name in (first.imports, second.imports)]
+    short, long = sorted(paths, key=len)
+    # `jax.numpy` ends like `numpy`, and is another library.
+    is_library = not (NUMPY_LOOKALIKES | LIBRARIES.keys()).isdisjoint([*short, *long])
+    return long[-len(short) :] == short and not is_library
 
 
 def _walrus_targets(statement: ast.stmt) -> Iterator[str]:

@@ -19,6 +19,7 @@ from codemod.python.syntax.comparisons import Comparison, read_comparison
 from codemod.python.syntax.module import Module
 from codemod.python.syntax.nodes import blocks, first_line, last_line, own_nodes
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Definition, Scope
+from codemod.python.syntax.stored import stored_verdict, with_value
 
 _TEST_PATH = re.compile(r"(?i)(?:^|[/_.])(?:unit)?test|tests?(?:\.py$|/)|conftest")
 _IMPORT_OR_SKIP = re.compile(r"""importorskip\(\s*["']([\w.]+)""")
@@ -143,10 +144,12 @@ class Site(Divisible):
     assertion: Assertion | None
     # For one part of `p and q`, the others.
     siblings: Sequence[ast.expr] = ()
+    # The `ok = ...` above `assert ok`. The site starts there, and its condition is that value.
+    stored: ast.Assign | None = None
 
     def __post_init__(self) -> None:
         self.stands_alone = self.node is self.statement
-        self.start, self.end = self.file.span(self.node)
+        self.start, self.end = self.file.start(self.stored or self.node), self.file.end(self.node)
 
     def parts(self) -> "list[Site]":
         """`assert p and q` -> the sites `assert p` and `assert q`. None if it must stay whole."""
@@ -167,7 +170,7 @@ class Site(Divisible):
         if not self.stands_alone or not self.file.starts_line(self.node):
             return False
         # A comment, and the effect of a message, belong to the whole.
-        if "#" in self.file.text(self.node):
+        if "#" in self.file.source.text[self.start : self.end]:
             return False
         if assertion.message and not assertion.is_keyword:
             return not any(isinstance(node, ast.Call) for node in ast.walk(assertion.message))
@@ -237,15 +240,30 @@ def find_sites(source: Source, context: Context) -> Iterator[Site]:
 
 def sites_in(file: File) -> Iterator[Site]:
     for statement, scope, path in file.statements_on(file.candidate_lines):
-        if isinstance(statement, ast.Assert):
-            yield Site(file, scope, path, statement, statement, read_assertion(statement, scope))
+        whole = statement.value if isinstance(statement, ast.Expr) else statement
+        if assertion := read_assertion(whole, scope):
+            site = Site(file, scope, path, statement, statement, assertion)
+            yield _with_stored_verdict(site, assertion) or site
             continue
         if isinstance(statement, ast.Expr):
-            assertion = read_assertion(statement.value, scope)
-            yield Site(file, scope, path, statement, statement, assertion)
-            if assertion:
-                continue
+            yield Site(file, scope, path, statement, statement, None)
         # An assertion may be part of an expression, as in `lambda: self.assertTrue(x)`.
         for node in own_nodes(statement):
             if isinstance(node, ast.Call) and (assertion := read_assertion(node, scope)):
                 yield Site(file, scope, path, statement, node, assertion)
+
+
+def _with_stored_verdict(site: Site, assertion: Assertion) -> Site | None:
+    """The site that starts at `ok = ...`, if that compares arrays and can go with `assert ok`."""
+    file = site.file
+    if not site.path or not isinstance(assertion.condition, ast.Name | ast.UnaryOp):
+        return None
+    _, block = site.path[-1]
+    assignment = stored_verdict(site.statement, block, site.scope)
+    if not assignment or not file.starts_line(assignment) or not file.ends_line(assignment):
+        return None
+    joined = replace(site, assertion=with_value(assertion, assignment), stored=assignment)
+    may_be_helper = file.context.settings.helper and isinstance(assignment.value, ast.Call)
+    if joined.comparison or joined.bound or may_be_helper:
+        return joined
+    return None
