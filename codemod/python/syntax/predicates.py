@@ -17,16 +17,15 @@ _FLAT = r"[^()\[\]{}]"
 _BRACKETS = rf"[(\[{{](?>{_FLAT}++|[(\[{{](?>{_FLAT}++|[(\[{{]{_FLAT}*+[)\]}}])*[)\]}}])*[)\]}}]"
 _ARGUMENT = rf"(?>(?:[^()\[\]{{}},=]++|{_BRACKETS})+)"
 _KEYWORDS = rf"(?>(?:,\s*\w+\s*={_ARGUMENT})*),?\s*"
-# The call must be the whole condition.
+# The call must be the whole condition. The commonest that are of no interest are passed at once.
 _ASSERTED_CALL = (
-    r"assert(?: |(?:True|_)\(\s*)(?P<function>[\w.]++)"
+    r"assert(?: |(?:True|_)\(\s*)(?!np\.|len\(|isinstance\()(?P<function>[\w.]++)"
     rf"\({_ARGUMENT}(?P<second>,\s*+{_ARGUMENT})?{_KEYWORDS}\)(?=[ \t]*[,)#\r\n])"
 )
 # Many methods take one argument. Only these compare.
 _COMPARING_METHOD = r"(?i)equal|equiv|close|identical|same"
-_IMPORT = (
-    r"(?m)^[ \t]*(?:from[ \t]+(?P<module>[\w.]+)[ \t]+)?import[ \t]+(?P<names>\([^)]*|[^#\r\n]*)"
-)
+_IMPORTED_NAMES = r"import[ \t]+(\([^)]*|[^#\r\n]*)"
+_BEFORE_IMPORT = r"[ \t]*(?:from[ \t]+(?P<module>[\w.]+)[ \t]+)?"
 _compiled = cache(re.compile)
 
 
@@ -57,7 +56,7 @@ def _asserted_calls(text: str) -> Iterator[tuple[str, int]]:
     """Each function as it is spelled, with the number of its positional arguments."""
     for call in _compiled(_ASSERTED_CALL).finditer(text):
         function = call["function"]
-        before = text[text.rfind("\n", 0, call.start()) + 1 : call.start()]
+        before = _line_before(text, call.start())
         if hasattr(builtins, function) or "#" in before or ">>>" in before:
             continue
         if call["second"]:
@@ -68,9 +67,12 @@ def _asserted_calls(text: str) -> Iterator[tuple[str, int]]:
 
 def _imports(text: str) -> Iterator[tuple[str, str]]:
     """`from .util import close as near` -> ("near", "util.close")"""
-    for statement in _compiled(_IMPORT).finditer(text):
+    for found in _compiled(_IMPORTED_NAMES).finditer(text):
+        statement = _compiled(_BEFORE_IMPORT).fullmatch(_line_before(text, found.start()))
+        if not statement:
+            continue
         module = (statement["module"] or "").lstrip(".")
-        names = re.sub("#.*", "", statement["names"])
+        names = re.sub("#.*", "", found[1])
         for name, alias in re.findall(r"([\w.]+|\*)(?:\s+as\s+(\w+))?", names):
             if name == "*":
                 yield name, module
@@ -79,6 +81,10 @@ def _imports(text: str) -> Iterator[tuple[str, str]]:
             else:
                 package = name.partition(".")[0]
                 yield package, package
+
+
+def _line_before(text: str, at: int) -> str:
+    return text[text.rfind("\n", 0, at) + 1 : at]
 
 
 def _is_own(full_name: str) -> bool:
