@@ -4,7 +4,7 @@
   description: Rewrite assertions that fail silently into ones that explain themselves.
   entry: codemod run
   language: python
-  files: &sources \.(py|cc|cpp|cxx|h|hh|hpp|inl|cu|cuh|kps|mm)$
+  files: &sources (?i)\.(py|cc|cpp|cxx|h|hh|hpp|inl|cu|cuh|kps|mm)$
   require_serial: true
 - id: codemod-check
   name: codemod check

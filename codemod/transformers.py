@@ -9,10 +9,11 @@ from libcst.codemod import CodemodCommand
 from codemod import rules as all_rules
 from codemod.core import Evidence, Language, Outcome, Settings
 from codemod.core.engine import rewritten
-from codemod.core.ignores import is_generated
+from codemod.core.generated import is_generated
 from codemod.project import style
-from codemod.project.discover import Job, is_excluded, relative
+from codemod.project.discover import Job, is_excluded
 from codemod.project.keys import checked
+from codemod.project.paths import relative
 from codemod.project.runner import examine
 from codemod.project.settings import Projects
 from codemod.python.source import PythonSource

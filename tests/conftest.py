@@ -26,7 +26,9 @@ CPP_SITE = "#include <map>\n\nvoid Run(Queue q) {\n  CHECK(!q.empty());\n}\n"
 
 
 def pytest_configure():
-    """Under `nohup` or `&` these are ignored, and the commands that we stop would inherit that."""
+    # The tools that the `test` extra pins, such as clang-format, come before the system's.
+    os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    # Under `nohup` or `&` these are ignored, and the commands that we stop would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
@@ -41,6 +43,11 @@ def need(present, what):
 
 def program(name):
     return need(shutil.which(name), name)
+
+
+def flags_for(rule):
+    """Those that run the rule: alone, unless it judges the comments for the other rules."""
+    return ["--extend-rule" if rule == "unused-ignore" else "--rule", rule]
 
 
 def joined_literals(code):

@@ -132,3 +132,21 @@ def test_formats_in_paddles_own_headers(project, paddle):
     header = paddle / "include/paddle/phi/kernels/funcs/unsqueeze.h"
     findings = project.findings("--rule", "enforce-format", str(header))
     assert [(f["line"], f["status"]) for f in findings] == [(40, "defect"), (47, "defect")]
+
+
+@pytest.mark.parametrize(
+    "patterns", ["*.cc", "# a.cc\n\n  lib/*  \r\n", "lib/**", "**/[ac].cc", "**\n!lib/*", "!lib/*"]
+)
+def test_files_that_clang_format_ignores_get_the_built_in_layout(project, patterns):
+    names = ["a.cc", "lib/b.cc", "lib/deep/c.cc", "own/a.cc"]
+    for name in names:
+        project.write(name, CPP_SITE)
+    project.write(".clang-format", "BasedOnStyle: LLVM\n")
+    project.write(".clang-format-ignore", patterns)
+    project.write("own/.clang-format-ignore", "")
+    command = [program("clang-format"), "--list-ignored", *names]
+    ignored = subprocess.check_output(command, cwd=project.root, text=True).split()
+    assert "warning" not in project.run("run").stderr
+    built_in = migrate(CPP_SITE, "a.cc", width=80)
+    assert ignored
+    assert [name for name in names if project.read(name) == built_in] == ignored

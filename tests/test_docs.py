@@ -3,10 +3,10 @@
 import re
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, flags_for
 
 from codemod.cli.commands import run
-from codemod.project.keys import CHECKS
+from codemod.project.keys import CHECKS, TABLES
 from codemod.rules import RULES
 
 NAMES = {"python": "test_example.py", "cpp": "example.cc"}
@@ -22,7 +22,7 @@ def test_page(project, rule):
         for settings in re.findall(r"(?s)```toml\n(.*?)```", page):
             project.write("pyproject.toml", settings)
         name = project.write(NAMES[example[1]], example[2]).name
-        project.run("run", "--rule", rule)
+        project.run("run", *flags_for(rule))
         assert project.read(name) == example[3]
     else:
         language, code = REPORTED.search(page).groups()
@@ -46,7 +46,7 @@ def test_reference_names_every_option_and_key():
     reference = (ROOT / "docs/reference.md").read_text()
     flags = [flag for option in run.params for flag in option.opts if flag.startswith("-")]
     assert [
-        name for name in (*flags, *CHECKS) if not re.search(rf"[` ]{name}[` ]", reference)
+        name for name in (*flags, *CHECKS, *TABLES) if not re.search(rf"[` ]{name}[` ]", reference)
     ] == []
 
 

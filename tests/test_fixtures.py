@@ -10,7 +10,7 @@ from importlib import import_module
 
 import libcst
 import pytest
-from conftest import ROOT, refused_by_paddle
+from conftest import ROOT, flags_for, refused_by_paddle
 
 from codemod.core import Reason
 from codemod.rules import RULES
@@ -37,7 +37,9 @@ def reasons():
 
 def flags_of(case):
     given = case.read_text().partition("\n")[0].partition("flags: ")[2].split()
-    return ["--rule", case.parent.name] * (case.parent.name in RULES) + given
+    if case.parent.name in RULES:
+        return flags_for(case.parent.name) + given
+    return given
 
 
 def place(project, case, folder):

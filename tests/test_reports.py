@@ -83,10 +83,7 @@ def test_sarif_fingerprints_are_distinct_and_survive_other_edits(project):
     twice = SITE + "    assert (a == b).all()\n"
     edited = twice.replace("):\n", "):\n    assert np.allclose(a, 1)\n").replace("(a ==", "(\na ==")
     before, after = (
-        [
-            r["partialFingerprints"]["primaryLocationLineHash"]
-            for r in sarif_run(project, text)["results"]
-        ]
+        [r["partialFingerprints"]["codemodSite/v1"] for r in sarif_run(project, text)["results"]]
         for text in (twice, edited)
     )
     assert after[1:] == before

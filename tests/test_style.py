@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from conftest import CPP_SITE, MIGRATED, SITE
+from conftest import MIGRATED, SITE
 
-from codemod.core import Language, Settings
+from codemod.core import Settings
 from codemod.project import style
 
 BLACK = "[tool.black]\nline-length = 70\n"
@@ -17,7 +17,7 @@ RUFF = "[tool.ruff]\nline-length = 120\n"
 def width(project, files):
     for name, text in files.items():
         project.write(name, text)
-    return style.line_width(str(project.write("sub/a.py", "")), Language.PYTHON, Settings())
+    return style.line_width(str(project.write("sub/a.py", "")), Settings())
 
 
 @pytest.mark.parametrize(
@@ -78,34 +78,3 @@ def test_broken_style_costs_its_own_files(project, name, text, cause):
     assert f"pass --line-length: sub/{name}: " in errors
     assert cause in errors
     assert (project.read("sub/a.py"), project.read("z.py")) == (SITE, MIGRATED)
-
-
-IGNORE_LISTS = [
-    ("*.cc", ["a.cc"]),
-    ("# a.cc\n\n  lib/*  \r\n", ["lib/b.cc"]),
-    ("lib", []),
-    ("lib/**", ["lib/b.cc", "lib/deep/c.cc"]),
-    ("**/[ac].cc", ["a.cc", "lib/deep/c.cc"]),
-    ("*/?\\.cc", ["lib/b.cc"]),
-    ("**\n!lib/*", ["a.cc", "lib/deep/c.cc"]),
-    ("./a.cc", ["a.cc"]),
-    ("/a.cc", []),
-]
-
-
-@pytest.mark.parametrize(("patterns", "ignored"), IGNORE_LISTS)
-def test_clang_format_ignore(project, patterns, ignored):
-    project.write(".clang-format-ignore", patterns)
-    project.write("own/.clang-format-ignore", "")
-    names = ["a.cc", "lib/b.cc", "lib/deep/c.cc", "own/a.cc"]
-    assert [n for n in names if style.clang_format_ignores(str(project.root / n))] == ignored
-
-
-def test_ignored_file_is_laid_out_as_if_there_were_no_formatter(project):
-    for name in ("plain/a.cc", "styled/a.cc", "styled/ignored.cc"):
-        project.write(name, CPP_SITE)
-    project.write("styled/.clang-format", "BasedOnStyle: LLVM\nColumnLimit: 200\n")
-    project.write("styled/.clang-format-ignore", "ignored.cc\n")
-    project.run("run")
-    assert project.read("styled/ignored.cc") == project.read("plain/a.cc")
-    assert project.read("styled/ignored.cc") != project.read("styled/a.cc")

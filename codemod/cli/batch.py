@@ -4,11 +4,11 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from math import inf
 
-from codemod.core import Finding, Outcome, Source, Status
+from codemod.core import Finding, Outcome, Reason, Source, Status
 from codemod.core.engine import edits_of, rewritten
 from codemod.project import git
 
-TOO_LARGE = "its rewrite alone adds more lines than --max-lines allows; raise that limit"
+TOO_LARGE = Reason("its rewrite alone adds more lines than --max-lines allows", "raise that limit")
 
 
 class Batch:
@@ -28,17 +28,19 @@ class Batch:
 
     def offer(self, outcome: Outcome) -> Outcome:
         """With the edits that do not fit moved to `deferred`."""
-        if not (source := outcome.source):
+        source = outcome.source
+        if source is None:
             return outcome
         findings = [self._possible(source, finding) for finding in outcome.findings]
         edited = [finding for finding in findings if finding.edit]
-        if deferred := edited[self._fitting(source, edited) :]:
-            postponed = {finding.edit for finding in deferred}
-            findings = [finding for finding in findings if finding.edit not in postponed]
+        deferred = edited[self._fitting(source, edited) :]
+        postponed = {finding.edit for finding in deferred}
+        findings = [finding for finding in findings if finding.edit not in postponed]
         return outcome._replace(findings=tuple(findings), deferred=tuple(deferred))
 
     def charge(self, outcome: Outcome) -> None:
-        if outcome.source and not outcome.error and any(f.edit for f in outcome.findings):
+        """Count what was written. A file that did not fit whole closes the batch."""
+        if outcome.source and not outcome.error and outcome.has_edits:
             self._files_left -= 1
             self._lines_left -= self._added(outcome.source, outcome.findings)
         if outcome.deferred and not outcome.error:
@@ -51,14 +53,18 @@ class Batch:
         at_most = sum(edit.text.count("\n") + 1 for edit in edits_of(source, [finding]))
         if at_most <= self._max_lines or self._added(source, [finding]) <= self._max_lines:
             return finding
-        is_rewrite = finding.status is Status.FIXABLE
-        return finding.left(TOO_LARGE) if is_rewrite else finding._replace(edit=None)
+        if finding.status is Status.FIXABLE:
+            return finding.left(TOO_LARGE)
+        return finding._replace(edit=None)
 
     def _fitting(self, source: Source, edited: Sequence[Finding]) -> int:
+        """How many of the file's edits go into this batch."""
         if not (edited and self.is_open):
             return 0
-        if (whole := self._added(source, edited)) <= self._lines_left:
+        whole = self._added(source, edited)
+        if whole <= self._lines_left:
             return len(edited)
+        # It will fit whole into the next batch.
         if whole <= (self._max_lines or inf):
             return 0
         counts = range(1, len(edited))
@@ -67,4 +73,5 @@ class Batch:
     def _added(self, source: Source, findings: Sequence[Finding]) -> int:
         if not self._max_lines:
             return 0
-        return git.added_lines(*map(source.encode, (source.text, rewritten(source, findings))))
+        new_text = rewritten(source, findings)
+        return git.added_lines(source.encode(source.text), source.encode(new_text))

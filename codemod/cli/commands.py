@@ -10,25 +10,28 @@ from typing import Any
 import click
 
 from codemod import __version__
-from codemod.cli.options import complete_rule, shared_options
-from codemod.cli.session import Request, Session, recover
+from codemod.cli.options import GroupedCommand, complete_rule, shared_options
+from codemod.cli.request import Request
+from codemod.cli.session import Session, recover
 from codemod.core import RunError
 from codemod.core.signals import STOPS
-from codemod.project.keys import CHECKS, refuse_contradiction, suggestion
-from codemod.report.console import echo_error, paint
+from codemod.project.keys import CHECKS, refuse_contradiction
+from codemod.project.tables import suggestion
+from codemod.report.console import Mode, echo_error, paint
 from codemod.rules import RULES, load, page
 
 _ERROR, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
-class _Group(click.Group):
+class _MainGroup(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         # On Windows click would expand the pattern of --exclude too.
         return super().main(*arguments, **{**options, "windows_expand_args": False})
 
 
 @click.group(
-    cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_MainGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="codemod", message="%(prog)s %(version)s")
 def main() -> None:
@@ -37,17 +40,18 @@ def main() -> None:
     \b
     Examples:
       codemod run --dry-run         preview the migration of this folder
+      codemod run --verify auto     migrate what your tests prove
       codemod run --rule allclose   migrate with one rule
       codemod check --since main    guard new code
       codemod rules enforce         what a rule does, and what it leaves
     """
 
 
-@main.command()
+@main.command(cls=GroupedCommand)
 @click.option("--dry-run", is_flag=True, help="Print the diff and write nothing.")
 @click.option("-i", "--interactive", is_flag=True, help="Ask site by site.")
 @shared_options
-def run(**options: Any) -> None:
+def run(dry_run: bool, **options: Any) -> None:
     """Rewrite files in place.
 
     PATH defaults to the working folder. Exits with 1 if a defect remains, and 2 on an error.
@@ -55,15 +59,15 @@ def run(**options: Any) -> None:
     \b
     Examples:
       codemod run --dry-run tests > migration.patch
-      codemod run --verify "pytest tests" tests
+      codemod run --verify auto
       codemod run -p build -i src
       codemod run --max-files 19 --max-lines 999
       codemod run - --stdin-filename test_ops.py < test_ops.py
     """
-    _execute(options)
+    _execute(Mode.DRY_RUN if dry_run else Mode.WRITE, options)
 
 
-@main.command()
+@main.command(cls=GroupedCommand)
 @shared_options
 def check(**options: Any) -> None:
     """List findings and write nothing.
@@ -76,7 +80,7 @@ def check(**options: Any) -> None:
       codemod check --rule vacuous-assert
       codemod check --since origin/main --format github
     """
-    _execute({**options, "is_check": True})
+    _execute(Mode.CHECK, options)
 
 
 @main.command()
@@ -94,9 +98,7 @@ def rules(name: str | None) -> None:
     with _clean_ending():
         recover(())
         if name is None:
-            for rule in map(load, RULES):
-                head = paint(f"{rule.name:18}", bold=True) + f"{RULES[rule.name]:8}"
-                click.echo(head + rule.summary + ("" if rule.is_default else " (off by default)"))
+            _list_rules()
         elif sys.stdout.isatty():
             from codemod.report.terminal import show_page
 
@@ -105,16 +107,32 @@ def rules(name: str | None) -> None:
             click.echo(page(name), nl=False)
 
 
-def _execute(options: dict[str, Any]) -> None:
-    keys = [key.replace("-", "_") for key in CHECKS]
-    flags = {key: value for key in keys if (value := options.pop(key)) is not None}
-    request = Request(**{**options, "paths": _expanded(options["paths"]) or (".",)})
+def _list_rules() -> None:
+    for name, language in RULES.items():
+        rule = load(name)
+        line = paint(f"{name:18}", bold=True) + f"{language or 'both':8}{rule.summary}"
+        if not rule.is_default:
+            line += " (off by default)"
+        click.echo(line)
+
+
+def _execute(mode: Mode, options: dict[str, Any]) -> None:
+    # The options that are settings too override the settings file. The rest make the request.
+    flags = {}
+    for key in CHECKS:
+        name = key.replace("-", "_")
+        value = options.pop(name)
+        if value is not None:
+            flags[name] = value
+    paths = _expanded(options.pop("paths")) or (".",)
+    request = Request(paths=paths, mode=mode, **options)
     try:
         refuse_contradiction(flags)
     except ValueError as error:
         raise click.UsageError(f"--{error}") from error
     with _clean_ending():
-        _refuse_misuse(request)
+        if misuse := request.misuse():
+            raise click.UsageError(misuse)
         status = Session(request, flags).run()
     sys.exit(status)
 
@@ -125,38 +143,18 @@ def _expanded(paths: tuple[str, ...]) -> tuple[str, ...]:
         return paths
     from glob import glob
 
-    return tuple(
-        match
-        for path in map(os.path.expanduser, paths)
-        for match in (not os.path.exists(path) and glob(path, recursive=True)) or [path]
-    )
-
-
-def _refuse_misuse(request: Request) -> None:
-    from_stdin = "-" in request.paths
-    misuses = {
-        "--fit-tolerances needs --verify": request.fit_tolerances and request.verify is None,
-        "--verify needs a command": request.verify is not None and not request.verify.strip(),
-        "- needs --stdin-filename, which tells the language": from_stdin
-        and not request.stdin_filename,
-        "--stdin-filename needs - as the one PATH": request.stdin_filename
-        and request.paths != ("-",),
-        "-i, --verify, -p and --since need files, not standard input": from_stdin
-        and (request.interactive or request.verify or request.build or request.since),
-        "--max-files and --max-lines need files, not standard input": from_stdin
-        and (request.max_files or request.max_lines),
-        "-i needs the terminal for itself: drop --format": request.interactive
-        and request.format != "text",
-        "-i needs a terminal; to preview without one, use --dry-run": request.interactive
-        and not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()),
-    }
-    for message, applies in misuses.items():
-        if applies:
-            raise click.UsageError(message)
+    expanded = []
+    for path in map(os.path.expanduser, paths):
+        if os.path.exists(path):
+            expanded.append(path)
+        else:
+            expanded.extend(glob(path, recursive=True) or [path])
+    return tuple(expanded)
 
 
 @contextlib.contextmanager
 def _clean_ending() -> Iterator[None]:
+    """Turns each way in which a command can stop into a short message and an exit status."""
     # In place of a closed stream: output that is written fails, and remarks go nowhere.
     sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")

@@ -1,6 +1,7 @@
-"""The options that `run` and `check` share."""
+"""The options that `run` and `check` share, and their help, grouped by purpose."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import click
@@ -8,74 +9,165 @@ import click
 from codemod.project.keys import CHECKS
 from codemod.rules import RULES
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Callback = TypeVar("Callback", bound=Callable[..., Any])
 
-# How each is spelled, and its help. A second word is its value.
-_OPTIONS = {
-    "--rule NAME": "Use only this rule. Repeatable. Default: those that are on by default.",
-    "--extend-rule NAME": "Use this rule as well. Repeatable.",
-    "--exclude GLOB": "Skip these paths too, in the syntax of .gitignore. Repeatable.",
-    "--since REF": "Only sites on lines changed since this git revision.",
-    "--max-files N": "Rewrite no more than this many files. Run again for the next batch.",
-    "--max-lines N": "Add no more than this many lines, as git diff --numstat counts them.",
-    "--exact/--no-exact": "Element-wise == becomes assert_array_equal: always, or only if it must.",
-    "--concise/--no-concise": "Write the shortest Python call, at the price that the rules state.",
-    "--rtol X": "Relative tolerance to write at == sites.",
-    "--atol X": "Absolute tolerance to write at == sites.",
-    "--line-length N": "Default: the width of the project's black or ruff, else 88.",
-    "--glog-prefix P": "Take <P>CHECK and <P>LOG(FATAL) for glog's too. Repeatable.",
-    "--target NAME": "The C++ macros to write: paddle, the default, or torch.",
-    "--errors-namespace NS": "The namespace of errors::, such as phi or ::common.",
-    "--enforce-header PATH": "The C++ include to add; empty adds none.",
-    "--clang-format PATH": "The formatter for C++; empty means the built-in layout.",
-    "--verify CMD": "Run this test command once, and keep only the rewrites that it confirms.",
-    "--fit-tolerances": "With --verify: write a tolerance where a test fails by rounding noise.",
-    "-p DIR": "Ask the compiler of this build folder for types, and whether the result compiles.",
-    "--format FORMAT": "The report on standard output: text, json, sarif or github.",
-    "--stdin-filename PATH": "The name of the file that PATH - reads from standard input.",
-    "-j,--jobs N": "Default: one for each core.",
-    "-v,--verbose": "List every site, with its notes or its reason.",
-}
+
+class GroupedOption(click.Option):
+    def __init__(self, *arguments: Any, heading: str, **details: Any) -> None:
+        super().__init__(*arguments, callback=_checked, **details)
+        self.heading = heading
+
+
+class GroupedCommand(click.Command):
+    """Its help lists the options under their headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for parameter in self.get_params(ctx):
+            if row := parameter.get_help_record(ctx):
+                groups.setdefault(getattr(parameter, "heading", "Options"), []).append(row)
+        for heading, rows in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
+def _checked(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
+    """An option that is also a key of the settings file is checked in the same way."""
+    check = CHECKS.get(str(parameter.name).replace("_", "-"))
+    if check is None:
+        return value
+    if value in (None, ()):
+        return None
+    try:
+        return check(value)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 def complete_rule(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
     return [name for name in RULES if name.startswith(start)]
 
 
-# What is not a plain switch or text, and the name under which a command gets it.
-_DETAILS: dict[str, dict[str, Any]] = {
-    "--rule": {"name": "rules", "multiple": True, "shell_complete": complete_rule},
-    "--extend-rule": {"name": "extend_rules", "multiple": True, "shell_complete": complete_rule},
-    "--exclude": {"multiple": True},
-    "--glog-prefix": {"multiple": True},
-    "--exact/--no-exact": {"name": "exact", "default": None},
-    "--concise/--no-concise": {"name": "concise", "default": None},
-    "--max-files": {"type": click.IntRange(1)},
-    "--max-lines": {"type": click.IntRange(1)},
-    "--line-length": {"type": int},
-    "-p": {"name": "build", "type": click.Path()},
-    "--format": {"type": click.Choice(["text", "json", "sarif", "github"]), "default": "text"},
-    "--stdin-filename": {"type": click.Path(readable=False)},
-    "-j,--jobs": {"type": click.IntRange(1)},
-}
+_choice = partial(click.option, cls=GroupedOption, heading="What to change")
+_proof = partial(click.option, cls=GroupedOption, heading="Proving the changes")
+_python = partial(click.option, cls=GroupedOption, heading="Python")
+_cpp = partial(click.option, cls=GroupedOption, heading="C++")
+_output = partial(click.option, cls=GroupedOption, heading="Input and output")
+
+_SHARED = [
+    click.argument(
+        "paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False, allow_dash=True)
+    ),
+    _choice(
+        "--rule",
+        "rules",
+        metavar="NAME",
+        multiple=True,
+        shell_complete=complete_rule,
+        help="Use only this rule. Repeatable. Default: those that are on by default.",
+    ),
+    _choice(
+        "--extend-rule",
+        "extend_rules",
+        metavar="NAME",
+        multiple=True,
+        shell_complete=complete_rule,
+        help="Use this rule as well. Repeatable.",
+    ),
+    _choice(
+        "--exclude",
+        metavar="GLOB",
+        multiple=True,
+        help="Skip these paths too, in the syntax of .gitignore. Repeatable.",
+    ),
+    _choice("--since", metavar="REF", help="Only sites on lines changed since this git revision."),
+    _choice(
+        "--max-files",
+        metavar="N",
+        type=click.IntRange(1),
+        help="Rewrite no more than this many files. Run again for the next batch.",
+    ),
+    _choice(
+        "--max-lines",
+        metavar="N",
+        type=click.IntRange(1),
+        help="Add no more than this many lines, as git diff --numstat counts them.",
+    ),
+    _proof(
+        "--verify",
+        metavar="CMD",
+        help="Run this test command once, and keep the rewrites that it proves. "
+        "{files} stands for the files with sites, and `auto` runs pytest on them.",
+    ),
+    _proof(
+        "--fit-tolerances",
+        is_flag=True,
+        help="With --verify: write a tolerance where a test fails by rounding noise.",
+    ),
+    _proof(
+        "-p",
+        "build",
+        metavar="DIR",
+        type=click.Path(),
+        help="Ask the compiler of this build folder for types, and whether the result compiles.",
+    ),
+    _python(
+        "--exact/--no-exact",
+        default=None,
+        help="Element-wise == becomes assert_array_equal: always, or only if it must.",
+    ),
+    _python(
+        "--concise/--no-concise",
+        default=None,
+        help="Write the short calls that people write by hand. They can weaken a test.",
+    ),
+    _python("--rtol", metavar="X", help="Relative tolerance to write at == sites."),
+    _python("--atol", metavar="X", help="Absolute tolerance to write at == sites."),
+    _cpp("--target", metavar="NAME", help="The macros to write: paddle, the default, or torch."),
+    _cpp(
+        "--glog-prefix",
+        metavar="P",
+        multiple=True,
+        help="Take <P>CHECK and <P>LOG(FATAL) for glog's too. Repeatable.",
+    ),
+    _cpp(
+        "--errors-namespace",
+        metavar="NS",
+        help="The namespace of errors::, such as phi or ::common.",
+    ),
+    _cpp("--enforce-header", metavar="PATH", help="The include to add; empty adds none."),
+    _cpp("--clang-format", metavar="PATH", help="The formatter; empty means the built-in layout."),
+    _output(
+        "--line-length",
+        metavar="N",
+        type=int,
+        help="Default: the width of the project's formatter, else 88 for Python and 80 for C++.",
+    ),
+    _output(
+        "--format",
+        metavar="FORMAT",
+        type=click.Choice(["text", "json", "sarif", "github"]),
+        default="text",
+        help="The report on standard output: text, json, sarif or github.",
+    ),
+    _output(
+        "--stdin-filename",
+        metavar="PATH",
+        type=click.Path(readable=False),
+        help="The name of the file that PATH - reads from standard input.",
+    ),
+    _output(
+        "-j",
+        "--jobs",
+        metavar="N",
+        type=click.IntRange(1),
+        help="How many processes to use. Default: one for each core.",
+    ),
+    _output("-v", "--verbose", is_flag=True, help="List every site, with its notes or its reason."),
+]
 
 
-def shared_options(command: Command) -> Command:
-    for spelling, text in reversed(_OPTIONS.items()):
-        flags, _, value = spelling.partition(" ")
-        details: dict[str, Any] = {"metavar": value} if value else {"is_flag": True}
-        details |= {**_DETAILS.get(flags, {}), "help": text, "callback": _checked}
-        name = [details.pop("name")] if "name" in details else []
-        command = click.option(*flags.split(","), *name, **details)(command)
-    paths = click.Path(readable=False, allow_dash=True)
-    return click.argument("paths", nargs=-1, metavar="[PATH]...", type=paths)(command)
-
-
-def _checked(context: click.Context, parameter: click.Parameter, value: Any) -> Any:
-    """An option that is also a key of the settings file is checked in the same way."""
-    if not (check := CHECKS.get(str(parameter.name).replace("_", "-"))):
-        return value
-    try:
-        return None if value in (None, ()) else check(value)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from error
+def shared_options(command: Callback) -> Callback:
+    for decorator in reversed(_SHARED):
+        command = decorator(command)
+    return command

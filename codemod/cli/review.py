@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 import click
 from rich.text import Text
 
-from codemod.core import NEWLINE, Finding, Outcome, Source, Status
+from codemod.core import NEWLINE, Finding, Outcome, Reason, Source, Status
 from codemod.core.ignores import with_ignore_comment
 from codemod.report import terminal
 from codemod.report.console import printable
@@ -22,16 +22,17 @@ _KEYS = {
     "q": ("quit", "stop here, and keep what was accepted"),
     "?": ("help", "show this list"),
 }
-DECLINED = "declined in review"
+DECLINED = Reason("declined in review", "remove its ignore comment to be asked again")
 
 
 def review(outcomes: Sequence[Outcome], offer: Callable[[Outcome], Outcome]) -> Iterator[Outcome]:
     """Yields each file as soon as it is decided, so that it is written before the next question."""
-    reviewer = _Reviewer(sum(bool(f.edit) for outcome in outcomes for f in outcome.findings))
+    total = sum(1 for outcome in outcomes for finding in outcome.findings if finding.edit)
+    reviewer = _Reviewer(total)
     for outcome in map(offer, outcomes):
         if source := outcome.source:
             reviewer.start_file(outcome.width)
-            decided = (reviewer.decide(source, f) if f.edit else f for f in outcome.findings)
+            decided = [reviewer.decide(source, finding) for finding in outcome.findings]
             outcome = outcome._replace(findings=tuple(decided))
         yield outcome
 
@@ -50,23 +51,25 @@ class _Reviewer:
             self._standing = None
 
     def decide(self, source: Source, finding: Finding) -> Finding:
+        if not finding.edit:
+            return finding
         self._number += 1
         key = self._standing
-        while key is None:
+        while key in (None, "e"):
+            if key == "e":
+                finding = self._edited(source, finding)
             self._show(source, finding)
-            if (key := self._ask()) == "e":
-                finding, key = self._edited(source, finding), None
-        if key in "faq":
+            key = self._ask()
+        if key in ("f", "a", "q"):
             self._standing = key
-        if key in "nq":
+        if key in ("n", "q"):
             return finding._replace(edit=None)
         if key == "v" and finding.status is Status.FIXABLE:
             left = finding.left(DECLINED)
-            return (
-                left
-                if finding.comment_removal
-                else with_ignore_comment(source, left, DECLINED, self._width)
-            )
+            # The site has its ignore comment already, which now stays.
+            if finding.comment_removal:
+                return left
+            return with_ignore_comment(source, left, DECLINED.why, self._width)
         return finding
 
     def _show(self, source: Source, finding: Finding) -> None:
@@ -79,11 +82,9 @@ class _Reviewer:
         assert finding.edit
         terminal.show_hunks(self._out, source, [finding.edit])
         remarks = [f"note: {note}" for note in finding.notes]
-        remarks += [
-            f"needs: {edit.text.strip()}"
-            for edit in finding.new_imports
-            if edit.text.strip("\\ \t\r\n")
-        ]
+        for edit in finding.new_imports:
+            if edit.text.strip("\\ \t\r\n"):
+                remarks.append(f"needs: {edit.text.strip()}")
         if finding.status is Status.LEFT:
             remarks.append(f"left: {finding.full_message}")
         for remark in remarks:
@@ -112,7 +113,7 @@ class _Reviewer:
             saved = click.edit(
                 draft, extension=os.path.splitext(source.path)[1], require_save=False
             )
-            text = (saved or b"").decode(source.encoding, "surrogateescape").strip()
+            text = source.decode(saved or b"").strip()
             problem = source.statement_error(text) if text else "it is empty"
         except click.ClickException as error:
             problem = error.format_message()

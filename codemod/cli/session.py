@@ -4,13 +4,14 @@ import contextlib
 import os
 import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from codemod.cli.batch import Batch
+from codemod.cli.request import Request
 from codemod.core import FileError, Outcome, RunError, Status
 from codemod.core.engine import rewritten
 from codemod.core.errors import ProbedError
-from codemod.project import pool, runner
+from codemod.project import pool, runner, write
 from codemod.project.discover import Job, discover, is_excluded
 from codemod.project.paths import relative
 from codemod.project.reading import SIZE_LIMIT, TOO_LARGE, language_of
@@ -23,39 +24,20 @@ from codemod.report.summary import Summary
 from codemod.verify.tests.location import existing_journals
 
 
-class Request(NamedTuple):
-    paths: tuple[str, ...]
-    since: str | None
-    max_files: int | None
-    max_lines: int | None
-    verify: str | None
-    fit_tolerances: bool
-    build: str | None
-    format: str
-    stdin_filename: str | None
-    jobs: int | None
-    verbose: bool
-    is_check: bool = False
-    dry_run: bool = False
-    interactive: bool = False
-
-    @property
-    def mode(self) -> Mode:
-        return Mode.CHECK if self.is_check else Mode.DRY_RUN if self.dry_run else Mode.WRITE
-
-
 def recover(paths: Sequence[str]) -> None:
     """Undo what a killed --verify run left behind, before anything else is done."""
     for place in existing_journals(paths):
-        from codemod.verify.tests.journal import recover
+        from codemod.verify.tests import journal
 
-        if restored := recover(place):
+        if restored := journal.recover(place):
             console.echo_warning(
                 f"restored {restored} file(s) that a killed --verify run had probed"
             )
 
 
 class Session:
+    """A stage is imported where it is used, so that a hook call with no site starts quickly."""
+
     def __init__(self, request: Request, flags: Mapping[str, Any]) -> None:
         self._request = request
         asked = {
@@ -68,11 +50,10 @@ class Session:
         self._progress = Progress()
         self._patch = Patch()
         self._batch = Batch(request.max_files, request.max_lines)
-        # clang-format takes most of the time, and most files lie beyond a batch.
-        self._formats_later = bool(request.max_files or request.max_lines) and request.build is None
         self._report = formats.report_for(request.format, request.mode, request.verbose)
 
     def run(self) -> int:
+        """Returns the exit status."""
         recover(self._request.paths)
         with contextlib.closing(self._progress), contextlib.closing(self._outcomes()) as outcomes:
             for outcome in outcomes:
@@ -93,7 +74,7 @@ class Session:
         if request.stdin_filename:
             yield self._from_stdin(request.stdin_filename)
             return
-        outcomes: Iterable[Outcome] = self._scanned()
+        outcomes: Iterable[Outcome] = self._laid_out(self._from_files())
         if request.build is not None:
             from codemod.verify.compiler.inquiry import ask_compiler
 
@@ -105,29 +86,26 @@ class Session:
         if request.interactive:
             from codemod.cli.review import review
 
-            yield from review(list(outcomes), self._offer)
+            yield from review(list(outcomes), self._batch.offer)
         else:
-            yield from map(self._offer, outcomes)
+            yield from map(self._batch.offer, outcomes)
 
-    def _offer(self, outcome: Outcome) -> Outcome:
-        is_due = self._formats_later and self._batch.is_open
-        return self._batch.offer(runner.formatted(outcome) if is_due else outcome)
-
-    def _scanned(self) -> Iterator[Outcome]:
-        jobs, problems = discover(self._request.paths, self._projects, self._summary.warn)
+    def _from_files(self) -> Iterator[Outcome]:
+        request = self._request
+        jobs, problems = discover(request.paths, self._projects, self._summary.warn)
         yield from problems
-        if self._request.since is None:
+        if request.mode is Mode.WRITE:
+            write.remove_leftovers({os.path.dirname(job.path) for job in jobs})
+        if request.since is None:
             yield from self._scan(jobs)
             return
         from codemod.project.since import Changes
 
-        changes = Changes(self._request.since, self._request.paths[0])
+        changes = Changes(request.since, request.paths[0])
         touched = [job for job in jobs if changes.touches(job.path)]
         yield from map(changes.narrow, self._scan(touched))
 
     def _scan(self, jobs: list[Job]) -> Iterator[Outcome]:
-        if self._formats_later:
-            jobs = [job._replace(formats_later=True) for job in jobs]
         outcomes = pool.scan(jobs, self._request.jobs)
         for outcome in self._progress.track(outcomes, len(jobs), "Reading"):
             if isinstance(outcome.error, ProbedError) and self._request.mode is Mode.WRITE:
@@ -136,47 +114,73 @@ class Session:
                 outcome = cleaned(outcome)
             yield outcome
 
+    def _laid_out(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+        """Holds files back until clang-format can take many at once. A full batch needs none."""
+        workers = self._request.jobs or pool.cpu_count()
+        held: list[Outcome] = []
+        drafts = 0
+        for outcome in outcomes:
+            if self._batch.is_open and any(finding.draft for finding in outcome.findings):
+                drafts += 1
+            if not drafts:
+                yield outcome
+                continue
+            from codemod.project import layout
+
+            held.append(outcome)
+            if drafts == workers * layout.FILES_PER_PROCESS:
+                yield from layout.laid_out(held, workers)
+                held, drafts = [], 0
+        if held:
+            yield from layout.laid_out(held, workers)
+
     def _from_stdin(self, name: str) -> Outcome:
         if sys.stdin is None:
             raise RunError("cannot read standard input: it is closed")
         data = sys.stdin.buffer.read()
         path = os.path.abspath(name)
         settings = self._projects.of(os.path.dirname(path)).settings
-        if (language := language_of(name)) is None:
+        language = language_of(name)
+        if language is None:
             raise RunError(f"--stdin-filename: {name} is not the name of a Python or C++ file")
         if is_excluded(path, self._projects):
             outcome = Outcome(relative(path), settings)
         elif len(data) > SIZE_LIMIT:
             outcome = Outcome(relative(path), settings, error=FileError(TOO_LARGE))
         else:
-            outcome = runner.examine(Job(relative(path), language, settings), data)
+            job = Job(relative(path), language, settings)
+            (outcome,) = self._laid_out([runner.examine(job, data)])
         # An editor replaces its buffer with the output, so the text comes back whatever happens.
         if self._request.mode is Mode.WRITE and self._request.format == "text":
             sys.stdout.buffer.write(_new_bytes(outcome) if outcome.source else data)
         return outcome
 
     def _deliver(self, outcome: Outcome) -> Outcome:
+        """Write the file's edits, or show them as a diff."""
         request, source = self._request, outcome.source
-        if source is None or request.is_check or not any(f.edit for f in outcome.findings):
+        if source is None or request.mode is Mode.CHECK or not outcome.has_edits:
             return outcome
         try:
-            if request.dry_run:
+            if request.mode is Mode.DRY_RUN:
                 if request.format == "text":
                     formats.show_diff(source, outcome.findings, self._patch)
                 return outcome
             if not request.stdin_filename:
-                from codemod.project import write
-
                 write.replace(source.path, source.encode(source.text), _new_bytes(outcome))
         except FileError as error:
             return outcome._replace(error=error)
-        written = (
-            f._replace(status=Status.FIXED) if f.edit and f.status is Status.FIXABLE else f
-            for f in outcome.findings
-        )
-        return outcome._replace(findings=tuple(written))
+        return _marked_as_fixed(outcome)
 
 
 def _new_bytes(outcome: Outcome) -> bytes:
     assert outcome.source
     return outcome.source.encode(rewritten(outcome.source, outcome.findings))
+
+
+def _marked_as_fixed(outcome: Outcome) -> Outcome:
+    findings = []
+    for finding in outcome.findings:
+        if finding.edit and finding.status is Status.FIXABLE:
+            finding = finding._replace(status=Status.FIXED)
+        findings.append(finding)
+    return outcome._replace(findings=tuple(findings))

@@ -3,7 +3,6 @@
 from codemod.core.edit import Edit, ImportUse, splice
 from codemod.core.errors import FileError, Leave, Reason, RunError
 from codemod.core.finding import Finding, Status
-from codemod.core.memo import Memo
 from codemod.core.outcome import Outcome
 from codemod.core.questions import Evidence, Kind
 from codemod.core.rule import Context, Notice, Rule, Trigger, Triggers, names

@@ -1,69 +1,87 @@
 """Pure functions: a source and rules -> findings; findings -> edits."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from codemod.core.edit import Edit, splice
-from codemod.core.errors import FileError, Leave
+from codemod.core.edit import Edit, ImportUse, splice
+from codemod.core.errors import Leave
 from codemod.core.finding import Finding, Status
 from codemod.core.ignores import ROUNDING_NOISE, Ignores
-from codemod.core.rule import Context, Notice, Rule, Site
+from codemod.core.rule import AnySite, Context, LanguageSite, Rule
 from codemod.core.source import Source
+
+Rules = Sequence[Rule[AnySite]]
 
 
 class Divisible(ABC):
-    """A site that may say several things, each of which could be a statement."""
+    """A site that may be split into statements, such as `assert close(a, b) and close(c, d)`."""
 
     @abstractmethod
-    def parts(self) -> Sequence[Site]: ...
+    def parts(self) -> Sequence[AnySite]: ...
 
 
-def analyse(
-    source: Source, rules: Sequence[Rule[Site]], context: Context, known: Collection[str]
-) -> list[Finding]:
-    """The findings in the order of the text. `known` names the rules that exist."""
-    ignores = Ignores(source)
-    for comment in ignores:
-        for name in sorted(comment.rules.difference(known)):
-            place = f"{source.path}:{source.line(comment.start)}"
-            context.warnings.append(Notice(place, f"the ignore comment names no rule '{name}'"))
+def analyse(source: Source, rules: Rules, context: Context, ignores: Ignores) -> list[Finding]:
+    """The findings that no ignore comment silences, in the order of the text."""
     rules = [rule for rule in rules if not ignores.cover_file(rule.name)]
+    if not rules:
+        return []
     findings = []
-    try:
-        for site in source.sites(context) if rules else ():
-            if found := _findings_of(site, rules):
-                finding = _joined(source, found)
-                ignore = next(filter(None, map(ignores.of, found)), None)
-                if ignore is None:
-                    findings.append(finding)
-                elif context.settings.fit_tolerances and ignore.reason.startswith(ROUNDING_NOISE):
-                    findings.append(finding._replace(comment_removal=ignores.removal(ignore)))
-    except RecursionError as error:
-        raise FileError("nested too deeply to analyse") from error
-    return list(_outermost(sorted(findings, key=lambda finding: (finding.start, -finding.end))))
+    for site in source.sites(context):
+        parts = _findings_of(site, rules)
+        if not parts:
+            continue
+        finding = _joined(source, parts)
+        comments = [comment for part in parts for comment in ignores.of(part)]
+        if not comments:
+            findings.append(finding)
+        elif context.settings.fit_tolerances and comments[0].reason.startswith(ROUNDING_NOISE):
+            findings.append(finding._replace(comment_removal=ignores.removal(comments[0])))
+    return _outermost(findings)
 
 
-def _outermost(findings: list[Finding]) -> Iterator[Finding]:
-    """What lies inside a rewrite goes with it."""
-    rewritten_until = 0
-    for finding in findings:
-        if not finding.edit or finding.start >= rewritten_until:
-            rewritten_until = finding.end if finding.edit else rewritten_until
-            yield finding
+def every_finding(source: Source, rules: Rules, context: Context) -> Iterator[Finding]:
+    """What each rule would say if it ran alone, and there were no ignore comments."""
+    for site in source.sites(context):
+        for piece in (site, *_parts(site)):
+            for rule in rules:
+                if finding := first_finding(piece, [rule]):
+                    yield finding
 
 
-def _findings_of(site: Site, rules: Sequence[Rule[Site]]) -> list[Finding]:
-    """One for each part, if each has a rewrite. Else at most one."""
-    parts = site.parts() if isinstance(site, Divisible) else ()
-    found = [finding for part in parts if (finding := _first_finding(part, rules))]
-    if defects := [finding for finding in found if finding.status is Status.DEFECT]:
-        return defects[:1]
-    if found and len(found) == len(parts):
-        return [finding for finding in found if finding.status is Status.LEFT][:1] or found
-    return [whole] if (whole := _first_finding(site, rules)) else []
+def first_finding(site: LanguageSite, rules: Sequence[Rule[LanguageSite]]) -> Finding | None:
+    """The verdict of the first rule that has one."""
+    for rule in rules:
+        try:
+            finding = rule.judge(site)
+        except Leave as leave:
+            finding = Finding(Status.LEFT, site.start, site.end, "").left(leave.reason)
+        if finding:
+            return finding._replace(rule=rule.name)
+    return None
+
+
+def _parts(site: AnySite) -> Sequence[AnySite]:
+    return site.parts() if isinstance(site, Divisible) else ()
+
+
+def _findings_of(site: AnySite, rules: Rules) -> list[Finding]:
+    """One for each part of the site, if each has a rewrite. Otherwise at most one."""
+    parts = _parts(site)
+    found = [finding for part in parts if (finding := first_finding(part, rules))]
+    for finding in found:
+        if finding.status is Status.DEFECT:
+            return [finding]
+    if not parts or len(found) < len(parts):
+        whole = first_finding(site, rules)
+        return [whole] if whole else []
+    for finding in found:
+        if finding.status is Status.LEFT:
+            return [finding]
+    return found
 
 
 def _joined(source: Source, parts: list[Finding]) -> Finding:
+    """One finding that writes the statements of all the parts, each on a line of its own."""
     first = parts[0]
     if len(parts) == 1 or not first.edit:
         return first
@@ -77,26 +95,35 @@ def _joined(source: Source, parts: list[Finding]) -> Finding:
     )
 
 
-def _first_finding(site: Site, rules: Sequence[Rule[Site]]) -> Finding | None:
-    for rule in rules:
-        try:
-            finding = rule.judge(site)
-        except Leave as leave:
-            finding = Finding(Status.LEFT, site.start, site.end, "").left(leave.reason)
-        if finding:
-            return finding._replace(rule=rule.name)
-    return None
+def _outermost(findings: list[Finding]) -> list[Finding]:
+    """Sorted, and without the rewrites that lie inside another rewrite."""
+    kept = []
+    rewritten_until = 0
+    for finding in sorted(findings, key=lambda finding: (finding.start, -finding.end)):
+        if not finding.edit:
+            kept.append(finding)
+        elif finding.start >= rewritten_until:
+            kept.append(finding)
+            rewritten_until = finding.end
+    return kept
 
 
 def edits_of(source: Source, findings: Iterable[Finding]) -> list[Edit]:
     """The findings' own edits, with the imports and includes that just these findings call for."""
-    chosen = [finding for finding in findings if finding.edit]
-    additions = [*dict.fromkeys(edit for finding in chosen for edit in finding.new_imports)]
-    edits = additions + [edit for f in chosen for edit in (f.edit, f.comment_removal) if edit]
-    uses = [use for finding in chosen for use in finding.import_uses]
+    edits = []
+    imports: list[Edit] = []
+    uses: list[ImportUse] = []
+    for finding in findings:
+        if finding.edit:
+            edits.append(finding.edit)
+            imports.extend(finding.new_imports)
+            uses.extend(finding.import_uses)
+            if finding.comment_removal:
+                edits.append(finding.comment_removal)
+    imports = list(dict.fromkeys(imports))
     if any(use.total for use in uses):
-        edits += source.import_removals(uses, additions)
-    return sorted(edits, key=lambda edit: (edit.start, edit.end))
+        edits.extend(source.import_removals(uses, imports))
+    return sorted(imports + edits, key=lambda edit: (edit.start, edit.end))
 
 
 def rewritten(source: Source, findings: Iterable[Finding]) -> str:

@@ -24,3 +24,7 @@ class Outcome(NamedTuple):
     deferred: tuple[Finding, ...] = ()
     # See `Context.unseen`.
     unseen: Mapping[str, int] = {}
+
+    @property
+    def has_edits(self) -> bool:
+        return any(finding.edit for finding in self.findings)

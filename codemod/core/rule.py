@@ -10,12 +10,17 @@ from codemod.core.questions import Evidence
 from codemod.core.settings import Settings
 
 
-class Site(Protocol):
-    start: int
-    end: int
+class AnySite(Protocol):
+    """A place in a file at which a rule looks. Each language has its own kind."""
+
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
 
 
-LanguageSite = TypeVar("LanguageSite", bound=Site)
+LanguageSite = TypeVar("LanguageSite", bound=AnySite)
 
 
 class Trigger(NamedTuple):
@@ -39,6 +44,7 @@ Triggers = frozenset[Trigger]
 
 
 def names(text: str) -> frozenset[str]:
+    """A set of words: "all any" -> {"all", "any"}."""
     return frozenset(text.split())
 
 

@@ -12,7 +12,7 @@ class Helper(NamedTuple):
     message: str | None = None
 
 
-class Target(NamedTuple):
+class OwnMacros(NamedTuple):
     """A project's own macros that throw."""
 
     header: str
@@ -33,7 +33,7 @@ class Settings(NamedTuple):
     helper: tuple[Helper, ...] = ()
     errors_namespace: str | None = None
     glog_prefix: tuple[str, ...] = ()
-    target: str | Target = "paddle"
+    target: str | OwnMacros = "paddle"
     # None leaves it to the target.
     enforce_header: str | None = None
     clang_format: str | None = None

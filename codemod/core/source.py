@@ -5,12 +5,12 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, ClassVar
 
 from codemod.core.edit import Edit, ImportUse
-from codemod.core.lazy import lazy
-from codemod.core.rule import Context, Site, Triggers
+from codemod.core.rule import AnySite, Context, Triggers
 
 BOM = "\ufeff"
 NEWLINE = re.compile(r"\r\n|\r|\n")
@@ -38,6 +38,7 @@ class Source(ABC):
         self.encoding = encoding
 
     def __reduce__(self) -> tuple[Any, ...]:
+        # A worker sends back the text alone, without what it has cached.
         return type(self), (self.path, self.text, self.encoding)
 
     @staticmethod
@@ -46,7 +47,7 @@ class Source(ABC):
         """A cheap look that may raise a false alarm but never hides a site."""
 
     @abstractmethod
-    def sites(self, context: Context) -> Iterator[Site]: ...
+    def sites(self, context: Context) -> Iterator[AnySite]: ...
 
     @abstractmethod
     def comment_spans(self) -> Iterator[tuple[int, int]]: ...
@@ -61,7 +62,10 @@ class Source(ABC):
     def encode(self, text: str) -> bytes:
         return text.encode(self.encoding, "surrogateescape")
 
-    @lazy
+    def decode(self, data: bytes) -> str:
+        return data.decode(self.encoding, "surrogateescape")
+
+    @cached_property
     def line_starts(self) -> list[int]:
         return line_starts(self.text)
 
@@ -105,10 +109,13 @@ class Source(ABC):
 
 
 def line_starts(text: str) -> list[int]:
+    """The offset of each line's first character. A BOM is not part of the first line."""
     # Bytes break only at CR and LF, as compilers do; `str` breaks at form feeds too.
     lines = text.encode("ascii", "replace").splitlines(keepends=True)
-    starts = [int(text.startswith(BOM)), *accumulate(map(len, lines))]
-    return starts if text.endswith(("\n", "\r")) or not lines else starts[:-1]
+    starts = [1 if text.startswith(BOM) else 0, *accumulate(map(len, lines))]
+    if lines and not text.endswith(("\n", "\r")):
+        starts.pop()
+    return starts
 
 
 def display_width(text: str) -> int:
@@ -118,4 +125,8 @@ def display_width(text: str) -> int:
         return len(text)
     from unicodedata import combining, east_asian_width
 
-    return sum(1 + (east_asian_width(char) in "WF") for char in text if not combining(char))
+    width = 0
+    for char in text:
+        if not combining(char):
+            width += 2 if east_asian_width(char) in ("W", "F") else 1
+    return width

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from codemod.core import Context, Language, Source, Triggers
-from codemod.core.rule import Site
+from codemod.core.rule import AnySite
 
 
 class CppSource(Source):
@@ -17,7 +17,7 @@ class CppSource(Source):
     def may_hold_sites(data: bytes, triggers: Callable[[], Triggers]) -> bool:
         return any(pattern.search(data) for pattern in _patterns(triggers()))
 
-    def sites(self, context: Context) -> Iterator[Site]:
+    def sites(self, context: Context) -> Iterator[AnySite]:
         from codemod.cpp.facts.death_tests import DEATH_TESTS, notice
         from codemod.cpp.syntax.lookalikes import count_uses
         from codemod.cpp.syntax.mentions import OLD_NAMESPACES, find_mentions

@@ -13,8 +13,6 @@ from codemod.project.patterns import Patterns, gitignore, gitignores_above
 from codemod.project.reading import JOURNAL_FOLDER, language_of
 from codemod.project.settings import Projects, SettingsError
 
-__all__ = ["Job", "discover", "is_excluded", "relative"]
-
 _SKIPPED_FOLDERS = {".git", ".hg", ".svn", ".tox", ".nox", ".venv", "node_modules", JOURNAL_FOLDER}
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
@@ -24,10 +22,6 @@ class Job(NamedTuple):
     path: str
     language: Language
     settings: Settings
-    # clang-format is left out, for the caller to run on the files that it keeps.
-    formats_later: bool = False
-    # The prefilter has let it through already.
-    is_sifted: bool = False
 
 
 def discover(
@@ -60,8 +54,7 @@ class _Finder:
             self._fail(path, f"cannot read: {error.strerror}")
             return
         if os.path.isdir(real):
-            if self._settings(real) and not (git.root_of(real) and self._take_from_git(real)):
-                self._walk(real)
+            self._add_folder(real)
         elif any(is_excluded(name, self._projects) for name in (real, os.path.abspath(path))):
             return
         elif language := language_of(real) or language_of(path):
@@ -69,6 +62,13 @@ class _Finder:
         else:
             warning = Notice(path, "skipped, as its name is not that of a Python or C++ file")
             self.problems[path] = Outcome(path, Settings(), warnings=(warning,))
+
+    def _add_folder(self, folder: str) -> None:
+        if self._settings(folder) is None:
+            return
+        is_listed = git.root_of(folder) and self._take_from_git(folder)
+        if not is_listed:
+            self._walk(folder, tuple(gitignores_above(folder)))
 
     def _take_from_git(self, top: str) -> bool:
         """False if git has no list for the folder."""
@@ -89,8 +89,8 @@ class _Finder:
                     self._consider(path, language)
         return names is not None
 
-    def _walk(self, top: str) -> None:
-        pending = [(top, tuple(gitignores_above(top)))]
+    def _walk(self, top: str, outer: tuple[Patterns, ...]) -> None:
+        pending = [(top, outer)]
         while pending:
             folder, gitignores = pending.pop()
             try:
@@ -118,6 +118,7 @@ class _Finder:
         )
 
     def _consider(self, path: str, language: Language) -> None:
+        """Take a file that was found in a folder, if it is a regular one and not excluded."""
         if is_excluded(path, self._projects):
             return
         try:
@@ -151,5 +152,9 @@ class _Finder:
 
 
 def _is_ignored(path: str, gitignores: Sequence[Patterns]) -> bool:
-    # The nearest file that has a word on the path decides.
-    return next((v for patterns in gitignores if (v := patterns.verdict(path)) is not None), False)
+    # The nearest file with a matching pattern decides.
+    for patterns in gitignores:
+        verdict = patterns.verdict(path)
+        if verdict is not None:
+            return verdict
+    return False

@@ -49,13 +49,16 @@ def ask(folder: str, *arguments: str, statuses: tuple[int, ...] = (0,)) -> bytes
 
 
 def fields(folder: str, command: str, *arguments: str) -> list[str]:
+    """The output of a command that takes -z, split at its NUL bytes."""
     return os.fsdecode(ask(folder, command, "-z", *arguments)).split("\0")[:-1]
 
 
 def files_in(folder: str) -> list[str] | None:
     """The tracked and the new files, without those of submodules. None if the folder is ignored."""
     names = fields(folder, "ls-files", "--cached", "--others", "--exclude-standard")
-    return None if not names and ask(folder, "check-ignore", ".", statuses=(0, 1)) else names
+    if not names and ask(folder, "check-ignore", ".", statuses=(0, 1)):
+        return None
+    return names
 
 
 def added_lines(old: bytes, new: bytes) -> int:

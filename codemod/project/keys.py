@@ -7,22 +7,22 @@ from typing import Any
 from codemod.project.tables import HEADER, MACRO, helpers, suggestion, target
 from codemod.rules import RULES
 
-__all__ = ["CHECKS", "checked", "refuse_contradiction", "suggestion"]
-
 
 def checked(table: object) -> dict[str, Any]:
+    """{"line-length": 80} -> {"line_length": 80}. A wrong key or value raises ValueError."""
     if not isinstance(table, dict):
         raise ValueError("tool.codemod must be a table, as in [tool.codemod]")
+    known = CHECKS | TABLES
     values = {}
     for key, value in table.items():
         if key == "tool":
             raise ValueError("write the keys at the top level here, without [tool.codemod]")
         # The flag is --rule, so either spelling is a fair guess.
         name = key + "s" if key in ("rule", "extend-rule") else key
-        if not (check := (known := CHECKS | TABLES).get(name)):
+        if name not in known:
             raise ValueError(f"unknown key '{key}'. {suggestion(key, known)}")
         try:
-            values[name.replace("-", "_")] = check(value)
+            values[name.replace("-", "_")] = known[name](value)
         except ValueError as error:
             raise ValueError(f"{key}: {error}") from error
     refuse_contradiction(values)
@@ -72,7 +72,9 @@ def _matching(pattern: str, expected: str) -> Callable[[object], str]:
 
 def _prefixes(value: object) -> tuple[str, ...]:
     check = _matching(MACRO, "the start of a macro's name, such as ABSL_")
-    return tuple(map(check, _texts([value] if isinstance(value, str) else value)))
+    if isinstance(value, str):
+        value = [value]
+    return tuple(map(check, _texts(value)))
 
 
 _tolerance = _matching(

@@ -18,6 +18,8 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def upwards(folder: str) -> Iterator[str]:
+    """/a/b -> /a/b, /a, /"""
     yield folder
-    while (parent := os.path.dirname(folder)) != folder:
-        yield (folder := parent)
+    while os.path.dirname(folder) != folder:
+        folder = os.path.dirname(folder)
+        yield folder

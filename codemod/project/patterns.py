@@ -20,7 +20,7 @@ class Patterns(NamedTuple):
     lines: tuple[str, ...]
 
     def verdict(self, path: str) -> bool | None:
-        """Whether they shut the path out, or None if they have no word on it."""
+        """True if they match the path, False if a `!` pattern does, and None if none does."""
         if not self.lines:
             return None
         # Outside the folder, patterns that hold no slash still apply.
@@ -41,8 +41,11 @@ def gitignores_above(top: str) -> Iterator[Patterns]:
     # Outside a repository, the working folder stands in for its root.
     root = git.root_of(top) or os.getcwd()
     for ancestor in islice(upwards(top), 1, None):
+        if not is_within(ancestor, root):
+            break
+        patterns = gitignore(ancestor)
         # Whoever names an ignored folder wants what is in it.
-        if is_within(ancestor, root) and not (patterns := gitignore(ancestor)).verdict(top + "/"):
+        if not patterns.verdict(top + "/"):
             yield patterns
 
 

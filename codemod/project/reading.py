@@ -21,9 +21,12 @@ JOURNAL_FOLDER = ".codemod-verify"
 
 
 def language_of(name: str) -> Language | None:
+    name = name.lower()
     if name.endswith(".py"):
         return Language.PYTHON
-    return Language.CPP if name.endswith(CPP_SUFFIXES) else None
+    if name.endswith(CPP_SUFFIXES):
+        return Language.CPP
+    return None
 
 
 def read_bytes(path: str) -> bytes:
@@ -40,8 +43,9 @@ def read_bytes(path: str) -> bytes:
 
 
 def refuse_binary(data: bytes) -> None:
-    if (at := data.find(b"\0")) >= 0:
-        raise FileError("binary content or UTF-16 (it holds a NUL byte)", _line(data, at))
+    if b"\0" in data:
+        line = _line(data, data.index(b"\0"))
+        raise FileError("binary content or UTF-16 (it holds a NUL byte)", line)
 
 
 def holds_probes(data: bytes) -> bool:

@@ -50,20 +50,27 @@ class Projects:
     def _project(self, folder: str) -> Project:
         if folder not in self._known:
             parent = os.path.dirname(folder)
-            is_root = parent == folder
-            project = (
-                self._combine(folder, {}, (self._excludes,)) if is_root else self._project(parent)
-            )
-            try:
-                if not project.error and (stored := _stored_values(folder)) is not None:
-                    project = self._combine(folder, stored, project.excludes)
-            except SettingsError as error:
-                project = project._replace(error=error)
-            self._known[folder] = project
+            if parent == folder:
+                outer = self._combine(folder, {}, (self._excludes,))
+            else:
+                outer = self._project(parent)
+            self._known[folder] = self._with_own_file(folder, outer)
         return self._known[folder]
+
+    def _with_own_file(self, folder: str, outer: Project) -> Project:
+        if outer.error:
+            return outer
+        try:
+            stored = _stored_values(folder)
+        except SettingsError as error:
+            return outer._replace(error=error)
+        if stored is None:
+            return outer
+        return self._combine(folder, stored, outer.excludes)
 
     def _combine(self, folder: str, stored: dict[str, Any], outer: tuple[Patterns, ...]) -> Project:
         excludes = (Patterns(folder, stored.pop("exclude", ())), *outer)
+        # A tolerance on the command line overrides a stored `exact`, which allows none.
         if self._flags.keys() & {"rtol", "atol"}:
             stored.pop("exact", None)
         settings = Settings(folder=folder, **{**stored, **self._flags})

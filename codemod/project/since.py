@@ -31,8 +31,14 @@ class Changes:
         self._files: dict[str, tuple[str, ...]] = {}
         fields = iter(git.fields(self._root, *_DIFF, "--name-status", self._tree, "--"))
         for status in fields:
-            names = (next(fields), next(fields)) if status[0] in "RC" else (next(fields),)
-            self._files[names[-1]] = () if status == "A" else names
+            name = next(fields)
+            if status == "A":
+                self._files[name] = ()
+            elif status.startswith(("R", "C")):
+                new_name = next(fields)
+                self._files[new_name] = (name, new_name)
+            else:
+                self._files[name] = (name,)
         for name in git.fields(self._root, "ls-files", "--others", "--exclude-standard"):
             self._files[name] = ()
 
@@ -43,24 +49,29 @@ class Changes:
         return name in self._files
 
     def narrow(self, outcome: Outcome) -> Outcome:
+        """With only the findings on changed lines."""
         source = outcome.source
-        if source is None or not (names := self._files[relative(outcome.path, self._root)]):
+        names = self._files[relative(outcome.path, self._root)]
+        if source is None or not names:
             return outcome
-        options = ("--text", "-U0", "--inter-hunk-context=0")
-        patch = git.ask(
-            self._root, "--literal-pathspecs", *_DIFF, *options, self._tree, "--", *names
-        )
-        changed: set[float] = set()
+        changed, removed_after = self._lines(names)
+        kept = []
+        for finding in outcome.findings:
+            lines = range(source.line(finding.start), source.line(finding.end) + 1)
+            # Removed lines count only inside a statement, not after its last line.
+            if changed.intersection(lines) or removed_after.intersection(lines[:-1]):
+                kept.append(finding)
+        return outcome._replace(findings=tuple(kept))
+
+    def _lines(self, names: tuple[str, ...]) -> tuple[set[int], set[int]]:
+        """The lines that are new or changed, and those after which some were removed."""
+        diff = ("--literal-pathspecs", *_DIFF, "--text", "-U0", "--inter-hunk-context=0")
+        patch = git.ask(self._root, *diff, self._tree, "--", *names)
+        changed: set[int] = set()
+        removed_after = set()
         for hunk in _HUNK.finditer(patch):
             first, count = int(hunk[1]), int(hunk[2] or 1)
-            # Removed lines lie between two others, and count only inside a statement.
-            changed.update(range(first, first + count) if count else [first + 0.5])
-        kept = (
-            finding
-            for finding in outcome.findings
-            if any(
-                half / 2 in changed
-                for half in range(2 * source.line(finding.start), 2 * source.line(finding.end) + 1)
-            )
-        )
-        return outcome._replace(findings=tuple(kept))
+            changed.update(range(first, first + count))
+            if count == 0:
+                removed_after.add(first)
+        return changed, removed_after

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from codemod.core import Context, Edit, ImportUse, Language, Source, Triggers
-from codemod.core.rule import Site
+from codemod.core.rule import AnySite
 from codemod.python.syntax import lexical, prefilter
 
 
@@ -30,7 +30,7 @@ class PythonSource(Source):
         module_name = os.path.basename(path).removesuffix(".py")
         return asserted_predicates(data.decode("latin-1"), module_name)
 
-    def sites(self, context: Context) -> Iterator[Site]:
+    def sites(self, context: Context) -> Iterator[AnySite]:
         from codemod.python.syntax.sites import find_sites
 
         return find_sites(self, context)

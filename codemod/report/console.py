@@ -28,7 +28,10 @@ def printable(text: str) -> str:
 
 
 def _escaped(char: str) -> str:
-    code = ord(char) - 0xDC00 if "\udc80" <= char <= "\udcff" else ord(char)
+    code = ord(char)
+    # Such a surrogate stands for a byte that could not be decoded.
+    if 0xDC80 <= code <= 0xDCFF:
+        code -= 0xDC00
     return f"\\x{code:02x}" if code < 256 else f"\\u{code:04x}"
 
 

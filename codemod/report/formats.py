@@ -1,15 +1,15 @@
-"""The choice of a report, and of a diff. rich is slow to import, so only a terminal loads it."""
+"""The choice of a report, and of a diff. What is slow to import waits until it is chosen."""
 
 import sys
 from collections.abc import Iterable
-from importlib import import_module
 from typing import Protocol
 
 from codemod.core import Finding, Outcome, Source
 from codemod.core.engine import edits_of
 from codemod.report.console import Mode
+from codemod.report.github import GithubReport
 from codemod.report.patch import Patch
-from codemod.report.text import Text
+from codemod.report.text import TextReport
 
 
 class Report(Protocol):
@@ -19,10 +19,17 @@ class Report(Protocol):
 
 
 def report_for(name: str, mode: Mode, verbose: bool) -> Report:
-    if name == "text":
-        return Text(mode, verbose)
-    report: Report = getattr(import_module(f"codemod.report.{name}"), name.title())()
-    return report
+    if name == "json":
+        from codemod.report.json import JsonReport
+
+        return JsonReport()
+    if name == "sarif":
+        from codemod.report.sarif import SarifReport
+
+        return SarifReport()
+    if name == "github":
+        return GithubReport()
+    return TextReport(mode, verbose)
 
 
 def show_diff(source: Source, findings: Iterable[Finding], patch: Patch) -> None:

@@ -1,37 +1,63 @@
 """Findings as annotations for GitHub Actions."""
 
-from codemod.core import NEWLINE, Outcome, Status
-from codemod.report.console import echo, printable
+from collections import Counter
+
+from codemod.core import NEWLINE, Finding, Outcome, Source, Status
+from codemod.project import git
+from codemod.project.paths import relative
+from codemod.report.console import echo, echo_warning, printable
 
 _LEVELS = {Status.DEFECT: "error", Status.FIXABLE: "warning"}
+# GitHub shows this many annotations of each level for one step.
+_SHOWN_BY_GITHUB = 10
 
 
-class Github:
+class GithubReport:
+    def __init__(self) -> None:
+        # GitHub resolves paths from there, wherever the step ran.
+        self._root = git.root_of(".") or "."
+        self._counts: Counter[str] = Counter()
+
     def add(self, outcome: Outcome) -> None:
+        path = relative(outcome.path, self._root)
         for finding in outcome.findings:
             assert outcome.source
-            line, column = outcome.source.position(finding.start)
-            lines = [finding.full_message, *(f"note: {note}" for note in finding.notes)]
-            if finding.edit and finding.status is Status.FIXABLE:
-                lines.append(finding.edit.text)
-            place = {"line": line, "col": column, "endLine": outcome.source.line(finding.end)}
-            level, title = _LEVELS.get(finding.status, "notice"), f"codemod {finding.rule}"
-            _annotate(level, "\n".join(lines), file=outcome.path, **place, title=title)
+            self._add_finding(path, outcome.source, finding)
         if error := outcome.error:
-            _annotate(
-                "error", error.cause, file=outcome.path, line=error.line or 1, title="codemod"
-            )
+            self._annotate("error", error.cause, file=path, line=error.line or 1, title="codemod")
 
     def close(self) -> None:
-        pass
+        for level, count in self._counts.items():
+            if count > _SHOWN_BY_GITHUB:
+                echo_warning(
+                    f"GitHub shows only {_SHOWN_BY_GITHUB} of these {count} {level} annotations "
+                    "beside the code; --format sarif has no such limit"
+                )
 
+    def _add_finding(self, path: str, source: Source, finding: Finding) -> None:
+        lines = [finding.full_message]
+        lines += [f"note: {note}" for note in finding.notes]
+        if finding.edit and finding.edit.text and finding.status is Status.FIXABLE:
+            lines.append(finding.edit.text)
+        line, column = source.position(finding.start)
+        self._annotate(
+            _LEVELS.get(finding.status, "notice"),
+            "\n".join(lines),
+            file=path,
+            line=line,
+            col=column,
+            endLine=source.line(finding.end),
+            title=f"codemod {finding.rule}",
+        )
 
-def _annotate(level: str, message: str, **properties: object) -> None:
-    escaped = (
-        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-        for name, value in properties.items()
-    )
-    echo(f"::{level} {','.join(escaped)}::{_escaped(message)}")
+    def _annotate(self, level: str, message: str, **properties: object) -> None:
+        """Prints, for example, `::warning file=a.py,line=5::the message`."""
+        self._counts[level] += 1
+        pairs = []
+        for name, value in properties.items():
+            text = _escaped(str(value)).replace(":", "%3A").replace(",", "%2C")
+            pairs.append(f"{name}={text}")
+        echo(f"::{level} {','.join(pairs)}::{_escaped(message)}")
 
 
 def _escaped(text: str) -> str:

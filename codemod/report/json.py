@@ -7,7 +7,7 @@ from codemod.core import Finding, Outcome, Source, Status
 from codemod.report.console import valid_unicode
 
 
-class Json:
+class JsonReport:
     def __init__(self) -> None:
         self._findings: list[dict[str, Any]] = []
         self._errors: list[dict[str, Any]] = []
@@ -26,7 +26,9 @@ class Json:
 def _record(source: Source, finding: Finding) -> dict[str, Any]:
     line, column = source.position(finding.start)
     end_line, end_column = source.position(finding.end)
-    rewrite = finding.edit if finding.status is not Status.LEFT else None
+    replacement = None
+    if finding.edit and finding.status is not Status.LEFT:
+        replacement = valid_unicode(finding.edit.text)
     return {
         "rule": finding.rule,
         "path": source.path,
@@ -37,5 +39,5 @@ def _record(source: Source, finding: Finding) -> dict[str, Any]:
         "status": finding.status,
         "message": valid_unicode(finding.full_message),
         "notes": finding.notes,
-        "replacement": rewrite and valid_unicode(rewrite.text),
+        "replacement": replacement,
     }

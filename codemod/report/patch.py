@@ -5,7 +5,7 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import NamedTuple
 
 from codemod.core import Edit, Source, splice
@@ -71,9 +71,10 @@ class Patch:
 
         if holds_all(os.getcwd()):
             return None
-        ours, theirs = upwards(os.getcwd()), upwards(os.path.dirname(min(self._bodies)))
-        repositories = filter(git.is_root, chain(upwards(os.getcwd()), theirs))
-        return next(filter(holds_all, chain(repositories, ours)), None)
+        ours = list(upwards(os.getcwd()))
+        theirs = list(upwards(os.path.dirname(min(self._bodies))))
+        repositories = [folder for folder in ours + theirs if git.is_root(folder)]
+        return next(filter(holds_all, repositories + ours), None)
 
     def __iter__(self) -> Iterator[bytes]:
         root = self.root or "."
@@ -89,13 +90,17 @@ def _body(source: Source, edits: Sequence[Edit]) -> bytes:
         body.append(hunk.header + "\n")
         for part in hunk.parts:
             if isinstance(part, str):
-                body.append(" " + part)
+                body.append(_marked(" ", part))
             else:
-                body += ["-" + line for line in part.removed] + ["+" + line for line in part.added]
-    text = "".join(
-        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in body
-    )
-    return source.encode(text)
+                body += [_marked("-", line) for line in part.removed]
+                body += [_marked("+", line) for line in part.added]
+    return source.encode("".join(body))
+
+
+def _marked(sign: str, line: str) -> str:
+    if line.endswith("\n"):
+        return sign + line
+    return f"{sign}{line}\n\\ No newline at end of file\n"
 
 
 def _lines(text: str) -> list[str]:
@@ -104,11 +109,13 @@ def _lines(text: str) -> list[str]:
 
 
 def _changes(text: str, lines: list[str], edits: Sequence[Edit]) -> Iterator[Change]:
+    """One for each run of edits that share lines, without the lines that stay the same."""
     starts = [0, *accumulate(map(len, lines))]
     last_line = max(len(lines) - 1, 0)
     spans: list[tuple[int, int, list[Edit]]] = []
     for edit in edits:
-        first, last = (min(bisect_right(starts, at) - 1, last_line) for at in edit[:2])
+        first = min(bisect_right(starts, edit.start) - 1, last_line)
+        last = min(bisect_right(starts, edit.end) - 1, last_line)
         if spans and first <= spans[-1][1]:
             first, _, together = spans.pop()
         else:
@@ -129,13 +136,15 @@ def _changes(text: str, lines: list[str], edits: Sequence[Edit]) -> Iterator[Cha
 
 
 def _range(first: int, count: int) -> str:
-    return f"{first + bool(count)},{count}"
+    # An empty range is named after the line before it.
+    return f"{first + 1},{count}" if count else f"{first},0"
 
 
 def _quoted(name: str) -> bytes:
+    """A file's name as git writes it in a patch."""
     raw = os.fsencode(name)
     escaped = re.sub(rb'[\x00-\x1f\x7f"\\]', lambda char: b"\\%03o" % ord(char.group()), raw)
     if escaped != raw:
         return b'"%s"' % escaped
     # A tab shows where a name with spaces ends.
-    return raw + b"\t" * (b" " in raw)
+    return raw + b"\t" if b" " in raw else raw

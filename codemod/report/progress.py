@@ -27,7 +27,8 @@ class Progress:
         start = time.monotonic()
         due = start + patience
         for done, item in enumerate(items, 1):
-            if done < total and (now := time.monotonic()) > due:
+            now = time.monotonic()
+            if done < total and now > due:
                 left = f"about {_duration((now - start) / done * (total - done))} left"
                 if is_terminal:
                     self._draw(done, total, label, left)

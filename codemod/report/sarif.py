@@ -13,7 +13,7 @@ from urllib.parse import quote
 from codemod import __version__
 from codemod.core import Finding, Outcome, Source, Status
 from codemod.core.engine import edits_of
-from codemod.core.rule import Rule, Site
+from codemod.core.rule import AnySite, Rule
 from codemod.project import git
 from codemod.project.paths import relative
 from codemod.report.console import valid_unicode
@@ -27,7 +27,7 @@ _DESCRIPTION_LIMIT = 1000
 _LEVELS = {Status.DEFECT: "error", Status.FIXABLE: "warning"}
 
 
-class Sarif:
+class SarifReport:
     def __init__(self) -> None:
         self._results: list[dict[str, Any]] = []
         self._notifications: list[dict[str, Any]] = []
@@ -69,7 +69,7 @@ class Sarif:
         print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2))
 
 
-def _description(rule: Rule[Site]) -> str:
+def _description(rule: Rule[AnySite]) -> str:
     """The summary, and the paragraph of the rule's page that says why."""
     why = page(rule.name).partition("## Why")[2].strip().partition("\n\n")[0]
     return textwrap.shorten(f"{rule.summary}. {why}", _DESCRIPTION_LIMIT)
@@ -91,8 +91,8 @@ def _result(uri: str, source: Source, finding: Finding, fingerprint: str) -> dic
         "level": _LEVELS.get(finding.status, "note"),
         "message": _message(". Note: ".join([finding.full_message, *finding.notes])),
         "locations": [_location(uri, _region(source, finding.start, finding.end))],
-        # The one key that GitHub reads.
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        # GitHub's upload action adds primaryLocationLineHash, and warns if it finds another's.
+        "partialFingerprints": {"codemodSite/v1": fingerprint},
         "properties": {"status": finding.status},
     }
     edits = edits_of(source, [finding]) if finding.status is Status.FIXABLE else []

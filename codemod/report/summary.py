@@ -2,167 +2,184 @@
 
 import os
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 
 from codemod.core import Language, Notice, Outcome, Status
 from codemod.project import git
 from codemod.project.paths import relative
 from codemod.report.console import COLOURS, Mode, echo, echo_error, echo_warning, paint, printable
+from codemod.report.tally import RuleTally, Tally
 from codemod.rules import RULES
 
-_SHOWN_REASONS = 4
-_WAITING = (
-    "Left for want of proof: {}. `codemod run --verify auto` takes those that your tests prove, "
-    "and --concise takes them unproved."
-)
-_ADVICE = {
-    Language.PYTHON: 'only real values show shapes and units: --verify "pytest" asks your tests.',
-    Language.CPP: "only a build shows every operand's type: -p BUILD asks your compiler.",
-}
+# How many reasons, notes or names a list shows without -v.
+_SHOWN = 4
+_PENDING = {Mode.CHECK: "fixable", Mode.DRY_RUN: "to rewrite", Mode.WRITE: "not written"}
+_HELPER_TABLE = """
+[[tool.codemod.helper]]
+replace = "{name}"  # {uses}
+with = ""  # the full name of the assertion to write in its place"""
 
 
 class Summary:
     def __init__(self, mode: Mode, verbose: bool) -> None:
         self._mode = mode
         self._verbose = verbose
-        self._files = self._changed = self._errors = self._generated = 0
-        self._deferred_sites = self._deferred_files = self._waiting = 0
-        self._statuses: dict[str, Counter[Status]] = defaultdict(Counter)
-        self._reasons: dict[str, Counter[str]] = defaultdict(Counter)
-        self._notes: dict[str, Counter[str]] = defaultdict(Counter)
-        self._unreached: Counter[str] = Counter()
-        self._unverified: set[str] = set()
-        self._warned: set[str] = set()
-        self._held: list[Notice] = []
+        self._tally = Tally()
+        self._warned_causes: set[str] = set()
+        self._held_warnings: list[Notice] = []
 
     def add(self, outcome: Outcome) -> None:
-        self._files += 1
-        self._generated += outcome.generated
-        self._deferred_sites += len(outcome.deferred)
-        self._deferred_files += bool(outcome.deferred)
+        self._tally.add(outcome)
         for warning in outcome.warnings:
             self.warn(warning)
         if error := outcome.error:
-            self._errors += 1
-            echo_error(f"{outcome.path}{f':{error.line}' if error.line else ''}: {error.cause}")
-        self._changed += not error and any(finding.edit for finding in outcome.findings)
-        for finding in outcome.findings:
-            self._statuses[finding.rule][finding.status] += not finding.is_unreached
-            self._unreached[finding.rule] += finding.is_unreached
-            self._notes[finding.rule].update(finding.notes)
-            if finding.waits:
-                self._waiting += 1
-            elif finding.status is Status.LEFT and not finding.is_unreached:
-                self._reasons[finding.rule][finding.message] += 1
-            elif finding.edit and not (outcome.settings.ask_tests or outcome.settings.ask_compiler):
-                self._unverified.add(finding.rule)
+            place = f"{outcome.path}:{error.line}" if error.line else outcome.path
+            echo_error(f"{place}: {error.cause}")
 
     def warn(self, warning: Notice) -> None:
         if warning.rules:
-            self._held.append(warning)
+            self._held_warnings.append(warning)
         # One file is enough to name for a cause that many share.
-        elif warning.cause not in self._warned:
-            self._warned.add(warning.cause)
+        elif warning.cause not in self._warned_causes:
+            self._warned_causes.add(warning.cause)
             echo_warning(f"{warning.subject}: {warning.cause}")
 
     @property
     def exit_status(self) -> int:
-        if self._errors:
+        tally = self._tally
+        if tally.errors:
             return 2
-        is_pending = self._mode is Mode.CHECK and (
-            self._total(Status.FIXABLE) or self._deferred_sites
-        )
-        return 1 if is_pending or self._total(Status.DEFECT) else 0
+        if tally.total(Status.DEFECT):
+            return 1
+        if self._mode is Mode.CHECK and (tally.total(Status.FIXABLE) or tally.deferred_sites):
+            return 1
+        return 0
 
     def show(self, patch_root: str | None) -> None:
-        rewritten = {
-            rule
-            for rule, counts in self._statuses.items()
-            if counts[Status.FIXED] or counts[Status.FIXABLE]
-        }
-        for warning in self._held:
-            if rewritten.intersection(warning.rules):
+        tally = self._tally
+        rewriting_rules = {name for name, rule in tally.rules.items() if rule.rewrites}
+        for warning in self._held_warnings:
+            if rewriting_rules.intersection(warning.rules):
                 self.warn(warning._replace(rules=()))
-        if self._statuses:
-            echo("", err=True)
-        for rule in filter(self._statuses.__contains__, RULES):
-            counts = self._statuses[rule]
-            parts = [
-                paint(self._counted(s, counts[s]), fg=COLOURS[s]) for s in COLOURS if counts[s]
-            ]
-            if unreached := self._unreached[rule]:
-                parts.append(paint(f"{unreached} not reached by the tests", fg="yellow"))
-            echo(f"{paint(rule, bold=True)}: {', '.join(parts)}", err=True)
-            self._list("note", self._notes[rule])
-            self._list("left", self._reasons[rule])
+        if tally.rules:
+            _say("")
+        for name in RULES:
+            if name in tally.rules:
+                self._show_rule(name, tally.rules[name])
         echo(paint(self._headline(), bold=True), err=True)
-        if self._waiting:
-            echo(_wrapped("", _WAITING.format(_plural(self._waiting, "site"))), err=True)
-        if self._deferred_sites:
-            sites, files = (
-                _plural(self._deferred_sites, "site"),
-                _plural(self._deferred_files, "file"),
-            )
-            echo(f"Remaining after this batch: {sites} in {files}.", err=True)
+        self._show_helpers(tally.unseen[Language.PYTHON])
+        self._show_prefixes(tally.unseen[Language.CPP])
+        self._show_remainder()
         if patch_root:
-            where = "the repository's root, " * git.is_root(patch_root) + relative(patch_root)
-            echo(printable(f"The patch leaves this folder: apply it from {where}"), err=True)
-        for step in self._next_steps():
-            echo(_wrapped("Next: ", step), err=True)
+            where = relative(patch_root)
+            if git.is_root(patch_root):
+                where = f"the repository's root, {where}"
+            _say(f"The patch leaves this folder: apply it from {where}")
+        if step := self._next_step():
+            _say(step, label="Next: ")
 
-    def _total(self, status: Status) -> int:
-        return sum(counts[status] for counts in self._statuses.values())
+    def _show_rule(self, name: str, rule: RuleTally) -> None:
+        """As in `allclose: 12 rewritten, 1 left`, with its notes and reasons below."""
+        parts = []
+        for status, colour in COLOURS.items():
+            if count := rule.statuses[status]:
+                parts.append(paint(self._counted(status, count), fg=colour))
+        if rule.unreached:
+            parts.append(paint(f"{rule.unreached} not reached by the tests", fg="yellow"))
+        echo(f"{paint(name, bold=True)}: {', '.join(parts)}", err=True)
+        for label, counts in (("note", rule.notes), ("left", rule.reasons)):
+            for text, count in self._commonest(counts):
+                _say(text, label=f"{count:6} {label}: ")
 
     def _counted(self, status: Status, count: int) -> str:
         if status is Status.DEFECT:
             return _plural(count, "defect")
-        pending = {Mode.CHECK: "fixable", Mode.DRY_RUN: "to rewrite", Mode.WRITE: "not written"}
-        words = {Status.FIXED: "rewritten", Status.FIXABLE: pending[self._mode]}
+        words = {Status.FIXED: "rewritten", Status.FIXABLE: _PENDING[self._mode]}
         return f"{count} {words.get(status, status)}"
 
-    def _list(self, label: str, counts: Counter[str]) -> None:
-        shown = counts.most_common(None if self._verbose else _SHOWN_REASONS)
-        if rest := counts.total() - sum(count for _, count in shown):
-            shown.append(("others, which -v lists", rest))
-        for text, count in shown:
-            echo(_wrapped(f"{count:6} {label}: ", text), err=True)
+    def _commonest(self, counts: Counter[str]) -> list[tuple[str, int]]:
+        if self._verbose or len(counts) <= _SHOWN:
+            return counts.most_common()
+        shown = counts.most_common(_SHOWN)
+        rest = counts.total() - sum(count for _, count in shown)
+        return [*shown, ("others, which -v lists", rest)]
 
     def _headline(self) -> str:
-        verb = "changed" if self._mode is Mode.WRITE else "would change"
-        parts = [f"{self._changed} of {_plural(self._files, 'file')} {verb}"]
-        if not self._statuses:
-            parts = [f"No findings in {_plural(self._files, 'file')}"]
-        parts += [f"{self._generated} skipped as generated"] * bool(self._generated)
-        parts += [_plural(self._errors, "error")] * bool(self._errors)
-        return ", ".join(parts) + "."
+        tally = self._tally
+        files = _plural(tally.files, "file")
+        if not tally.rules:
+            headline = f"No findings in {files}"
+        elif self._mode is Mode.WRITE:
+            headline = f"{tally.changed} of {files} changed"
+        else:
+            headline = f"{tally.changed} of {files} would change"
+        if tally.generated:
+            headline += f", {tally.generated} skipped as generated"
+        if tally.errors:
+            headline += f", {_plural(tally.errors, 'error')}"
+        return headline + "."
 
-    def _next_steps(self) -> list[str]:
-        languages = {RULES[rule] for rule in self._unverified}
-        steps = {
-            "`codemod run` writes the changes; add -i to choose site by site.": (
-                self._mode is not Mode.WRITE and self._total(Status.FIXABLE)
-            ),
-            "commit this batch, then repeat the command for the next.": (
-                self._mode is Mode.WRITE and self._deferred_sites
-            ),
-            _ADVICE[Language.PYTHON]: Language.PYTHON in languages,
-            _ADVICE[Language.CPP]: Language.CPP in languages,
-            "`codemod check` lists the sites that were left.": (
-                self._mode is not Mode.CHECK and self._total(Status.LEFT) and not self._verbose
-            ),
-        }
-        return [step for step, applies in steps.items() if applies]
+    def _show_helpers(self, counts: Counter[str]) -> None:
+        if not counts:
+            return
+        names = ", ".join(f"{name} ({count})" for name, count in counts.most_common(_SHOWN))
+        opening = f"Not read: {_plural(counts.total(), 'assertion')} through helpers like {names}."
+        if not self._verbose:
+            _say(f"{opening} -v prints the `helper` tables that take them.")
+            return
+        _say(f"{opening} To take them, fill these in and put them in pyproject.toml:")
+        for name, count in counts.most_common():
+            echo(_HELPER_TABLE.format(name=name, uses=_plural(count, "use")), err=True)
+        _say("")
+
+    def _show_prefixes(self, counts: Counter[str]) -> None:
+        for prefix, count in counts.most_common(None if self._verbose else _SHOWN):
+            _say(
+                f"Not read: {_plural(count, 'use')} of {prefix}CHECK and the like. "
+                f"If they abort as glog's do, --glog-prefix {prefix} takes them."
+            )
+
+    def _show_remainder(self) -> None:
+        tally = self._tally
+        if tally.deferred_sites:
+            sites = _plural(tally.deferred_sites, "site")
+            _say(f"Remaining after this batch: {sites} in {_plural(tally.deferred_files, 'file')}.")
+        if tally.waiting:
+            _say(
+                f"Waiting for proof: {_plural(tally.waiting, 'site')}. `codemod run --verify auto` "
+                "takes what your tests prove; --concise takes them without proof."
+            )
+
+    def _next_step(self) -> str | None:
+        tally = self._tally
+        if self._mode is not Mode.WRITE:
+            if tally.total(Status.FIXABLE):
+                return "`codemod run` writes the changes; add -i to choose site by site."
+        elif tally.deferred_sites:
+            return "commit this batch, then repeat the command for the next."
+        elif Language.CPP in tally.unverified:
+            return "build the project. With -p BUILD, a run has your compiler check each rewrite."
+        elif Language.PYTHON in tally.unverified and not tally.waiting:
+            return "run your tests. With --verify auto, a run has them prove each rewrite."
+        # The line about the waiting sites has named the next step already.
+        if tally.waiting or self._mode is Mode.CHECK or self._verbose:
+            return None
+        if tally.total(Status.LEFT):
+            return "`codemod check` lists the sites that were left."
+        return None
 
 
 def _plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def _wrapped(label: str, text: str) -> str:
-    if not sys.stderr.isatty():
-        return label + printable(text)
-    import textwrap
+def _say(text: str, label: str = "") -> None:
+    """One line on standard error. On a terminal it is wrapped, to the right of its label."""
+    lines = [printable(text)]
+    if sys.stderr.isatty():
+        import textwrap
 
-    width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-    lines = textwrap.wrap(printable(text), max(width - len(label), 20), break_on_hyphens=False)
-    return paint(label, dim=True) + ("\n" + " " * len(label)).join(lines)
+        columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        lines = textwrap.wrap(lines[0], max(columns - len(label), 20), break_on_hyphens=False)
+    indent = " " * len(label)
+    echo(paint(label, dim=True) + f"\n{indent}".join(lines), err=True)

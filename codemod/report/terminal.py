@@ -14,6 +14,7 @@ from codemod.report.patch import Change, hunks
 
 # Matching words takes quadratic time.
 _MAX_WORDS = 2000
+_WORD = re.compile(r"\w+|\S")
 _INK = re.compile(r"\S(?:.*\S)?")
 
 
@@ -39,7 +40,10 @@ def show_hunks(out: Console, source: Source, edits: Sequence[Edit]) -> None:
     for hunk in hunks(source.text, edits):
         lines.append(Text(hunk.header, "cyan"))
         for part in hunk.parts:
-            lines += [Text(" " + _shown(part), "dim")] if isinstance(part, str) else _marked(part)
+            if isinstance(part, str):
+                lines.append(Text(" " + _shown(part), "dim"))
+            else:
+                lines.extend(_marked(part))
     out.print(Text("\n").join(lines), soft_wrap=True)
 
 
@@ -49,17 +53,30 @@ def _shown(line: str) -> str:
 
 def _marked(change: Change) -> Iterator[Text]:
     """The removed and the added lines, with the words that differ marked."""
-    old, new = ("\n".join(map(_shown, lines)) for lines in (change.removed, change.added))
-    words = [list(re.finditer(r"\w+|\S", side))[:_MAX_WORDS] for side in (old, new)]
-    texts = [Text(old, "red"), Text(new, "green")]
+    old = Text("\n".join(map(_shown, change.removed)), "red")
+    new = Text("\n".join(map(_shown, change.added)), "green")
     if old and new:
-        before, after = ([word.group() for word in side] for side in words)
-        matcher = SequenceMatcher(None, before, after, autojunk=False)
-        for tag, a, b, c, d in matcher.get_opcodes():
-            for text, differing in zip(texts, (words[0][a:b], words[1][c:d]), strict=True):
-                if tag != "equal" and differing:
-                    for run in _INK.finditer(text.plain, differing[0].start(), differing[-1].end()):
-                        text.stylize("bold underline", *run.span())
-    for sign, text, lines in zip("-+", texts, change[1:], strict=True):
+        _mark_differences(old, new)
+    for sign, text, lines in (("-", old, change.removed), ("+", new, change.added)):
         if lines:
-            yield from (Text(sign, text.style) + line for line in text.split(allow_blank=True))
+            for line in text.split(allow_blank=True):
+                yield Text(sign, text.style) + line
+
+
+def _mark_differences(old: Text, new: Text) -> None:
+    old_words = list(_WORD.finditer(old.plain))[:_MAX_WORDS]
+    new_words = list(_WORD.finditer(new.plain))[:_MAX_WORDS]
+    matcher = SequenceMatcher(
+        None, [word[0] for word in old_words], [word[0] for word in new_words], autojunk=False
+    )
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if tag != "equal":
+            _underline(old, old_words[old_start:old_end])
+            _underline(new, new_words[new_start:new_end])
+
+
+def _underline(text: Text, words: list[re.Match[str]]) -> None:
+    """From the first word to the last, but not the indentation between them."""
+    if words:
+        for run in _INK.finditer(text.plain, words[0].start(), words[-1].end()):
+            text.stylize("bold underline", *run.span())

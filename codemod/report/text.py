@@ -6,7 +6,7 @@ from codemod.report.console import COLOURS, Mode, echo, paint, printable
 _SHOWN_LINES = 6
 
 
-class Text:
+class TextReport:
     def __init__(self, mode: Mode, verbose: bool) -> None:
         self._mode = mode
         self._verbose = verbose
@@ -31,8 +31,10 @@ class Text:
         indent = source.indent(finding.start)
         first, last = source.line_start(finding.start), source.line_end(finding.end)
         old = _code(source.text[first:last], indent)
-        lines += [f"  | {text}" for text in old[:_SHOWN_LINES] + ["..."] * bool(old[_SHOWN_LINES:])]
-        if finding.edit and finding.status is not Status.LEFT:
+        if len(old) > _SHOWN_LINES:
+            old = [*old[:_SHOWN_LINES], "..."]
+        lines += [f"  | {text}" for text in old]
+        if finding.edit and finding.edit.text and finding.status is not Status.LEFT:
             lines += [paint(f"  + {text}", fg="green") for text in _code(finding.edit.text, indent)]
         return lines + [paint(f"  note: {printable(note)}", dim=True) for note in finding.notes]
 

@@ -1,0 +1,62 @@
+"""What a run did, in numbers."""
+
+from collections import Counter, defaultdict
+
+from codemod.core import Finding, Language, Outcome, Status
+from codemod.project.reading import language_of
+
+
+class RuleTally:
+    def __init__(self) -> None:
+        # Sites that no test reached are counted apart.
+        self.statuses: Counter[Status] = Counter()
+        self.unreached = 0
+        self.reasons: Counter[str] = Counter()
+        self.notes: Counter[str] = Counter()
+
+    @property
+    def rewrites(self) -> int:
+        return self.statuses[Status.FIXED] + self.statuses[Status.FIXABLE]
+
+    def add(self, finding: Finding) -> None:
+        self.notes.update(finding.notes)
+        if finding.is_unreached:
+            self.unreached += 1
+            return
+        self.statuses[finding.status] += 1
+        if finding.status is Status.LEFT and not finding.waits:
+            self.reasons[finding.message] += 1
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.files = self.changed = self.errors = self.generated = 0
+        self.deferred_sites = self.deferred_files = 0
+        self.waiting = 0
+        self.rules: dict[str, RuleTally] = defaultdict(RuleTally)
+        # The languages with rewrites that neither the tests nor the compiler were asked about.
+        self.unverified: set[Language] = set()
+        self.unseen: dict[Language | None, Counter[str]] = defaultdict(Counter)
+
+    def add(self, outcome: Outcome) -> None:
+        self.files += 1
+        if outcome.error:
+            self.errors += 1
+        elif outcome.generated:
+            self.generated += 1
+        elif outcome.source and outcome.has_edits:
+            self.changed += 1
+            if not (outcome.settings.ask_tests or outcome.settings.ask_compiler):
+                self.unverified.add(outcome.source.language)
+        if outcome.deferred:
+            self.deferred_files += 1
+            self.deferred_sites += len(outcome.deferred)
+        if outcome.unseen:
+            self.unseen[language_of(outcome.path)].update(outcome.unseen)
+        for finding in outcome.findings:
+            self.rules[finding.rule].add(finding)
+            if finding.waits:
+                self.waiting += 1
+
+    def total(self, status: Status) -> int:
+        return sum(rule.statuses[status] for rule in self.rules.values())
