@@ -101,7 +101,7 @@ def test_declined_file_takes_no_room(project):
 
 def test_with_verify_comments_take_room_and_unreached_sites_do_not(project):
     project.write("a.py", SITE)
-    project.write("b.py", "import numpy as np\nassert np.allclose(np.ones((1, 3)), np.ones(3))\n")
+    project.write("b.py", "import numpy as np\nassert np.allclose(eval('[[1, 1]]'), [1, 1])\n")
     project.write("c.py", "import b, numpy as np\nassert np.allclose(1, 1)\n")
     command = ["run", "--max-files", "1", "--verify", f"{shlex.quote(sys.executable)} c.py"]
     project.run("check", *command[1:], status=1)

@@ -1,6 +1,7 @@
 """The docs say what the tool does."""
 
 import re
+import sys
 
 import pytest
 from conftest import ROOT, flags_for
@@ -24,6 +25,11 @@ def test_page(project, rule):
         name = project.write(NAMES[example[1]], example[2]).name
         project.run("run", *flags_for(rule))
         assert project.read(name) == example[3]
+    elif rule == "weak-assert":
+        code = REPORTED.search(page)[2]
+        project.write("test_example.py", f"{code}\ntest_flux()\n")
+        found = project.findings("--rule", rule, "--verify", f"{sys.executable} test_example.py")
+        assert len(found) == code.count("\n    ")
     else:
         language, code = REPORTED.search(page).groups()
         project.write(NAMES[language], code)

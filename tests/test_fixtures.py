@@ -10,7 +10,7 @@ from importlib import import_module
 
 import libcst
 import pytest
-from conftest import ROOT, flags_for, refused_by_paddle
+from conftest import ROOT, SITE, flags_for, refused_by_paddle
 
 from codemod.core import Reason
 from codemod.rules import RULES
@@ -20,7 +20,8 @@ MARK = re.compile(r"(?:#|//|/\*) (left|defect): (.*?)(?: \*/)?$")
 
 
 def test_every_rule_has_fixtures():
-    assert {case.parent.name for case in CASES} == {*RULES, "precedence"}
+    # weak-assert needs a test run, which test_weak_assert.py gives it.
+    assert {case.parent.name for case in CASES} == {*RULES, "precedence"} - {"weak-assert"}
 
 
 def reasons():
@@ -28,11 +29,10 @@ def reasons():
     for path in (ROOT / "codemod").glob("*/**/*.py"):
         parts = path.relative_to(ROOT).with_suffix("").parts
         if parts[1] in ("python", "cpp", "rules"):
-            for name, text in vars(import_module(".".join(parts))).items():
-                is_reason = re.fullmatch(r"[A-Z][A-Z_]*(?<!NOTE)", name) and isinstance(text, str)
-                is_reason = isinstance(text, Reason) or (is_reason and "; " in text)
-                if is_reason and "a bug in codemod" not in str(text):
-                    yield str(text)
+            for value in vars(import_module(".".join(parts))).values():
+                for reason in value.values() if isinstance(value, dict) else [value]:
+                    if isinstance(reason, Reason) and "a bug in codemod" not in reason.why:
+                        yield str(reason)
 
 
 def flags_of(case):
@@ -53,6 +53,7 @@ def test_every_reason_has_a_fixture(project):
     for number, case in enumerate(CASES):
         folder = folders.setdefault(tuple(flags_of(case)), str(number))
         place(project, case, f"{folder}/{number}")
+    project.write("0/package/__init__.py", SITE.replace("test_ops", "shipped"))
     runs = (project.run("check", *flags, folder, status=None) for flags, folder in folders.items())
     shown = "".join(done.stdout + done.stderr for done in runs)
     known = set(reasons())

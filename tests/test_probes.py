@@ -256,11 +256,12 @@ def test_each_question_of_a_site_has_its_own_call(tmp_path):
         condition=tuple(at + shift for at in first.condition),
         values={name: (start + shift, end + shift) for name, (start, end) in first.values.items()},
     )
-    (tmp_path / "runtime_of_two.py").write_text(
-        "import sys\nseen = []\nclass Call:\n"
+    (tmp_path / "runtime_of_two.load").write_text(
+        "import sys, types\nseen = []\nclass Call:\n"
         "    def __init__(self, number): self.place = number, sys._getframe(1).f_lineno\n"
         "    def take(self, name, value, **end): seen.append((*self.place, value)); return value\n"
         "    def verdict(self, result, **end): return result\n"
+        "sys.modules['runtime_of_two'] = types.SimpleNamespace(Call=Call, seen=seen)\n"
     )
     numbered = [(7, finding, first), (8, finding, second)]
     probed = with_probes(source, numbered, str(tmp_path), "runtime_of_two")

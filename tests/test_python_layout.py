@@ -14,7 +14,7 @@ OPERANDS = [
     'run_network(inputs, mode="train", use_cache=False, precision="float32", seed=12345)',
     "first_gradient_of_the_loss * learning_rate + momentum_buffer * decay_factor - bias_term",
     "np.array([[1.0, 2.0, 3.0, 4.0], [5.0, 6.0, 7.0, 8.0], [9.0, 10.0, 11.0, 12.0], [0, 0, 0, 0]])",
-    "[transform(sample, normalise=True) for sample in validation_samples if sample is not None]",
+    "stack([transform(sample, normalise=True) for sample in samples if sample is not None])",
     'labels["\u6570\u636e\u96c6\u7684\u540d\u79f0\u5f88\u957f\u5f88\u957f"]',
 ]
 FORMS = ["assert np.allclose({}, {})", "self.assertTrue(({} == {}).all(), 'differ')"]
@@ -69,10 +69,22 @@ def test_tabs_stay_tabs():
     assert text.endswith("\tnp.testing.assert_allclose(\n\t\ta, b\n\t)\n")
 
 
-@pytest.mark.parametrize(("name", "noted"), [("solver.py", True), ("tests/helpers.py", False)])
-def test_assert_outside_tests_has_a_note(name, noted):
-    _, (finding,) = examine(SITE.replace("test_ops", "solve"), name)
-    assert any("python -O" in note for note in finding.notes) == noted
+@pytest.mark.parametrize(
+    ("name", "status", "is_noted"),
+    [
+        ("solver.py", "fixable", True),
+        ("tests/helpers.py", "fixable", False),
+        ("package/solver.py", "left", False),
+        ("package/checks.py", "fixable", False),
+    ],
+)
+def test_assert_outside_tests(project, name, status, is_noted):
+    project.write("codemod.toml", 'test-files = ["checks.py"]\n')
+    project.write("package/__init__.py", "")
+    project.write(name, SITE.replace("test_ops", "solve"))
+    (finding,) = project.findings()
+    assert finding["status"] == status
+    assert any("python -O" in note for note in finding["notes"]) == is_noted
 
 
 UNSHOWN = SITE.replace("import numpy as np\n", "import mylib\nimport numpy as np\n")

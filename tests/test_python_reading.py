@@ -7,7 +7,7 @@ from conftest import SITE
 from in_memory import examine, migrate
 
 from codemod.core import FileError
-from codemod.python.facts import vocabulary
+from codemod.python.facts import array_types
 from codemod.python.source import PythonSource
 
 
@@ -112,14 +112,14 @@ def test_attribute_is_followed_into_another_method(statement):
 @pytest.mark.parametrize(
     ("imported", "value", "reason"),
     [
-        ("from numpy.ma import array", "array(b)", vocabulary.MASKED),
-        ("from pint import Quantity", "Quantity(b)", vocabulary.UNITS),
-        ("from scipy.sparse import eye", "eye(b)", vocabulary.SPARSE),
-        ("from xarray import DataArray", "DataArray(b)", vocabulary.LABELLED),
-        ("from jax.random import key", "key(b)", vocabulary.RANDOM_KEY),
+        ("from numpy.ma import array", "array(b)", array_types.MASKED),
+        ("from pint import Quantity", "Quantity(b)", array_types.UNITS),
+        ("from scipy.sparse import eye", "eye(b)", array_types.SPARSE),
+        ("from xarray import DataArray", "DataArray(b)", array_types.NAMED_DIMENSIONS),
+        ("from jax.random import key", "key(b)", array_types.RANDOM_KEY),
     ],
 )
-def test_obstacle_is_followed_into_a_helper(imported, value, reason):
+def test_special_array_is_followed_into_a_helper(imported, value, reason):
     text = (
         f"import numpy as np\n{imported}\ndef made(b):\n    return {value}\n"
         "def test(b):\n    assert np.allclose(made(b), b)\n"
@@ -139,7 +139,7 @@ def test_values_in_a_cycle_do_not_depend_on_the_order_of_the_sites(order):
         f"    def test_{n}(self):\n        assert (self.{n} == 1).all()\n" for n in order
     )
     assert [finding.message for finding in examine(text, "test_a.py")[1]] == [
-        str(vocabulary.MASKED)
+        str(array_types.MASKED)
     ] * 2
 
 

@@ -30,17 +30,69 @@ def verified(project, text, *flags):
     return report["findings"]
 
 
-def test_values_pick_the_target(project):
+def checks(form, pairs):
+    """A site for each pair of values, which the source does not show."""
+    sites = (f"a, b = eval({pair!r})\nassert {form}\n" for pair in pairs)
+    return "import numpy as np\n" + "".join(sites)
+
+
+def written(findings):
+    return [" ".join((finding["replacement"] or "left").split()) for finding in findings]
+
+
+def test_values_pick_the_shortest_call_that_is_as_strict(project):
     values = ["[0.5]", "[10**9]", "[True]", "['a']", "[None]", "[np.datetime64('2020')]"]
-    text = "import numpy as np\n" + "".join(
-        f"def check{n}(a, b):\n    assert (a == b).all()\ncheck{n}(*[np.array({value})] * 2)\n"
-        for n, value in enumerate(values)
+    text = checks("(a == b).all()", [f"[np.array({value})] * 2" for value in values])
+    exact = "np.testing.assert_array_equal(a, b)"
+    floats = "np.testing.assert_allclose(a, b, rtol=0, equal_nan=False)"
+    assert written(verified(project, text)) == [floats, *[exact] * 4, "left"]
+    relaxed = written(verified(project, text, "--rule", "allclose"))
+    assert relaxed[:2] == ["np.testing.assert_allclose(a, b, equal_nan=False)", exact]
+
+
+def test_repeated_values_need_strict(project):
+    pairs = ["np.array([1, 2]), [1, 2]", "np.array([3, 3]), [3, 3]", "np.ones(2), [1, 1]"]
+    assert written(verified(project, checks("np.array_equal(a, b)", pairs))) == [
+        "np.testing.assert_array_equal(a, b)",
+        "np.testing.assert_array_equal(a, b, strict=True)",
+        "left",
+    ]
+
+
+def test_old_default_goes_only_where_the_margin_is_wide(project):
+    kept = {
+        "[1, 2], [1, 2]": "",
+        "[0.1 + 0.2, 2], [0.3, 2]": ", equal_nan=False",
+        "[0.0, 1], [0, 1]": ", atol=1e-08",
+        "[1 + 1e-9], [1]": ", rtol=1e-05",
+        "np.float32([1, 2]), [1, 2]": ", rtol=1e-05, atol=1e-08",
+    }
+    expected = [f"np.testing.assert_allclose(a, b{options})" for options in kept.values()]
+    assert written(verified(project, checks("np.allclose(a, b)", kept))) == expected
+
+
+def test_labels_count_where_both_sides_have_them(project):
+    installed("pandas")
+    series = "__import__('pandas').Series([1, 2])"
+    text = checks("(a == b).all()", [f"{series}, {series}", f"{series}, [1, 2]"])
+    both, one = verified(project, text)
+    assert "a changed label" in both["message"]
+    assert one["status"] == "fixed"
+
+
+def test_older_assertions(project):
+    installed("torch")
+    text = "import torch\n" + script(
+        "np.testing.assert_almost_equal(eval('[1.0]'), 1, eval('3'))",
+        "np.testing.assert_almost_equal(eval('__import__(\\'decimal\\').Decimal(1)'), 1)",
+        "torch.testing.assert_allclose(eval('torch.ones(2)'), eval('torch.ones(2)'))",
     )
-    written = [finding["replacement"] for finding in verified(project, text)]
-    assert (
-        written
-        == ["np.testing.assert_allclose(a, b)"] + ["np.testing.assert_array_equal(a, b)"] * 5
-    )
+    assert written(verified(project, text, "--extend-rule", "almost-equal")) == [
+        "np.testing.assert_allclose(eval('[1.0]'), 1, rtol=0, atol=1.5 * 10.0 ** -eval('3'))",
+        "left",
+        "torch.testing.assert_close( eval('torch.ones(2)'), eval('torch.ones(2)'), "
+        "rtol=1e-4, atol=1e-5 )",
+    ]
 
 
 def test_one_integer_call_makes_a_site_exact(project):
@@ -59,9 +111,8 @@ REFUSED = [
         "assert np.allclose(np.ones((1, 3)), np.ones(3))",
         "shapes (1, 3) and (3,) only matched by broadcasting",
     ),
-    ("assert (np.array([np.nan]) == np.nan).all()", "NaN against NaN"),
-    ("assert np.array_equal(np.ones(3), 1)", "shapes (3,) and () fail now"),
-    ("assert np.array_equal(np.ones(0), 5)", "shapes (0,) and () fail now"),
+    ("assert (np.array([np.nan]) < np.nan).all()", "NaN against NaN"),
+    ("assert np.array_equal(np.ones(2), [1, 1])", "a scalar in place of an array"),
     ("assert np.array_equal(np.ma.array([7, 1], mask=[1, 0]), [7, 1])", "arrays are masked"),
     ("assert np.array_equal(np.ma.array(['a', 'b'], mask=[1, 0]), ['a', 'b'])", "are masked"),
     (
@@ -91,20 +142,41 @@ def refused(tmp_path_factory):
     project.write("test_a.py", imports + "raise SystemExit(1)\n")
     report = json.loads(project.run("run", "--verify", SCRIPT, "--format", "json").stdout)
     assert len(report["findings"]) == len(REFUSED)
-    assert project.findings() == []
+    assert [finding for finding in project.findings() if finding["status"] != "left"] == []
     return project, {finding["path"]: finding for finding in report["findings"]}
 
 
 @pytest.mark.parametrize("number", range(len(REFUSED)))
-def test_refused_with_evidence_and_for_good(refused, number):
-    project, findings = refused
+def test_refused_with_evidence(refused, number):
+    _, findings = refused
     _, evidence = REFUSED[number]
     finding = findings[f"test_{number}.py"]
     assert finding["status"] == "left"
     assert evidence in finding["message"]
-    comments = re.findall(r".*# .*", project.read(f"test_{number}.py"))
-    assert evidence in " ".join(line.partition("#")[2].strip() for line in comments)
+
+
+def test_comment_goes_only_where_a_plain_run_would_rewrite(project):
+    text = script(
+        "assert np.allclose(eval('[[1, 1]]'), [1, 1])",
+        "assert np.allclose(np.ones((1, 2)), [1, 1])",
+    )
+    at_risk, waiting = verified(project, text)
+    assert (at_risk["status"], waiting["status"]) == ("left", "left")
+    comments = re.findall(r".*# .*", project.read("test_a.py"))
+    assert "".join(comments).count("codemod: ignore") == 1
     assert max(map(len, comments)) <= 88
+
+
+def test_comment_quotes_no_error(project):
+    text = script(
+        "tolerance = {}.get('x', np.zeros(2))\n    assert np.allclose(1, 1, rtol=tolerance)"
+    )
+    (finding,) = verified(project, text)
+    assert "TypeError" in finding["message"]
+    assert "cannot take these values" in " ".join(
+        project.read("test_a.py").replace("#", "").split()
+    )
+    assert "Error" not in project.read("test_a.py")
 
 
 def test_unreached_site_is_counted_apart_and_gets_no_comment(project):
@@ -112,6 +184,10 @@ def test_unreached_site_is_counted_apart_and_gets_no_comment(project):
     project.write("test_a.py", script("assert np.allclose(1, 1)") + unreached)
     done = project.run("run", "--verify", SCRIPT)
     assert "allclose: 1 rewritten, 1 not reached by the tests" in done.stderr
+    assert "Proved by your tests: 1 rewrite, in 1 call." in done.stderr
+    assert (
+        "Not reached: 1 site, of which a plain run would take 1. Some tests failed" in done.stderr
+    )
     assert project.read("test_a.py").endswith(unreached)
 
 
@@ -130,7 +206,7 @@ def test_rounding_noise_is_reported_and_then_fitted(project):
 
 def test_noise_near_zero_gets_an_absolute_tolerance(project):
     (finding,) = verified(project, script("assert np.all(np.sin(np.pi) == 0)"), "--fit-tolerances")
-    assert finding["replacement"] == "np.testing.assert_allclose(np.sin(np.pi), 0, atol=1e-15)"
+    assert finding["replacement"].endswith("assert_allclose(np.sin(np.pi), 0, rtol=0, atol=1e-15)")
 
 
 def test_real_difference_is_never_fitted(project):
@@ -143,8 +219,8 @@ def test_real_difference_is_never_fitted(project):
         "[1e9, 0.0], [1e9, 1e-3]",
     ]
     text = script(*(f"assert np.equal({pair}).all()" for pair in pairs))
-    written = [finding["replacement"] for finding in verified(project, text, "--fit-tolerances")]
-    assert written == [f"np.testing.assert_allclose({pair})" for pair in pairs]
+    calls = written(verified(project, text, "--fit-tolerances"))
+    assert calls == [f"np.testing.assert_array_equal({pair})" for pair in pairs]
 
 
 def test_failure_that_is_meant_is_never_fitted(project):
@@ -228,7 +304,8 @@ def test_floats_that_assert_allclose_cannot_judge_stay_exact(project):
         "assert np.all(u.Magnitude([1.0] * u.Jy) == u.Magnitude([1.0] * u.Jy))",
         "assert (np.float64([1e9]) == float(1e9 + 1)).all()",
     )
-    assert ["assert_array_equal" in f["replacement"] for f in verified(project, text)] == [True] * 2
+    calls = written(verified(project, text, "--concise"))
+    assert ["assert_array_equal" in call for call in calls] == [True, True]
 
 
 def test_each_part_of_a_conjunction_is_probed(project):
@@ -246,8 +323,8 @@ def test_concise_drops_the_defaults_that_no_call_needed(project):
         f"for a, b in {calls}:\n    assert np.allclose(a, b)\n"
         for calls in ([(1, 1)], [(1, 1), (1 + 1e-6, 1)], [(1e-9, 0)], [(1e-9, 0), (1 + 1e-6, 1)])
     )
-    written = [f["replacement"].partition("a, b")[2] for f in verified(project, text, "--concise")]
-    assert written == [")", ", rtol=1e-05)", ", atol=1e-08)", ", rtol=1e-05, atol=1e-08)"]
+    options = [call.partition("a, b")[2] for call in written(verified(project, text, "--concise"))]
+    assert options == [")", ", rtol=1e-05)", ", atol=1e-08)", ", rtol=1e-05, atol=1e-08)"]
 
 
 def test_error_bounds(project):

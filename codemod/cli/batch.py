@@ -26,6 +26,19 @@ class Batch:
     def is_open(self) -> bool:
         return self._files_left > 0
 
+    def room_for(self, outcomes: Sequence[Outcome]) -> int:
+        """How many of these, in order, the batch may yet take. It is worth verifying only those."""
+        if not self.is_open:
+            return 0
+        files_left, lines_left = self._files_left, self._lines_left
+        for count, outcome in enumerate(outcomes, 1):
+            if outcome.source and outcome.has_edits:
+                files_left -= 1
+                lines_left -= self._added(outcome.source, outcome.findings)
+            if files_left <= 0 or lines_left <= 0:
+                return count
+        return len(outcomes)
+
     def offer(self, outcome: Outcome) -> Outcome:
         """With the edits that do not fit moved to `deferred`."""
         source = outcome.source

@@ -80,9 +80,7 @@ class Session:
 
             outcomes = ask_compiler(outcomes, request.build, request.jobs, self._progress.track)
         if request.verify is not None:
-            from codemod.verify.tests.inquiry import ask_tests
-
-            outcomes = ask_tests(outcomes, request.verify)
+            outcomes = self._verified(outcomes, request.verify)
         if request.interactive:
             from codemod.cli.review import review
 
@@ -90,10 +88,21 @@ class Session:
         else:
             yield from map(self._batch.offer, outcomes)
 
+    def _verified(self, outcomes: Iterable[Outcome], tests: str) -> Iterator[Outcome]:
+        from codemod.verify.tests.inquiry import TestRun
+
+        run = TestRun(tests, announce=lambda line: console.echo(f"Running: {line}", err=True))
+        # The review decides what joins the batch only when all sites are known.
+        wanted = len if self._request.interactive else self._batch.room_for
+        yield from run.verified(outcomes, wanted)
+        self._summary.unreached_cause = run.unreached_cause
+
     def _from_files(self) -> Iterator[Outcome]:
         request = self._request
         jobs, problems = discover(request.paths, self._projects, self._summary.warn)
         yield from problems
+        if request.verify is None and any(job.settings.seeks_weakness for job in jobs):
+            raise RunError("the rule weak-assert needs --verify, as in --verify auto")
         if request.mode is Mode.WRITE:
             write.remove_leftovers({os.path.dirname(job.path) for job in jobs})
         if request.since is None:

@@ -11,6 +11,10 @@ class Edit(NamedTuple):
     end: int
     text: str
 
+    def is_inside(self, start: int, end: int) -> bool:
+        """What is inserted at the start goes before the range, and not into it."""
+        return start <= self.start and start < self.end <= end
+
 
 class ImportUse(NamedTuple):
     """One of the `total` uses of a name that the import statement at start:end binds.

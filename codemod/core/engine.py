@@ -49,15 +49,23 @@ def every_finding(source: Source, rules: Rules, context: Context) -> Iterator[Fi
 
 
 def first_finding(site: LanguageSite, rules: Sequence[Rule[LanguageSite]]) -> Finding | None:
-    """The verdict of the first rule that has one."""
+    """The verdict of the first rule that has one. It takes along what an earlier rule asks."""
+    asking = None
     for rule in rules:
         try:
             finding = rule.judge(site)
         except Leave as leave:
             finding = Finding(Status.LEFT, site.start, site.end, "").left(leave.reason)
-        if finding:
-            return finding._replace(rule=rule.name)
-    return None
+        if finding is None:
+            continue
+        finding = finding._replace(rule=rule.name)
+        if finding.only_asks:
+            asking = finding
+        elif asking and not finding.questions:
+            return finding._replace(questions=asking.questions)
+        else:
+            return finding
+    return asking
 
 
 def _parts(site: AnySite) -> Sequence[AnySite]:
@@ -122,7 +130,10 @@ def edits_of(source: Source, findings: Iterable[Finding]) -> list[Edit]:
                 edits.append(finding.comment_removal)
     imports = list(dict.fromkeys(imports))
     if any(use.total for use in uses):
-        edits.extend(source.import_removals(uses, imports))
+        for removal in list(source.import_removals(uses, imports)):
+            edits.append(removal)
+            if removal.text:
+                imports = [new for new in imports if not new.is_inside(removal.start, removal.end)]
     return sorted(imports + edits, key=lambda edit: (edit.start, edit.end))
 
 

@@ -40,6 +40,10 @@ class Finding(NamedTuple):
     is_unreached: bool = False
     # Left only because the source cannot prove the rewrite. These are counted apart too.
     waits: bool = False
+    # It only carries its questions, and is dropped once they are answered.
+    only_asks: bool = False
+    # How many calls in the user's tests proved the rewrite.
+    calls: int = 0
     # For a site that is part of a statement: how many characters of that stand before it.
     lead: int = 0
     rule: str = ""

@@ -16,25 +16,39 @@ class Kind(Enum):
     LESS = auto()
     # The largest difference is within a bound.
     BOUND = auto()
+    # They agree to a number of decimals.
+    ALMOST_EQUAL = auto()
     # Whatever a project's own helper claims.
     DECLARED = auto()
 
 
-# What a candidate may need of the values in every call, beside the name of a library's tensors.
-ANYTHING, FLOATS = "", "floats"
+# For `Candidate.needs`: numbers, of which one side has floats.
+FLOATS = "floats"
 
 
 class Candidate(NamedTuple):
     """A new assertion to try on the values."""
 
+    # The module of the library whose arrays it takes.
+    library: str
     function: str
-    # The code of the options that the old statement does not compute.
+    # Code, in which a name may stand for the old statement's option of that name.
     options: Mapping[str, str]
-    needs: str = ANYTHING
     # The options to try without.
     optional: tuple[str, ...] = ()
-    # The function that could take a fitted tolerance.
-    tolerant: str = ""
+    # The names of the risks that neither the source nor an option rules out. The values must.
+    risks: tuple[str, ...] = ()
+    # What every call must hold: FLOATS, or the name of the least precise dtype.
+    needs: str = ""
+    takes_tolerances: bool = False
+
+
+class ArrayClass(NamedTuple):
+    """The class of a library's arrays, and the methods that let NumPy read one."""
+
+    library: str
+    name: str
+    to_numpy: tuple[str, ...]
 
 
 class ValuesQuestion(NamedTuple):
@@ -46,19 +60,37 @@ class ValuesQuestion(NamedTuple):
     values: Mapping[str, Span]
     # The old comparison: a function's full name, or a method's after a dot.
     old: str
-    # The first whose needs are met is the one.
+    # Shortest first.
     candidates: tuple[Candidate, ...]
+    array_classes: tuple[ArrayClass, ...]
+    # Only the values tell whose arrays they are, as in `(a == b).all()`.
+    values_tell_library: bool
     # The condition is a distance, which the assertion itself compares with the bound.
-    is_distance: bool = False
+    is_distance: bool
+    # The condition is an assertion itself, which raises where a comparison would be false.
+    raises: bool
+    # An optional default goes wherever it was not needed, however narrow the margin.
+    is_concise: bool
+    # Whether to find out if the comparison could fail at all.
+    seeks_weakness: bool
 
 
 class ValuesAnswer(NamedTuple):
-    # The `needs` of the candidate that was chosen.
-    shown: str
+    candidate: Candidate
+    # Of its optional options.
     unneeded: tuple[str, ...] = ()
     fitted: Mapping[str, str] = {}
     # The differences to which they were fitted.
     evidence: str = ""
+
+
+class Weakness(NamedTuple):
+    """Why a comparison could not fail in any call."""
+
+    is_empty: bool
+    # The largest value, and a tolerance below it that every call met.
+    size: float = 0
+    atol: float = 0
 
 
 class TypeQuestion(NamedTuple):
@@ -87,5 +119,6 @@ class Traits(Flag):
 class Evidence(NamedTuple):
     # By the start of the question's condition.
     values: Mapping[int, ValuesAnswer] = {}
+    weaknesses: Mapping[int, Weakness] = {}
     # By the start of the site, then by the question's code.
     types: Mapping[int, Mapping[str, Traits]] = {}

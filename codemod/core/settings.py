@@ -48,12 +48,18 @@ class Settings(NamedTuple):
     @property
     def prefers_allclose(self) -> bool:
         """Whether `==` becomes assert_allclose even where the source shows no floats."""
-        return self.exact is False or not self.runs("array-equal")
+        has_tolerance = self.rtol is not None or self.atol is not None
+        return self.exact is False or has_tolerance or not self.runs("array-equal")
 
     @property
     def converts_tensors(self) -> bool:
         """Whether a comparison may become the assertion of a tensor library."""
         return self.runs("assert-close")
+
+    @property
+    def seeks_weakness(self) -> bool:
+        """Whether the probes also find out if a comparison could fail at all."""
+        return self.runs("weak-assert", is_default=False)
 
     def runs(self, rule: str, is_default: bool = True) -> bool:
         is_chosen = is_default if self.rules is None else rule in self.rules

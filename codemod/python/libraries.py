@@ -1,7 +1,12 @@
-"""Array libraries as data: how each compares, and which assertion takes a comparison's place."""
+"""Array libraries as data: how each compares, and which assertion replaces a comparison.
+
+The rules, the value walk and the probe of `--verify` all read these rows.
+"""
 
 import ast
 from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import Flag, auto
 from typing import NamedTuple
 
 from codemod.core import Kind
@@ -10,120 +15,260 @@ from codemod.core.settings import Helper
 TOLERANCES = ("rtol", "atol", "equal_nan")
 
 
+class Risk(Flag):
+    """Values on which an assertion may give another verdict than the comparison it replaces."""
+
+    NONE = 0
+    # NaN against NaN, or NaT against NaT.
+    NAN = auto()
+    # A scalar against an array of that value, or against an empty one.
+    SCALAR = auto()
+    # Python's own values, which `==` compares as a whole: `[0, 0] == 0` is False.
+    SEQUENCE = auto()
+    # Numbers that only one of the two rounds before it compares them.
+    ROUNDING = auto()
+    # Equal infinities, whose difference is NaN.
+    INFINITY = auto()
+    # Empty arrays, which have no largest difference.
+    EMPTY = auto()
+
+
 class Function(NamedTuple):
+    """A function that compares two arrays."""
+
     kind: Kind
     parameters: tuple[str, ...]
     is_elementwise: bool = False
     returns_python_bool: bool = False
 
 
-class Twin(NamedTuple):
+class Check(NamedTuple):
+    """An assertion that the library has, or had."""
+
+    kind: Kind
+    parameters: tuple[str, ...]
+    # The rule that replaces it, if it is out of date.
+    rule: str = ""
+    # The code of the options that it uses unless it is given others.
+    defaults: Mapping[str, str] = {}
+    # For one whose `rtol` and `atol` go by the least precise dtype.
+    tolerances: Mapping[str, tuple[str, str]] = {}
+
+
+class Replacement(NamedTuple):
     """An assertion that explains itself."""
 
     function: str
-    # Written where the old call omits them, since the twin's own defaults differ.
-    defaults: Mapping[str, str] = {}
-    # Those of them without which it is only stricter.
-    optional: tuple[str, ...] = ()
-    message_keyword: str | None = "err_msg"
-    # Text would replace the twin's own report, so the message is a function of that report.
-    message_is_function: bool = False
     # The names under which its package may be imported. Without any, the function itself is.
-    package_names: tuple[str, ...] = ("np", "numpy")
+    package_names: tuple[str, ...] = ()
+    # Written where the old call omits them, since the assertion's own defaults differ.
+    defaults: Mapping[str, str] = {}
+    # Those of the defaults without which it is only stricter.
+    optional: tuple[str, ...] = ()
+    # What it lets pass, unless it gets one of the options below.
+    risks: Risk = ~Risk.NONE
+    rejects_nan_with: Mapping[str, str] = {}
+    # This one may also compare dtypes, so only --verify writes it.
+    rejects_scalars_with: Mapping[str, str] = {}
+    message_keyword: str | None = "err_msg"
+    # Text would replace the assertion's own report, so the message is a function of that report.
+    message_is_function: bool = False
 
     @property
     def name(self) -> str:
         return self.function.rpartition(".")[2]
 
 
-class Library(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Library:
     module: str
     functions: Mapping[str, Function]
     # The functions that spell an operator.
     operators: Mapping[str, type[ast.cmpop]]
-    twins: Mapping[Kind, Twin]
-    # Its arrays have these functions as methods too.
+    replacements: Mapping[Kind, Replacement]
+    # A pattern for the full names of the functions that make its arrays.
+    arrays_made_by: str
+    # Its own assertions, by their full names.
+    checks: Mapping[str, Check] = field(default_factory=dict)
+    # The class of its arrays, if its assertions take nothing else.
+    array_class: str = ""
+    # The methods to call, in turn, before NumPy can read one of them.
+    to_numpy: tuple[str, ...] = ()
+    # Its arrays have its functions as methods too.
     has_methods: bool = False
+    # The rule that takes all its comparisons. Without one, each kind has its rule.
+    rule: str = ""
+    # It runs functions on tracers, which NumPy cannot convert.
+    traces: bool = False
+    compares_in_float32: bool = False
+    # Its `==` takes floats for equal that are one rounding step apart.
+    has_inexact_equality: bool = False
 
     @property
     def package(self) -> str:
         return self.module.partition(".")[0]
 
 
-_ALLCLOSE = "numpy.testing.assert_allclose"
+_ASSERT_ARRAY_EQUAL = Replacement(
+    "numpy.testing.assert_array_equal",
+    package_names=("np", "numpy"),
+    rejects_scalars_with={"strict": "True"},
+)
+_ASSERT_ALLCLOSE = _ASSERT_ARRAY_EQUAL._replace(
+    function="numpy.testing.assert_allclose", rejects_nan_with={"equal_nan": "False"}
+)
+_NUMPY_TESTING = {
+    Kind.CLOSE: _ASSERT_ALLCLOSE._replace(
+        defaults={"rtol": "1e-05", "atol": "1e-08"}, optional=("rtol", "atol")
+    ),
+    Kind.EQUAL: _ASSERT_ALLCLOSE,
+    Kind.ARRAY_EQUAL: _ASSERT_ARRAY_EQUAL,
+    Kind.LESS: _ASSERT_ARRAY_EQUAL._replace(function="numpy.testing.assert_array_less"),
+    Kind.BOUND: _ASSERT_ALLCLOSE._replace(defaults={"rtol": "0"}),
+    Kind.ALMOST_EQUAL: _ASSERT_ALLCLOSE._replace(defaults={"rtol": "0"}),
+}
+_ASSERT_CLOSE = Replacement(
+    "torch.testing.assert_close",
+    package_names=("torch",),
+    defaults={"rtol": "0", "atol": "0", "check_dtype": "False"},
+    optional=("check_dtype",),
+    risks=Risk.INFINITY | Risk.EMPTY | Risk.ROUNDING,
+    message_keyword="msg",
+    message_is_function=True,
+)
+
+_DECIMAL_PARAMETERS = ("actual", "desired", "decimal", "err_msg", "verbose")
+
 NUMPY = Library(
     "numpy",
-    {
+    functions={
         "allclose": Function(Kind.CLOSE, ("a", "b", *TOLERANCES), returns_python_bool=True),
         "isclose": Function(Kind.CLOSE, ("a", "b", *TOLERANCES), is_elementwise=True),
         "array_equal": Function(
             Kind.ARRAY_EQUAL, ("a1", "a2", "equal_nan"), returns_python_bool=True
         ),
     },
-    {"equal": ast.Eq, "not_equal": ast.NotEq, "less": ast.Lt, "greater": ast.Gt}
-    | {"less_equal": ast.LtE, "greater_equal": ast.GtE},
-    {
-        Kind.CLOSE: Twin(
-            _ALLCLOSE, {"rtol": "1e-05", "atol": "1e-08", "equal_nan": "False"}, ("rtol", "atol")
-        ),
-        Kind.EQUAL: Twin(_ALLCLOSE),
-        Kind.ARRAY_EQUAL: Twin("numpy.testing.assert_array_equal"),
-        Kind.LESS: Twin("numpy.testing.assert_array_less"),
-        Kind.BOUND: Twin(_ALLCLOSE, {"rtol": "0", "equal_nan": "False"}),
+    operators={
+        "equal": ast.Eq,
+        "not_equal": ast.NotEq,
+        "less": ast.Lt,
+        "less_equal": ast.LtE,
+        "greater": ast.Gt,
+        "greater_equal": ast.GtE,
     },
+    replacements=_NUMPY_TESTING,
+    arrays_made_by=r"(?:numpy|scipy)\..*",
+    checks={
+        "numpy.testing.assert_allclose": Check(
+            Kind.CLOSE, ("actual", "desired", *TOLERANCES, "err_msg", "verbose", "strict")
+        ),
+        "numpy.testing.assert_almost_equal": Check(
+            Kind.ALMOST_EQUAL, _DECIMAL_PARAMETERS, "almost-equal", {"decimal": "7"}
+        ),
+        "numpy.testing.assert_array_almost_equal": Check(
+            Kind.ALMOST_EQUAL, _DECIMAL_PARAMETERS, "almost-equal", {"decimal": "6"}
+        ),
+    },
+)
+JAX = replace(
+    NUMPY,
+    module="jax.numpy",
+    functions={
+        name: function._replace(returns_python_bool=False)
+        for name, function in NUMPY.functions.items()
+    },
+    arrays_made_by=r"jax\.(?:Array|(?:numpy|scipy|random|nn|lax)\..*)",
+    checks={},
+    traces=True,
+    compares_in_float32=True,
 )
 PADDLE = Library(
     "paddle",
-    {
+    functions={
         "allclose": Function(Kind.CLOSE, ("x", "y", *TOLERANCES, "name")),
         "isclose": Function(Kind.CLOSE, ("x", "y", *TOLERANCES, "name"), is_elementwise=True),
         "equal_all": Function(Kind.ARRAY_EQUAL, ("x", "y", "name")),
     },
-    {"equal": ast.Eq},
-    NUMPY.twins,
-)
-JAX = NUMPY._replace(
-    module="jax.numpy",
-    functions={n: f._replace(returns_python_bool=False) for n, f in NUMPY.functions.items()},
-)
-_ASSERT_CLOSE = Twin(
-    "torch.testing.assert_close",
-    {"rtol": "0", "atol": "0", "check_dtype": "False"},
-    ("check_dtype",),
-    message_keyword="msg",
-    message_is_function=True,
-    package_names=("torch",),
+    operators={"equal": ast.Eq},
+    replacements=_NUMPY_TESTING,
+    arrays_made_by=r"paddle\.(?:Tensor|(?:(?:nn\.functional|linalg)\.)?[a-z]\w*)",
+    has_inexact_equality=True,
 )
 TORCH = Library(
     "torch",
-    {
+    functions={
         "allclose": Function(Kind.CLOSE, ("input", "other", *TOLERANCES), returns_python_bool=True),
         "isclose": Function(Kind.CLOSE, ("input", "other", *TOLERANCES), is_elementwise=True),
         "equal": Function(Kind.ARRAY_EQUAL, ("input", "other"), returns_python_bool=True),
     },
-    {"eq": ast.Eq, "ne": ast.NotEq, "not_equal": ast.NotEq},
-    {
+    operators={"eq": ast.Eq, "ne": ast.NotEq, "not_equal": ast.NotEq},
+    replacements={
         Kind.CLOSE: _ASSERT_CLOSE._replace(
             defaults={"rtol": "1e-05", "atol": "1e-08"}, optional=()
         ),
-        **dict.fromkeys((Kind.EQUAL, Kind.ARRAY_EQUAL, Kind.BOUND), _ASSERT_CLOSE),
+        Kind.EQUAL: _ASSERT_CLOSE,
+        Kind.ARRAY_EQUAL: _ASSERT_CLOSE,
+        Kind.BOUND: _ASSERT_CLOSE,
     },
+    arrays_made_by=(
+        r"torch\.(?:nn\.Parameter|\w*Tensor|(?:(?:nn\.functional|linalg|fft|special)\.)?"
+        r"(?!load|compile|device|[fi]info|is_|get_|numel|vmap)[a-z]\w*)"
+    ),
+    checks={
+        "torch.testing.assert_close": Check(
+            Kind.CLOSE, ("actual", "expected", *TOLERANCES, "check_dtype", "check_device", "msg")
+        ),
+        "torch.testing.assert_allclose": Check(
+            Kind.CLOSE,
+            ("actual", "expected", *TOLERANCES, "msg"),
+            "assert-close",
+            {"equal_nan": "True", "check_dtype": "False"},
+            tolerances={
+                "float16": ("1e-3", "1e-3"),
+                "float32": ("1e-4", "1e-5"),
+                "float64": ("1e-5", "1e-8"),
+                "whole": ("0", "0"),
+            },
+        ),
+    },
+    array_class="torch.Tensor",
+    to_numpy=("detach", "cpu"),
     has_methods=True,
+    rule="assert-close",
 )
-# Where operands of two libraries meet, the earlier one's operator is used.
 LIBRARIES = {library.module: library for library in (TORCH, JAX, PADDLE, NUMPY)}
-# Their comparisons go through numpy.testing.
-NUMPY_LIKE = tuple(library for library in LIBRARIES.values() if library.twins is NUMPY.twins)
 
 
-def declared(helper: Helper) -> Library:
-    module, _, name = helper.replace.rpartition(".")
-    twin = Twin(helper.assertion, dict(helper.defaults), (), helper.message, package_names=())
-    functions = {name: Function(Kind.DECLARED, (), returns_python_bool=True)}
-    return Library(module, functions, {}, {Kind.DECLARED: twin}, has_methods=not module)
+def by_precedence() -> list[Library]:
+    """Where arrays of two libraries meet, the earlier one's operator is used."""
+    return sorted(LIBRARIES.values(), key=lambda library: library is NUMPY)
+
+
+def libraries_of(rule: str = "") -> list[Library]:
+    """Those that name this rule as theirs; by default, those that name none."""
+    return [library for library in LIBRARIES.values() if library.rule == rule]
 
 
 def owner(full_name: str | None) -> tuple[Library | None, str]:
-    """The library and the last name of something like `numpy.allclose`."""
+    """`numpy.allclose` -> (NUMPY, "allclose")"""
     module, _, name = (full_name or "").rpartition(".")
     return LIBRARIES.get(module), name
+
+
+def declared(helper: Helper) -> Library:
+    """A `helper` table of the settings, as a library of one function."""
+    module, _, name = helper.replace.rpartition(".")
+    replacement = Replacement(
+        helper.assertion,
+        defaults=dict(helper.defaults),
+        risks=Risk.NONE,
+        message_keyword=helper.message,
+    )
+    return Library(
+        module,
+        functions={name: Function(Kind.DECLARED, (), returns_python_bool=True)},
+        operators={},
+        replacements={Kind.DECLARED: replacement},
+        arrays_made_by="",
+        has_methods=not module,
+    )

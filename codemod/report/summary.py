@@ -27,6 +27,8 @@ class Summary:
         self._tally = Tally()
         self._warned_causes: set[str] = set()
         self._held_warnings: list[Notice] = []
+        # The likely reason why the tests did not reach a site.
+        self.unreached_cause = ""
 
     def add(self, outcome: Outcome) -> None:
         self._tally.add(outcome)
@@ -67,6 +69,7 @@ class Summary:
             if name in tally.rules:
                 self._show_rule(name, tally.rules[name])
         echo(paint(self._headline(), bold=True), err=True)
+        self._show_proof()
         self._show_helpers(tally.unseen[Language.PYTHON])
         self._show_prefixes(tally.unseen[Language.CPP])
         self._show_remainder()
@@ -118,6 +121,17 @@ class Summary:
         if tally.errors:
             headline += f", {_plural(tally.errors, 'error')}"
         return headline + "."
+
+    def _show_proof(self) -> None:
+        tally = self._tally
+        if tally.verified_sites:
+            rewrites = _plural(tally.verified_sites, "rewrite")
+            _say(f"Proved by your tests: {rewrites}, in {_plural(tally.verifying_calls, 'call')}.")
+        if unreached := sum(rule.unreached for rule in tally.rules.values()):
+            _say(
+                f"Not reached: {_plural(unreached, 'site')}, of which a plain run would take "
+                f"{tally.unreached_but_proved}. {self.unreached_cause}"
+            )
 
     def _show_helpers(self, counts: Counter[str]) -> None:
         if not counts:

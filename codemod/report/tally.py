@@ -33,6 +33,9 @@ class Tally:
         self.files = self.changed = self.errors = self.generated = 0
         self.deferred_sites = self.deferred_files = 0
         self.waiting = 0
+        # Of the sites that no test reached, those that the source proves.
+        self.unreached_but_proved = 0
+        self.verified_sites = self.verifying_calls = 0
         self.rules: dict[str, RuleTally] = defaultdict(RuleTally)
         # The languages with rewrites that neither the tests nor the compiler were asked about.
         self.unverified: set[Language] = set()
@@ -54,9 +57,17 @@ class Tally:
         if outcome.unseen:
             self.unseen[language_of(outcome.path)].update(outcome.unseen)
         for finding in outcome.findings:
-            self.rules[finding.rule].add(finding)
-            if finding.waits:
-                self.waiting += 1
+            self._add_finding(finding)
+
+    def _add_finding(self, finding: Finding) -> None:
+        self.rules[finding.rule].add(finding)
+        if finding.is_unreached and not finding.waits:
+            self.unreached_but_proved += 1
+        if finding.waits and not finding.is_unreached:
+            self.waiting += 1
+        if finding.calls:
+            self.verified_sites += 1
+            self.verifying_calls += finding.calls
 
     def total(self, status: Status) -> int:
         return sum(rule.statuses[status] for rule in self.rules.values())

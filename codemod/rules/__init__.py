@@ -26,12 +26,14 @@ from codemod.core.rule import AnySite, HeaderReader
 # A site goes to the first rule that reports it, so defects come before rewrites.
 RULES: dict[str, Language | None] = {
     "vacuous-assert": Language.PYTHON,
+    "weak-assert": Language.PYTHON,
     "helper": Language.PYTHON,
     "error-bound": Language.PYTHON,
     "assert-close": Language.PYTHON,
     "allclose": Language.PYTHON,
     "array-equal": Language.PYTHON,
     "array-less": Language.PYTHON,
+    "almost-equal": Language.PYTHON,
     "unittest-methods": Language.PYTHON,
     "enforce": Language.CPP,
     "log-fatal": Language.CPP,

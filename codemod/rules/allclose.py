@@ -2,74 +2,96 @@
 
 import sys
 
-from codemod.core import Finding, Kind, Leave, Rule, names
+from codemod.core import Finding, Kind, Leave, Reason, Rule, Settings, Trigger, names
 from codemod.core.questions import FLOATS
-from codemod.python.emit.conversion import NAN_NOTE, Target, convert, faithful
-from codemod.python.facts.hazards import convertible, with_library
-from codemod.python.facts.values import Data, Form
-from codemod.python.facts.vocabulary import NUMERIC_LIBRARIES, TEST_FRAMEWORKS
-from codemod.python.facts.walk import operand_values
-from codemod.python.libraries import NUMPY_LIKE
+from codemod.python.emit.conversion import convert
+from codemod.python.emit.new_calls import NewCall, bare_call, exact_calls, same_check
+from codemod.python.facts.hazards import refuse_hazards
+from codemod.python.facts.sites import Facts, bound_at, comparison_at
+from codemod.python.facts.values import NOT_SHOWN, Elements, Form
+from codemod.python.facts.vocabulary import FOREIGN_PACKAGES, NUMERIC_PACKAGES, TEST_FRAMEWORKS
+from codemod.python.libraries import Risk, libraries_of
 from codemod.python.syntax import bounds
-from codemod.python.syntax.comparisons import Comparison, triggers
+from codemod.python.syntax.comparisons import triggers
 from codemod.python.syntax.sites import Site
 
-DISTANCE = (
-    "a bound on the largest difference has no exact twin; "
-    "--extend-rule error-bound writes the nearest"
+DISTANCE = Reason(
+    "no assertion checks exactly this bound on the largest difference",
+    "--extend-rule error-bound writes the nearest",
 )
-UNSHOWN_NOTE = (
+EXACT_NOTE = (
     "== stays exact, as the source does not show numbers; --no-exact writes assert_allclose"
 )
-RISK_NOTE = (
+TEXT_NOTE = (
     "the source does not show numbers, and assert_allclose raises on text, objects and dates; "
     "--verify looks at the values"
 )
 _KINDS = (Kind.CLOSE, Kind.EQUAL)
-_HARMLESS = (NUMERIC_LIBRARIES - {"torch"}) | TEST_FRAMEWORKS | sys.stdlib_module_names
+# In a file that imports nothing else, an unknown array is taken to hold numbers.
+_NUMERIC_FILES = (NUMERIC_PACKAGES - FOREIGN_PACKAGES) | TEST_FRAMEWORKS | sys.stdlib_module_names
 
 
 def judge(site: Site) -> Finding | None:
-    bound = None if site.comparison else site.bound
-    if bound and bound.operands and (with_library(site, bound) or bound).library in NUMPY_LIKE:
-        raise Leave(DISTANCE)
-    if not (comparison := convertible(site, NUMPY_LIKE, *_KINDS)):
+    facts = comparison_at(site)
+    if facts is None:
+        bound = bound_at(site)
+        if bound and bound.comparison.operands and bound.is_for("", Kind.BOUND):
+            raise Leave(DISTANCE)
         return None
-    if comparison.kind is Kind.CLOSE:
-        return convert(site, comparison, faithful(site, comparison))
-    return convert(site, comparison, *_targets_for_equality(site, comparison))
+    if not facts.is_for("", *_KINDS):
+        return None
+    refuse_hazards(facts)
+    if facts.kind is Kind.CLOSE:
+        return convert(facts, same_check(facts))
+    return convert(facts, *_calls_for_equality(facts))
 
 
-def _targets_for_equality(site: Site, comparison: Comparison) -> list[Target]:
-    settings = site.file.context.settings
-    exact = Target(comparison.twin(Kind.ARRAY_EQUAL), notes=(NAN_NOTE,))
-    values = operand_values(site, comparison)
-    if settings.exact or any(Data.EXACT in v.data or Form.MAPPING in v.form for v in values):
-        return [exact]
-    relaxed = _relaxed(site, comparison)
+def _calls_for_equality(facts: Facts) -> list[NewCall]:
+    settings, file = facts.settings, facts.site.file
+    exact = exact_calls(facts)
+    if settings.exact or _needs_exactness(facts):
+        return exact
+    relaxed = _relaxed(facts)
     if settings.ask_tests:
-        return [relaxed._replace(needs=FLOATS), exact]
-    if site.file.imports_any(names("pandas")):
-        return [exact]
-    if not any(Data.UNKNOWN in value.data for value in values) or site.file.libraries <= _HARMLESS:
+        # A verified run is as strict as the old assertion, unless the user asks for less.
+        return [relaxed, *exact] if settings.prefers_allclose or settings.concise else exact
+    if not any(value.elements & NOT_SHOWN for value in facts.values):
         return [relaxed]
-    if settings.exact is False or relaxed.options or not settings.runs("array-equal"):
-        return [relaxed._replace(notes=(*relaxed.notes, RISK_NOTE))]
-    return [exact._replace(notes=(NAN_NOTE, UNSHOWN_NOTE))]
+    if file.imports_any(names("pandas")):
+        return exact
+    if file.libraries <= _NUMERIC_FILES:
+        return [relaxed]
+    if settings.prefers_allclose:
+        return [relaxed._replace(notes=(*relaxed.notes, TEXT_NOTE))]
+    return [call._replace(notes=(EXACT_NOTE,)) for call in exact]
 
 
-def _relaxed(site: Site, comparison: Comparison) -> Target:
-    settings = site.file.context.settings
+def _needs_exactness(facts: Facts) -> bool:
+    """Text and objects do not subtract, and a large whole number may be off by one."""
+    first, second = facts.values
+    elements = first.elements | second.elements
+    if elements & (Elements.OBJECTS | Elements.HUGE) or Form.MAPPING in (first.form, second.form):
+        return True
+    has_small_side = Elements.SMALL in (first.elements, second.elements)
+    is_whole = first.holds_integers or second.holds_integers
+    return is_whole and not has_small_side and not facts.settings.concise
+
+
+def _relaxed(facts: Facts) -> NewCall:
+    settings = facts.settings
     given = {"rtol": settings.rtol, "atol": settings.atol}
-    options = {name: text for name, text in given.items() if text}
-    limits = ", ".join(f"{name}={text}" for name, text in {"rtol": "1e-07", **options}.items())
-    note = f"== is relaxed to {limits}, and {NAN_NOTE}; --exact allows no tolerance"
-    return Target(comparison.twin(), options, (note,))
+    options = {name: code for name, code in given.items() if code}
+    call = bare_call(facts, Kind.EQUAL).with_options(options)
+    # The tolerance covers one rounding to float32.
+    call = call._replace(risks=call.risks & ~Risk.ROUNDING, needs=FLOATS)
+    if not options and all(value.holds_integers for value in facts.values):
+        return call
+    limits = ", ".join(f"{name}={code}" for name, code in {"rtol": "1e-07", **options}.items())
+    return call._replace(notes=(f"== is relaxed to {limits}; --exact allows no tolerance",))
 
 
-RULE = Rule(
-    "allclose",
-    "np.allclose and (a == b).all() -> assert_allclose",
-    lambda _: [*triggers(NUMPY_LIKE, *_KINDS), bounds.LARGEST],
-    judge,
-)
+def _triggers(_: Settings) -> list[Trigger]:
+    return [*triggers(libraries_of(), *_KINDS), bounds.LARGEST]
+
+
+RULE = Rule("allclose", "np.allclose and (a == b).all() -> assert_allclose", _triggers, judge)

@@ -1,32 +1,40 @@
 """`np.array_equal` -> `assert_array_equal`."""
 
-from codemod.core import Finding, Kind, Leave, Rule
-from codemod.python.emit.conversion import NAN_NOTE, Target, convert
-from codemod.python.facts.hazards import convertible
-from codemod.python.libraries import NUMPY_LIKE
+from dataclasses import replace
+
+from codemod.core import Finding, Kind, Leave, Reason, Rule
+from codemod.python.emit.conversion import convert
+from codemod.python.emit.new_calls import exact_calls
+from codemod.python.facts.hazards import refuse_hazards
+from codemod.python.facts.sites import comparison_at
+from codemod.python.libraries import libraries_of
+from codemod.python.syntax.assertions import truth_constant
 from codemod.python.syntax.comparisons import triggers
-from codemod.python.syntax.nodes import is_constant
 from codemod.python.syntax.sites import Site
 
-NAN_MATTERS = (
-    "equal_nan= may ask that NaN differ from NaN, which assert_array_equal cannot do; "
-    "use assert_allclose(a, b, rtol=0, equal_nan=...) for numbers"
+NAN_MATTERS = Reason(
+    "equal_nan= may ask that NaN differ from NaN, which assert_array_equal cannot do",
+    "use assert_allclose(a, b, rtol=0, equal_nan=...) for numbers",
 )
 
 
 def judge(site: Site) -> Finding | None:
-    if not (comparison := convertible(site, NUMPY_LIKE, Kind.ARRAY_EQUAL)):
+    facts = comparison_at(site)
+    if facts is None or not facts.is_for("", Kind.ARRAY_EQUAL):
         return None
-    equal_nan = comparison.options.get("equal_nan")
-    if equal_nan and not is_constant(equal_nan, True):
-        raise Leave(NAN_MATTERS)
-    notes = ("a scalar now matches an array of that value",) + (NAN_NOTE,) * (not equal_nan)
-    return convert(site, comparison, Target(comparison.twin(), notes=notes))
+    refuse_hazards(facts)
+    if equal_nan := facts.comparison.options.get("equal_nan"):
+        if truth_constant(equal_nan) is None:
+            raise Leave(NAN_MATTERS)
+        if not truth_constant(equal_nan):
+            # It only spells out the default.
+            facts = replace(facts, comparison=replace(facts.comparison, options={}))
+    return convert(facts, *exact_calls(facts))
 
 
 RULE = Rule(
     "array-equal",
     "np.array_equal -> assert_array_equal",
-    lambda _: triggers(NUMPY_LIKE, Kind.ARRAY_EQUAL),
+    lambda _: triggers(libraries_of(), Kind.ARRAY_EQUAL),
     judge,
 )

@@ -2,10 +2,12 @@
 
 import ast
 
-from codemod.core import Finding, Kind, Leave, Rule, Trigger
+from codemod.core import Finding, Kind, Leave, Reason, Rule, Trigger
 from codemod.core.settings import Helper
-from codemod.python.emit.conversion import convert, faithful
+from codemod.python.emit.conversion import convert
+from codemod.python.emit.new_calls import same_check
 from codemod.python.facts.hazards import refuse_hazards
+from codemod.python.facts.sites import Facts
 from codemod.python.libraries import declared
 from codemod.python.syntax.comparisons import (
     COMPOUND,
@@ -18,62 +20,61 @@ from codemod.python.syntax.comparisons import (
 from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.sites import Site
 
-BY_POSITION = (
-    "the helper's signature is not known, so a third argument may be one that has a default; "
-    "pass it by keyword"
+BY_POSITION = Reason(
+    "the helper's signature is not known, so a third argument may be one that has a default",
+    "pass it by keyword",
 )
 
 
 def judge(site: Site) -> Finding | None:
-    if not (site.assertion and site.file.context.settings.helper):
+    if not site.assertion or not site.file.context.settings.helper:
         return None
     assertion = unwrapped(site.assertion, site.scope)
     call = assertion.condition
-    if not (isinstance(call, ast.Call) and (helper := _helper_of(site, call))):
-        if any(isinstance(n, ast.Call) and _helper_of(site, n) for n in _truth_values(call)):
-            raise Leave(COMPOUND)
+    if isinstance(call, ast.BoolOp) and any(_helper_of(site, part) for part in call.values):
+        raise Leave(COMPOUND)
+    helper = _helper_of(site, call)
+    if helper is None or not isinstance(call, ast.Call):
         return None
-    library = declared(helper)
-    receiver = (
-        [call.func.value] if library.has_methods and isinstance(call.func, ast.Attribute) else []
-    )
+    comparison = _read_call(call, helper)
+    if not assertion.expected:
+        comparison.reason_to_leave = NEGATED
+    assert comparison.library
+    facts = Facts(site, as_asserted(comparison, assertion), comparison.library)
+    refuse_hazards(facts)
+    return convert(facts, same_check(facts))
+
+
+def _read_call(call: ast.Call, helper: Helper) -> Comparison:
     comparison = Comparison(
         Kind.DECLARED,
         call,
-        library,
-        operands=(*receiver, *call.args),
-        options={keyword.arg or "": keyword.value for keyword in call.keywords},
-        functions=[] if receiver else [call.func],
+        declared(helper),
+        operands=tuple(call.args),
+        options={keyword.arg or "**": keyword.value for keyword in call.keywords},
+        old_function=helper.replace,
         returns_python_bool=True,
-        old=helper.replace,
     )
+    if comparison.is_method and isinstance(call.func, ast.Attribute):
+        comparison.operands = (call.func.value, *call.args)
+    else:
+        comparison.functions.append(call.func)
     is_starred = any(isinstance(argument, ast.Starred) for argument in call.args)
-    if not assertion.expected:
-        comparison.obstacle = NEGATED
-    elif (
-        is_starred
-        or not comparison.operands
-        or not {"", helper.message}.isdisjoint(comparison.options)
-    ):
-        comparison.obstacle = HIDDEN_ARGUMENTS
-    elif helper.defaults and len(comparison.operands) > 2:
-        comparison.obstacle = BY_POSITION
-    refuse_hazards(site, as_asserted(comparison, assertion))
-    return convert(site, comparison, faithful(site, comparison))
+    has_odd_keyword = "**" in comparison.options or helper.message in comparison.options
+    if is_starred or has_odd_keyword or not comparison.operands:
+        comparison.leave(HIDDEN_ARGUMENTS)
+    if helper.defaults and len(comparison.operands) > 2:
+        comparison.leave(BY_POSITION)
+    return comparison
 
 
-def _truth_values(node: ast.expr) -> list[ast.expr]:
-    return node.values if isinstance(node, ast.BoolOp) else []
-
-
-def _helper_of(site: Site, call: ast.Call) -> Helper | None:
+def _helper_of(site: Site, call: ast.expr) -> Helper | None:
+    if not isinstance(call, ast.Call):
+        return None
     name = site.scope.resolve(call.func)
-    if (
-        name is None
-        and isinstance(call.func, ast.Name)
-        and site.scope.owner(call.func.id) is site.file.scope
-    ):
-        name = f".{site.file.module_name}.{call.func.id}"
+    is_own = isinstance(call.func, ast.Name) and site.scope.owner(call.func.id) is site.file.scope
+    if name is None and is_own:
+        name = f".{site.file.module_name}.{last_name(call.func)}"
     for helper in site.file.context.settings.helper:
         if helper.replace.startswith("."):
             is_method = name is None and isinstance(call.func, ast.Attribute)

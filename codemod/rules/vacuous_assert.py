@@ -61,7 +61,7 @@ _PREDICATE = re.compile(
 
 
 def _triggers(_: Settings) -> list[Trigger]:
-    comparisons = triggers([*LIBRARIES.values()], *Kind)
+    comparisons = triggers(LIBRARIES.values(), *Kind)
     call = r"\w+[\s\\]*\("
     rest_of_tuple = rf"[( ]*{SKIP},{SKIP}\)[) ]*(?:[,;]|$)"
     literal = r"[( ]*(?:[-+.\d]|\w{0,2}[\"'])"
@@ -193,7 +193,7 @@ def _fault_of_testing_call(site: Site, call: ast.Call) -> str | None:
 def _is_compared_with_itself(site: Site, left: ast.expr, right: ast.expr) -> bool:
     """Unless that may be meant: in a test of `==`, of NaN, of determinism or of the assertion."""
     file = site.file
-    if file.text(left) != file.text(right) or any(map(_may_watch, places.guards(site))):
+    if file.text(left) != file.text(right) or any(map(_may_watch, places.guards(site.path))):
         return False
     if _is_measure(left) and last_name(left) != "dtype":
         return True
@@ -284,7 +284,7 @@ def _is_thrown_away(site: Site, value: ast.expr) -> bool:
     if comparison.is_elementwise and comparison.kind is not Kind.CLOSE and not is_array_all:
         return False
     # Under `with` or `try`, it may be run to see it raise.
-    if any(map(_may_watch, places.guards(site))):
+    if any(map(_may_watch, places.guards(site.path))):
         return False
     names_around = [*site.definitions, *map(called_name, site.decorators)]
     return not any(map(_ABOUT_THE_CALL.search, names_around))

@@ -29,7 +29,7 @@ _TAKERS = {"async": (0, ASYNC), "packaged_task": (0, ASYNC)} | dict.fromkeys(
 _TELLTALES = {"~", "noexcept", "throw", *_TAKERS}
 
 
-def guarded_bodies(file: CppFile, cannot_throw: Callable[[int], bool]) -> dict[int, Reason]:
+def guarded_bodies(file: CppFile, cannot_throw: Callable[[int], bool]) -> dict[int, Reason]:  # noqa: C901
     """The reason for each, by the index of its opening brace."""
     types, own = inference(file), file.declarations
     reasons: dict[int, Reason] = {}

@@ -186,7 +186,7 @@ def _added_to_names(
     start, end = file.span(neighbour)
     if statement.lineno == statement.end_lineno:
         if len(f"{source.after(source.line_start(start))}, {new.name}") > file.context.width:
-            return None
+            return _with_line_each(file, statement, new.name, index)
         if is_last:
             return Edit(end, end, f", {new.name}")
         return Edit(start, start, f"{new.name}, ")
@@ -196,14 +196,21 @@ def _added_to_names(
     return insert_lines(file, at, [f"{source.indent(start)}{new.name},"])
 
 
+def _with_line_each(file: File, statement: Import, name: str, index: int) -> Edit | None:
+    start, end = file.span(statement)
+    if file.source.after(end).strip():
+        # The comment would end up beside the closing parenthesis.
+        return None
+    names = [alias.name for alias in statement.names]
+    names.insert(index, name)
+    lines = [f"from {module_of(statement)} import (", *(f"    {each}," for each in names), ")"]
+    line_break = file.source.newline(start) + file.source.indent(start)
+    return Edit(start, end, line_break.join(lines))
+
+
 def _can_take(file: File, statement: Import, new: NewImport) -> bool:
     if not new.name or not isinstance(statement, ast.ImportFrom):
         return False
     if module_of(statement) != new.module:
         return False
-    # A name that may be taken out makes the whole statement another edit's.
-    replaced = {helper.replace for helper in file.context.settings.helper}
-    for alias in statement.names:
-        if alias.name == "*" or alias.asname or f"{new.module}.{alias.name}" in replaced:
-            return False
-    return True
+    return all(alias.name != "*" and not alias.asname for alias in statement.names)

@@ -20,7 +20,7 @@ from codemod.python.emit.import_order import (
     insert_lines,
     module_of,
 )
-from codemod.python.facts.vocabulary import NUMERIC_LIBRARIES, TEST_FRAMEWORKS
+from codemod.python.facts.vocabulary import NUMERIC_PACKAGES, TEST_FRAMEWORKS
 from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import first_line, touches
 from codemod.python.syntax.scopes import DEFINITIONS, IMPORTS
@@ -117,7 +117,7 @@ def _imports_package(statement: ast.stmt) -> bool:
 def _imports_numeric_library(statement: ast.stmt) -> bool:
     if not isinstance(statement, IMPORTS):
         return False
-    return _imports_package(statement) and _package_of(statement) in NUMERIC_LIBRARIES
+    return _imports_package(statement) and _package_of(statement) in NUMERIC_PACKAGES
 
 
 def _is_barrier(file: File, statement: ast.stmt) -> bool:
@@ -171,7 +171,8 @@ def _site_lines(file: File) -> list[int]:
     """Without the prefilter's false alarms, such as a comment, so that they change no result."""
     lines = []
     for site in sites_in(file):
-        if site.assertion and (site.comparison or file.context.settings.helper or site.bound):
+        may_be_helper = site.assertion and file.context.settings.helper
+        if site.comparison or site.bound or site.check or may_be_helper:
             lines.append(file.source.line(site.start))
     return lines
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from codemod.core import Edit, Leave, Reason
 from codemod.python.emit.import_order import NewImport
 from codemod.python.emit.import_places import import_edit
-from codemod.python.libraries import Twin
+from codemod.python.libraries import Replacement
 from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, IMPORTS, Binding, Scope
 from codemod.python.syntax.sites import File, Site
@@ -18,52 +18,75 @@ NO_FREE_NAME = Reason(
 )
 
 
-def spell(site: Site, twin: Twin, dropped: list[ast.expr]) -> tuple[str, tuple[Edit, ...]]:
+def spell(
+    site: Site, replacement: Replacement, dropped: list[ast.expr]
+) -> tuple[str, tuple[Edit, ...]]:
     """The file's own spelling if it has one, else a new one with its import.
 
     numpy.testing.assert_allclose -> "np.testing.assert_allclose", and `import numpy as np`.
     `dropped` holds the functions that the old statement called, such as `np.allclose`.
     """
-    for spelling in _own_spellings(site, twin, dropped):
+    module, _, function = replacement.function.rpartition(".")
+    # A file that imports the old assertion by its name gets the new one in the same way.
+    is_by_name = any(_is_imported_from(site, old, module) for old in dropped)
+    if is_by_name and site.scope.resolve(ast.Name(function)) == f"builtins.{function}":
+        return function, (import_edit(site, NewImport(module, function), dropped),)
+    for spelling in _own_spellings(site, replacement, dropped):
         return spelling, ()
-    package, _, rest = twin.function.partition(".")
-    for name in twin.package_names:
+    package, _, rest = replacement.function.partition(".")
+    for name in replacement.package_names:
         if _is_free(site, name, package):
             return f"{name}.{rest}", (import_edit(site, NewImport(package, alias=name), dropped),)
-    module, _, function = twin.function.rpartition(".")
-    if not twin.package_names and _is_free(site, function, twin.function):
+    if not replacement.package_names and _is_free(site, function, replacement.function):
         return function, (import_edit(site, NewImport(module, function), dropped),)
     raise Leave(NO_FREE_NAME)
 
 
-def _own_spellings(site: Site, twin: Twin, dropped: list[ast.expr]) -> Iterator[str]:
+def _is_imported_from(site: Site, function: ast.expr, module: str) -> bool:
+    is_imported = isinstance(function, ast.Name) and site.scope.lookup(function.id)
+    is_check = site.check is not None
+    return bool(is_imported) and is_check and _module_of(site, function) == module
+
+
+def _module_of(site: Site, function: ast.expr) -> str:
+    return (site.scope.resolve(function) or "").rpartition(".")[0]
+
+
+def _own_spellings(site: Site, replacement: Replacement, dropped: list[ast.expr]) -> Iterator[str]:
     """The spellings that work at the site as it is, best first."""
     file = site.file
-    is_defined_here = site.scope.owner(twin.name) is file.scope
-    if is_defined_here and file.is_same_name(f".{file.module_name}.{twin.name}", twin.function):
-        yield twin.name
-    parts = twin.function.split(".")
+    is_defined_here = site.scope.owner(replacement.name) is file.scope
+    if is_defined_here and file.is_same_name(
+        f".{file.module_name}.{replacement.name}", replacement.function
+    ):
+        yield replacement.name
+    parts = replacement.function.split(".")
+    if site.check and _module_of(site, dropped[0]) == ".".join(parts[:-1]):
+        if isinstance(dropped[0], ast.Attribute):
+            yield f"{ast.unparse(dropped[0].value)}.{replacement.name}"
+        elif site.scope.resolve(ast.Name(replacement.name)) == replacement.function:
+            yield replacement.name
     for count in range(len(parts), 1, -1):
-        yield from _through_import(site, twin, count)
-    package, _, rest = twin.function.partition(".")
-    if twin.package_names:
+        yield from _through_import(site, replacement, count)
+    package, _, rest = replacement.function.partition(".")
+    if replacement.package_names:
         for function in dropped:
             if isinstance(function, ast.Attribute) and _is_package(site, function.value, package):
                 yield f"{ast.unparse(function.value)}.{rest}"
-    yield from _through_import(site, twin, 1)
+    yield from _through_import(site, replacement, 1)
     if package == "numpy" and (name := _numpy_of_helper(site)):
         yield f"{name}.{rest}"
 
 
-def _through_import(site: Site, twin: Twin, count: int) -> Iterator[str]:
+def _through_import(site: Site, replacement: Replacement, count: int) -> Iterator[str]:
     """By an import of the first `count` parts: `import numpy.testing as npt` has two."""
-    parts = twin.function.split(".")
+    parts = replacement.function.split(".")
     name = _imported_as(site, ".".join(parts[:count]))
     if not name:
         return
     spelling = ".".join([name, *parts[count:]])
     # A project's own package may not load its submodules, unless the file counts on that.
-    is_loaded = twin.package_names or count >= len(parts) - 1
+    is_loaded = replacement.package_names or count >= len(parts) - 1
     if is_loaded or _mentions(site.file, spelling.rpartition(".")[0]):
         yield spelling
 

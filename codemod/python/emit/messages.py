@@ -3,52 +3,64 @@
 import ast
 import re
 
-from codemod.core import Leave
+from codemod.core import Leave, Reason, names
 from codemod.python.emit.layout import Value
 from codemod.python.facts.effects import is_effect, may_have_effects
 from codemod.python.facts.messages import is_harmless, is_text, only_prints
-from codemod.python.facts.values import Data
+from codemod.python.facts.values import Elements
 from codemod.python.facts.walk import value_of
-from codemod.python.libraries import Twin
+from codemod.python.libraries import Replacement
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.lexical import STRING
-from codemod.python.syntax.nodes import is_constant, same
+from codemod.python.syntax.nodes import is_constant, last_line, last_name, same
+from codemod.python.syntax.scopes import DEFINITIONS
 from codemod.python.syntax.sites import Site
 
-LAZY_MESSAGE = (
+LAZY_MESSAGE = Reason(
     "the new message is computed even when the check passes, and this one could fail or have "
-    "effects; simplify it or drop it, since the new assertion prints the values"
+    "effects",
+    "simplify it or drop it, since the new assertion prints the values",
 )
-MESSAGE_EFFECTS = (
-    "the message may have effects, and would be computed at another moment; "
-    "assign it to a name first"
+MESSAGE_EFFECTS = Reason(
+    "the message may have effects, and would be computed at another moment",
+    "assign it to a name first",
 )
-CALLABLE_MESSAGE = "assert_ calls a message that is callable, and err_msg does not; make it a str"
-SHADOWED_STR = "err_msg must be a str, and `str` is rebound here; make the message a str"
-NO_KEYWORD = "the helper's table names no keyword for a message; add its `message` key"
+MESSAGE_SCOPE = Reason(
+    "the message would mean something else inside a lambda", "assign it to a name first"
+)
+CALLABLE_MESSAGE = Reason(
+    "assert_ calls a message that is callable, and err_msg does not", "make it a str"
+)
+SHADOWED_STR = Reason("err_msg must be a str, and `str` is rebound here", "make the message a str")
+NO_KEYWORD = Reason("the helper's table names no keyword for a message", "add its `message` key")
 
+# Their result depends on the function in which they are called.
+_READING_THEIR_SCOPE = names("locals vars super dir eval")
 _PIECE = re.compile(rf"([A-Za-z]*)({STRING})")
 
 
-def message_for(site: Site, comparison: Comparison, twin: Twin) -> Value | None:
-    assert site.assertion
-    message, is_lazy = site.assertion.message, site.assertion.is_keyword
+def message_for(site: Site, comparison: Comparison, replacement: Replacement) -> Value | None:
+    keyword, assertion = replacement.message_keyword, site.assertion
+    if assertion is None:
+        # A library's assertion has its message among its options.
+        return None
+    message, is_lazy = assertion.message, assertion.is_keyword
     if message is None or is_constant(message, True) or is_constant(message, None):
         return None
-    if site.assertion.calls_message:
+    if assertion.calls_message:
         message, is_lazy = _called(site, comparison, message)
     if site.file.context.settings.concise and only_prints(message, comparison.operands):
         return None
-    if not twin.message_keyword:
+    if not keyword:
         raise Leave(NO_KEYWORD)
-    if not is_lazy and _effects_matter(site, comparison, message, twin):
+    if not is_lazy and _effects_matter(site, comparison, message, replacement):
         raise Leave(MESSAGE_EFFECTS)
-    if twin.message_is_function:
-        return _before_report(site, twin.message_keyword, message)
+    if replacement.message_is_function:
+        return _before_report(site, keyword, message)
     evaluated = [*comparison.operands, *comparison.options.values()]
     if is_lazy and not is_harmless(site, message, evaluated):
         raise Leave(LAZY_MESSAGE)
-    return Value(twin.message_keyword, message, _as_text(site, message))
+    return Value(keyword, message, _as_text(site, message))
 
 
 def _called(site: Site, comparison: Comparison, message: ast.expr) -> tuple[ast.expr, bool]:
@@ -57,20 +69,24 @@ def _called(site: Site, comparison: Comparison, message: ast.expr) -> tuple[ast.
         return message.body, True
     is_operand = any(same(message, operand) for operand in comparison.operands)
     is_data = is_operand or isinstance(message, ast.Tuple | ast.List | ast.BinOp)
-    if not (is_data or is_text(message, site)) and Data.UNKNOWN in value_of(site, message).data:
+    if is_data or is_text(message, site):
+        return message, False
+    if Elements.UNKNOWN in value_of(site, message).elements:
         raise Leave(CALLABLE_MESSAGE)
     return message, False
 
 
-def _effects_matter(site: Site, comparison: Comparison, message: ast.expr, twin: Twin) -> bool:
+def _effects_matter(
+    site: Site, comparison: Comparison, message: ast.expr, replacement: Replacement
+) -> bool:
     """The old message was computed after the comparison, and in every case."""
     if site.file.start(message) < site.file.start(comparison.node):
         return any(may_have_effects(part, site.scope) for part in (message, comparison.node))
     effects = [node for node in ast.walk(message) if is_effect(node, site.scope)]
+    if effects and replacement.message_is_function:
+        return True
     touched = _names_in(*effects) - {"self"}
-    return bool(effects) and (
-        twin.message_is_function or not touched.isdisjoint(_names_in(*comparison.operands))
-    )
+    return not touched.isdisjoint(_names_in(*comparison.operands))
 
 
 def _names_in(*trees: ast.AST) -> set[str]:
@@ -86,25 +102,73 @@ def _as_text(site: Site, message: ast.expr) -> tuple[str, str]:
 
 
 def _before_report(site: Site, keyword: str, message: ast.expr) -> Value:
-    """A function that puts the message above the assertion's own report."""
-    unfit = (ast.NamedExpr, ast.Await, ast.Yield, ast.YieldFrom)
-    if any(isinstance(node, unfit) for node in ast.walk(message)):
-        raise Leave(MESSAGE_EFFECTS)
+    """A function that puts the message above the assertion's own report.
+
+    "no match" -> lambda m: f"no match\\n{m}"
+    """
+    _refuse_for_lambda(site, message)
     code = site.file.text(message)
     used = _names_in(message)
-    name = next(n for n in ("m", "report", "_" * len(code) + "m") if n not in used)
-    head, field = f"lambda {name}: ", rf"\n{{{name}}}"
-    if isinstance(message, ast.Constant | ast.JoinedStr) and is_text(message, site):
-        last = list(_PIECE.finditer(code))[-1]
-        prefix, literal = last.groups()
-        if last.end() == len(code) and prefix in ("", "f") and "\\N" not in literal:
-            quote = literal[:3] if literal[:3] in ('"""', "'''") else literal[0]
-            inside = literal[len(quote) : -len(quote)]
-            inside = inside if prefix else inside.replace("{", "{{").replace("}", "}}")
-            joined = f"{code[: last.start()]}f{quote}{inside}{field}{quote}"
-            around = (f"{head}(", ")") if "\n" in code[: last.start()] else (head, "")
-            return Value(keyword, message, around, joined)
-    if re.fullmatch(r"[\w.\[\](), -]+", flat := ast.unparse(message)) and "#" not in code:
-        return Value(keyword, message, (head, ""), f'f"{{{flat}}}{field}"')
+    name = next(name for name in ("m", "report", "_" * len(code) + "m") if name not in used)
+    parameters = [name, *(f"{each}={each}" for each in _loop_variables(site, message))]
+    head = f"lambda {', '.join(parameters)}: "
+    field = rf"\n{{{name}}}"
+
+    is_literal = isinstance(message, ast.Constant | ast.JoinedStr) and is_text(message, site)
+    if is_literal and (joined := _with_field(code, field)):
+        *_, last = _PIECE.finditer(code)
+        has_several_lines = "\n" in code[: last.start()]
+        around = (f"{head}(", ")") if has_several_lines else (head, "")
+        return Value(keyword, message, around, joined)
+    quote = site.file.context.project.quote() or '"'
+    flat = ast.unparse(message)
+    if re.fullmatch(r"[\w.\[\](), -]+", flat) and "#" not in code:
+        return Value(keyword, message, (head, ""), f"f{quote}{{{flat}}}{field}{quote}")
     before, after = _as_text(site, message)
-    return Value(keyword, message, (head + before, f'{after} + f"{field}"'))
+    return Value(keyword, message, (head + before, f"{after} + f{quote}{field}{quote}"))
+
+
+def _refuse_for_lambda(site: Site, message: ast.expr) -> None:
+    is_in_class_body = isinstance(site.scope.node, ast.ClassDef)
+    for node in ast.walk(message):
+        if isinstance(node, ast.NamedExpr | ast.Await | ast.Yield | ast.YieldFrom):
+            raise Leave(MESSAGE_EFFECTS)
+        if isinstance(node, ast.Call) and last_name(node.func) in _READING_THEIR_SCOPE:
+            raise Leave(MESSAGE_SCOPE)
+        if isinstance(node, ast.Name) and is_in_class_body and node.id in site.scope.bindings:
+            raise Leave(MESSAGE_SCOPE)
+
+
+def _loop_variables(site: Site, message: ast.expr) -> list[str]:
+    """Those that the message uses. Linters want a function in a loop to bind them (B023)."""
+    outermost = None
+    for statement, _ in reversed(site.path):
+        if isinstance(statement, DEFINITIONS):
+            break
+        if isinstance(statement, ast.For | ast.AsyncFor | ast.While):
+            outermost = statement
+    if outermost is None:
+        return []
+    lines = range(outermost.lineno, last_line(outermost) + 1)
+    found = []
+    for node in ast.walk(message):
+        if not isinstance(node, ast.Name) or node.id in found:
+            continue
+        if any(each.statement.lineno in lines for each in site.scope.bindings.get(node.id, ())):
+            if not is_harmless(site, node, []):
+                raise Leave(LAZY_MESSAGE)
+            found.append(node.id)
+    return found
+
+
+def _with_field(code: str, field: str) -> str | None:
+    """`"a {b}"` -> `f"a {{b}}<field>"`. None for a literal that cannot become an f-string."""
+    *_, last = _PIECE.finditer(code)
+    prefix, literal = last.groups()
+    if last.end() != len(code) or prefix not in ("", "f") or "\\N" in literal:
+        return None
+    quote = literal[:3] if literal[:3] in ('"""', "'''") else literal[0]
+    inside = literal[len(quote) : -len(quote)]
+    if not prefix:
+        inside = inside.replace("{", "{{").replace("}", "}}")
+    return f"{code[: last.start()]}f{quote}{inside}{field}{quote}"

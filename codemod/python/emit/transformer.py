@@ -93,8 +93,9 @@ class _FillHoles(cst.CSTTransformer):
         self._kept = kept
 
     def leave_Name(self, original_node: cst.Name, updated_node: cst.Name) -> cst.Name:
-        # The call's own parentheses make those of an operand needless.
-        return self._kept.get(updated_node.value, updated_node).with_changes(lpar=(), rpar=())
+        # The old parentheses of an operand are needless, and those of the new code are not.
+        node = self._kept.get(updated_node.value, updated_node)
+        return node.with_changes(lpar=updated_node.lpar, rpar=updated_node.rpar)
 
 
 class _OldParts(cst.CSTVisitor):

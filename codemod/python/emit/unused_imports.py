@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from codemod.core import Edit, ImportUse, Source
+from codemod.core import Edit, ImportUse, Source, splice
 from codemod.python.syntax.assertions import read_assertion
 from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import blocks, own_nodes, touches
@@ -38,7 +38,10 @@ def uses_changed_by(
 def removals(
     source: Source, changed: Iterable[ImportUse], additions: Sequence[Edit]
 ) -> Iterator[Edit]:
-    """The edits that take out each imported name whose uses are all among those that go."""
+    """The edits that take out each imported name whose uses are all among those that go.
+
+    Each takes in the additions to its statement.
+    """
     counts = Counter(changed)
     unused_names = defaultdict(set)
     for use, count in counts.items():
@@ -47,11 +50,18 @@ def removals(
     for (start, end), names in unused_names.items():
         from codemod.python.emit.import_lists import without_names
 
-        rest = without_names(source.text[start:end], names)
+        inside = [edit for edit in additions if edit.is_inside(start, end)]
+        shifted = [Edit(edit.start - start, edit.end - start, edit.text) for edit in inside]
+        rest = without_names(splice(source.text[start:end], shifted), names)
         if rest is None:
             yield _statement_removal(source, start, end, additions)
-        else:
-            yield Edit(start, end, rest)
+            continue
+        if inside and source.line(start) == source.line(end):
+            # An addition may have broken the line, which is short enough again.
+            one_line = ast.unparse(ast.parse(rest))
+            if len(one_line) <= end - start:
+                rest = one_line
+        yield Edit(start, end, rest)
 
 
 def _removable_import(site: Site, name: str, added: Sequence[Edit]) -> ast.stmt | None:

@@ -1,116 +1,304 @@
-"""What a call of something that the file does not define yields."""
+"""What a library's function, or a method, yields."""
 
 import ast
-import re
 from collections.abc import Callable
+from typing import NamedTuple
 
+from codemod.python.facts import array_types, dimensions, values
 from codemod.python.facts import vocabulary as known
+from codemod.python.facts.array_types import PYTHON, UNKNOWN_TYPE
+from codemod.python.facts.dimensions import ANY_SHAPE, SCALAR, SOME_DIMENSIONS, VECTOR, Shape
 from codemod.python.facts.literals import literal_numbers
-from codemod.python.facts.values import (
-    EXACT,
-    NUMBER,
-    PYTHON,
-    UNKNOWN,
-    Data,
-    Form,
-    Value,
-    either,
-    prevailing,
-)
-from codemod.python.syntax.nodes import last_name
-from codemod.python.syntax.scopes import Scope
+from codemod.python.facts.values import NOT_NUMBERS, UNKNOWN, Elements, Form, Value, either
 
-Evaluate = Callable[[ast.expr], Value]
+_BUILTIN_FORMS = {
+    **dict.fromkeys(("list", "sorted", "tolist"), Form.LIST),
+    **dict.fromkeys(("tuple", "range", "shape"), Form.TUPLE),
+    **dict.fromkeys(("int", "float", "complex", "bool", "item", *known.COUNTS), Form.NUMBER),
+}
+# Their other keywords, such as `fill_value=` or `constant_values=`, may bring elements in.
+_NEUTRAL_KEYWORDS = {"dtype", "axis", "dim", "device", "order", "copy", "size", "shape", "k"}
+_NEUTRAL_KEYWORDS |= {"requires_grad", "stop_gradient", "place", "reverse", "keepdims"}
 
 
-def of_function(call: ast.Call, function: str, evaluate: Evaluate) -> Value | None:
+class Application(NamedTuple):
+    """`np.sum(x, axis=0)`, `x.sum(axis=0)` or `x.T`."""
+
+    name: str
+    # The receiver of a method comes first.
+    arguments: list[ast.expr]
+    keywords: dict[str | None, ast.expr]
+    evaluate: Callable[[ast.expr], Value]
+
+    def value(self, position: int) -> Value:
+        if position < len(self.arguments):
+            return self.evaluate(self.arguments[position])
+        return UNKNOWN
+
+    def inputs(self) -> list[Value]:
+        """The arguments that may bring elements into the result."""
+        if self.name in known.SELECTORS:
+            nodes = self.arguments[known.SELECTORS[self.name]]
+        else:
+            # Text among the arguments of a numeric function is a mode.
+            nodes = [node for node in self.arguments if not _is_text(node)]
+        for keyword, node in self.keywords.items():
+            if keyword not in _NEUTRAL_KEYWORDS and not _is_text(node):
+                nodes = [*nodes, node]
+        return [self.evaluate(node) for node in nodes]
+
+
+def _is_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def of_function(full_name: str, call: Application) -> Value | None:
     """None if the function is not known."""
-    library, name = function.partition(".")[0], function.rpartition(".")[2]
-    if name in known.EXACT_CALLS or function.startswith(known.EXACT_MODULES):
-        return EXACT
-    if name in known.COUNTS or function in ("builtins.float", "builtins.complex"):
-        return Value() if name == "shape" else NUMBER
-    made = known.type_made_by(function)
-    is_numeric = library in known.NUMERIC_LIBRARIES or function in known.NUMERIC_BUILTINS
-    is_carrier = name in known.CARRIERS and (is_numeric or library in ("builtins", "copy"))
-    if name in known.OPAQUE_CALLS or ".io." in function or not (is_numeric or is_carrier):
+    package = full_name.partition(".")[0]
+    made_type = array_types.type_made_by(full_name)
+    if non_numeric := _non_numeric(full_name, call.name):
+        return non_numeric.of_type(made_type) if made_type else non_numeric
+    if package in ("builtins", "copy"):
+        return _of_builtin(call)
+    is_opaque = call.name in known.OPAQUE_CALLS or ".io." in full_name
+    if is_opaque or package not in known.NUMERIC_PACKAGES:
         return None
-    if name in known.CREATORS:
-        return _created(call, name).of_type(made)
-    # Text among the arguments of a numeric function is a mode.
-    numbers = [a for a in call.args if not isinstance(getattr(a, "value", None), str)]
-    given = [*map(evaluate, call.args[known.CARRIERS[name]] if is_carrier else numbers)]
-    whole = either(given or [UNKNOWN])
-    if name in ("arange", "range"):
-        return Value(whole.data & Data.EXACT, form=Form.ARRAY).of_type(made or PYTHON)
-    if library in ("builtins", "copy"):
-        return Value(whole.data, whole.types) if is_carrier or name == "abs" else Value(whole.data)
-    # Only NumPy's arrays can hold anything but numbers.
-    value = Value(whole.data if is_carrier and library == "numpy" else whole.data & Data.EXACT)
-    if library in ("math", "cmath"):
-        return value
-    return _array(call, function, value.of_type(made), given)
+
+    elements = _elements(call)
+    if package != "numpy" or call.name not in known.SELECTORS:
+        elements = _as_numbers(elements)
+    if package in ("math", "cmath"):
+        return values.number(elements)
+    is_array = made_type != UNKNOWN_TYPE and call.name not in known.YIELD_SEVERAL
+    return _result(
+        call, elements, Form.ARRAY if is_array else Form.UNKNOWN, _types(call, made_type)
+    )
 
 
-def _created(call: ast.Call, name: str) -> Value:
-    has_shape = call.args and getattr(call.args[0], "elts", None) != []
-    is_array = has_shape and name not in ("uniform", "normal", "randint")
-    dtype = known.DEFAULT_FLOAT if name in known.MAKE_FLOATS else None
-    return Value(form=Form.ARRAY if is_array else Form.OTHER).of_dtype(dtype)
+def of_member(call: Application) -> Value:
+    """Of a method or an attribute."""
+    owner = call.value(0)
+    if non_numeric := _non_numeric("", call.name):
+        return non_numeric
+    elements = _elements(call)
+    types = frozenset(array_types.type_of_member(each, call.name) for each in owner.types)
+    stays_array = owner.form is Form.ARRAY and UNKNOWN_TYPE not in types
+    if call.name in _BUILTIN_FORMS and call.name not in known.TORCH_DTYPES:
+        form, types = _BUILTIN_FORMS[call.name], values.IN_PYTHON
+    elif types == {"numpy"} and owner.types != types:
+        form, elements = Form.ARRAY, _as_numbers(elements)
+    elif stays_array or call.name in ("astype", "reshape", "ravel", "flatten"):
+        form = Form.ARRAY
+    else:
+        form = Form.UNKNOWN
+    return _result(call, elements, form, types)
 
 
-def _array(call: ast.Call, function: str, value: Value, given: list[Value]) -> Value:
-    name, whole = function.rpartition(".")[2], either(given)
-    if name in known.CONVERTERS:
-        value = value._replace(form=Form.ARRAY) if whole.form in (Form.LIST, Form.ARRAY) else value
-    elif value.is_only("numpy") and known.obstacle_of(inherited := prevailing(given)):
-        value = value._replace(types=inherited)
-    if function == "torch.tensor" and call.args and (items := literal_numbers(call.args[0])):
-        return value.of_dtype(known.LITERAL_DTYPES.get(frozenset(map(type, items))))
-    return value._replace(dtypes=whole.dtypes) if name in known.KEEP_DTYPE and given else value
+def _non_numeric(full_name: str, name: str) -> Value | None:
+    if name in known.HUGE_CALLS:
+        is_whole = full_name.startswith("math.")
+        return values.number(Elements.HUGE) if is_whole else Value(Elements.HUGE | Elements.NUMBERS)
+    if name in known.NON_NUMERIC_CALLS or full_name.startswith(known.NON_NUMERIC_MODULES):
+        return Value(NOT_NUMBERS)
+    is_certain = full_name.startswith(("builtins.", "numpy.", "fractions.")) or not full_name
+    if (name in known.TEXT_CALLS and is_certain) or full_name.startswith(known.OBJECT_MODULES):
+        is_single = full_name.startswith("builtins.")
+        return values.OBJECT if is_single else Value(Elements.OBJECTS)
+    return None
 
 
-def shown_by_arguments(call: ast.Call, evaluate: Evaluate) -> Data:
-    """What is made from a date, or from a collection of text, is likely to hold that."""
-    for argument in (*call.args, *(k.value for k in call.keywords if k.arg == "data")):
-        if isinstance(argument, ast.Constant):
-            if isinstance(argument.value, str) and known.DATE.match(argument.value):
-                return Data.EXACT
-        elif Data.EXACT in (value := evaluate(argument)).data and value != EXACT:
-            return Data.EXACT
-    return Data.NUMBERS
+def _of_builtin(call: Application) -> Value | None:
+    if call.name not in (*known.NUMERIC_BUILTINS, *known.SELECTORS, "range"):
+        return None
+    given = either(call.inputs() or [UNKNOWN])
+    form = _BUILTIN_FORMS.get(call.name, Form.UNKNOWN)
+    if call.name in ("abs", "copy", "deepcopy"):
+        form = given.form
+    elements = Elements.WHOLE if call.name == "int" else _elements(call)
+    if call.name == "range":
+        elements &= values.INTEGERS
+    if form is Form.NUMBER:
+        return values.number(elements)
+    return _result(call, elements or Elements.WHOLE, form, given.types | _own_type(call))
 
 
-def with_dtype(value: Value, call: ast.Call, scope: Scope) -> Value:
-    """After any `dtype=`, `astype` or the like in the call."""
-    position = known.DTYPE_POSITIONS.get(name := last_name(call.func), len(call.args))
-    dtypes = [keyword.value for keyword in call.keywords if keyword.arg == "dtype"]
-    dtypes += call.args[position : position + 1]
-    if not dtypes and "int" not in name:
-        return value
-    spellings = [str(d.value) if isinstance(d, ast.Constant) else last_name(d) for d in dtypes]
-    if any(_is_exact_dtype(dtype, scope) for dtype in dtypes if name not in ("to", "type")):
-        return value._replace(data=Data.EXACT)
-    if any(re.fullmatch(r"u?int\d*", spelling) for spelling in (name, *spellings)):
-        numbers = literal_numbers(call.args[0]) if call.args else None
-        is_huge = any(abs(number) >= known.HUGE for number in numbers or ())
-        value = value._replace(data=Data.EXACT if is_huge else value.data & Data.EXACT)
-    elif any(re.match("float|complex|bool", spelling) for spelling in spellings):
-        value = value._replace(data=Data.NUMBERS)
-    if not dtypes:
-        return value
-    is_shown = (scope.resolve(dtypes[0]) or "").startswith("torch.")
-    return value.of_dtype(known.DTYPE_NAMES.get(spellings[0], spellings[0]) if is_shown else None)
+def _own_type(call: Application) -> frozenset[str]:
+    return values.IN_PYTHON if call.name == "range" else frozenset()
 
 
-def _is_exact_dtype(node: ast.expr, scope: Scope, follow: bool = True) -> bool:
-    match node:
-        case ast.List() | ast.Dict():
-            return True
-        case ast.Constant(str(name)):
-            return bool(known.EXACT_DTYPE.fullmatch(name))
-        case ast.Call(func, arguments):
-            return any(_is_exact_dtype(part, scope, follow) for part in (func, *arguments[:1]))
-    if follow and (values := scope.values(node)):
-        return any(_is_exact_dtype(value, scope, False) for value in values if value)
-    return len(name := last_name(node)) > 2 and bool(known.EXACT_DTYPE.fullmatch(name))
+def _as_numbers(elements: Elements) -> Elements:
+    """For what can hold only numbers, such as a tensor."""
+    shown = elements & ~values.NOT_SHOWN
+    if shown in (elements, Elements.FLOATS):
+        return shown
+    return shown | Elements.NUMBERS
+
+
+def _result(call: Application, elements: Elements, form: Form, types: frozenset[str]) -> Value:
+    if form is Form.ARRAY and elements.are_only(values.INTEGERS | values.ALL_FLOATS):
+        # An array has one dtype, so one float makes them all floats.
+        is_one_array = call.name in known.CONVERTERS and _is_written_out(call)
+        if is_one_array and elements & values.ALL_FLOATS:
+            elements &= values.ALL_FLOATS
+    shape = SCALAR if form is Form.NUMBER else _shape(call)
+    marks = frozenset[str]()
+    if PYTHON not in types and types != {"numpy"}:
+        marks = either(call.inputs()).marks
+    return Value(elements, form, types, shape, _is_varied(call, shape), _dtype(call), marks)
+
+
+def _is_written_out(call: Application) -> bool:
+    return bool(call.arguments) and isinstance(call.arguments[0], ast.List | ast.Tuple)
+
+
+def _elements(call: Application) -> Elements:
+    name = call.name
+    is_where_of_one = name == "where" and len(call.arguments) == 1
+    if name in known.BOOLEAN_RESULTS | known.COUNTS | known.INDICES or is_where_of_one:
+        return Elements.SMALL
+    if name in known.FILLED_WITH_CONSTANT | known.IDENTITIES:
+        return Elements.FINITE
+    if name in known.FILLED_LIKE:
+        return _zeros_like(call.value(0))
+    if name in known.RANDOM_INTEGERS:
+        bounds = either(call.inputs()).elements
+        return Elements.WHOLE | (bounds & Elements.HUGE)
+    return _elements_from_inputs(call)
+
+
+def _zeros_like(model: Value) -> Elements:
+    if model.holds_floats:
+        return Elements.FINITE
+    if model.holds_integers:
+        return Elements.SMALL
+    return Elements.SMALL | Elements.FINITE | (model.elements & Elements.OBJECTS)
+
+
+def _elements_from_inputs(call: Application) -> Elements:
+    name = call.name
+    if name in known.RANDOM_FLOATS - {"uniform", "normal"}:
+        return Elements.FINITE
+    given = either(call.inputs() or [UNKNOWN]).elements
+    if name in known.SELECTORS:
+        return given
+    if name in ("arange", "range") and given.are_only(Elements.SMALL):
+        return Elements.SMALL
+    if (
+        name == "arange"
+        and Elements.OBJECTS not in given
+        and not given.are_only(values.FREE_OF_NAN)
+    ):
+        # It raises on NaN.
+        return Elements.SMALL | Elements.FINITE | (given & Elements.HUGE)
+    if name in known.ARITHMETIC:
+        return values.computed_elements(given)
+    if name in ("linspace", "uniform", "normal", "float") and given.are_only(values.FINITE_NUMBERS):
+        return Elements.FINITE
+    if name in known.FLOAT_RESULTS | {"linspace", "uniform", "normal"}:
+        return Elements.FLOATS | (given & (values.NOT_SHOWN | Elements.OBJECTS))
+    return (values.unproved(given) & ~Elements.FLOATS) | Elements.NUMBERS
+
+
+def _types(call: Application, made_type: str) -> frozenset[str]:
+    own = frozenset({made_type})
+    if call.name in known.CONVERTERS or call.name in known.TAKE_SHAPE:
+        return own
+    if made_type == "numpy":
+        # NumPy's functions hand some arrays on to the array's own library.
+        inherited = values.prevailing_types(call.inputs())
+        if array_types.reason_to_leave(inherited) or "pandas" in inherited:
+            return inherited
+    elif call.name in known.JOINERS and call.value(0).types != own:
+        return own | {UNKNOWN_TYPE}
+    return own
+
+
+def _shape(call: Application) -> Shape:
+    name, arguments = call.name, call.arguments
+    if "size" in call.keywords:
+        return dimensions.spelled([call.keywords["size"]])
+    if name in known.TAKE_SHAPE and arguments:
+        is_spread = all(dimensions.whole_number(node) is not None for node in arguments)
+        return dimensions.spelled(arguments if is_spread and name != "full" else arguments[:1])
+    if name in known.IDENTITIES and len(arguments) == 1 and not call.keywords.keys() - {"dtype"}:
+        return dimensions.spelled([arguments[0], arguments[0]])
+    if name in known.ONE_DIMENSIONAL:
+        return _vector(call)
+    return _shape_from_input(call)
+
+
+def _shape_from_input(call: Application) -> Shape:
+    name, given = call.name, call.value(0).shape
+    is_alone = len(call.arguments) == 1 and not call.keywords.keys() - {"dtype"}
+    if name == "reshape" and len(call.arguments) > 1:
+        return dimensions.spelled(call.arguments[1:])
+    if name in known.COPIES and "ndmin" not in call.keywords:
+        is_sequence = name in ("list", "tuple")
+        return SOME_DIMENSIONS if is_sequence and not given.has_dimensions else given
+    if name in known.ELEMENTWISE and is_alone:
+        return given
+    if name in ("T", "transpose") and is_alone and given.is_complete:
+        return given._replace(sizes=given.sizes[::-1])
+    if name in known.REDUCERS and is_alone and call.value(0).form is not Form.LIST:
+        return SCALAR
+    if name in known.WITH_DIMENSIONS | {"sorted", "shape"}:
+        return SOME_DIMENSIONS
+    return ANY_SHAPE
+
+
+def _vector(call: Application) -> Shape:
+    """The shape of `arange(3)`, `linspace(0, 1, 5)` or `x.ravel()`."""
+    numbers = [dimensions.whole_number(node) for node in call.arguments]
+    if call.name in ("arange", "range"):
+        bounds = [number for number in numbers if number is not None]
+        is_known = 1 <= len(bounds) == len(numbers) <= 3 and 0 not in bounds[2:]
+        if is_known and not call.keywords.keys() - {"dtype"} and max(map(abs, bounds)) < known.HUGE:
+            return Shape((len(range(*bounds)),), is_complete=True)
+        return VECTOR
+    if call.name == "linspace" and call.value(0).shape == call.value(1).shape == SCALAR:
+        return Shape((numbers[2] if len(numbers) == 3 else None,), is_complete=True)
+    # torch's flatten(1) and a linspace between arrays have more dimensions.
+    return VECTOR if len(numbers) == 1 and not call.keywords else SOME_DIMENSIONS
+
+
+def _is_varied(call: Application, shape: Shape) -> bool:
+    if call.name in known.COPIES | known.REARRANGERS:
+        return call.value(0).is_varied
+    differs_everywhere = call.name in ("arange", "range", "eye", "identity", *known.RANDOM_FLOATS)
+    return differs_everywhere and shape.has_several_elements
+
+
+def _dtype(call: Application) -> str:
+    """As far as torch shows it without a `dtype=`."""
+    if call.name in known.KEEP_DTYPE:
+        return call.value(0).dtype
+    if call.name in known.MAKE_DEFAULT_FLOATS:
+        return known.DEFAULT_FLOAT
+    if call.name == "tensor" and call.arguments:
+        return _dtype_of_literal(call.arguments[0])
+    return ""
+
+
+def _dtype_of_literal(node: ast.expr) -> str:
+    kinds = {type(number) for number in literal_numbers(node) or ()}
+    if kinds == {bool}:
+        return "bool"
+    if kinds == {int}:
+        return "int64"
+    return known.DEFAULT_FLOAT if kinds in ({float}, {int, float}) else ""
+
+
+def shown_by_arguments(call: Application) -> Elements:
+    """What an unknown function makes of a date, or of a list of text, is likely to hold that."""
+    nodes = [*call.arguments]
+    if "data" in call.keywords:
+        nodes.append(call.keywords["data"])
+    for node in nodes:
+        if isinstance(node, ast.Constant):
+            if isinstance(node.value, str) and known.DATE.match(node.value):
+                return Elements.OBJECTS
+            continue
+        value = call.evaluate(node)
+        if value.form is not Form.OBJECT and value.elements & (Elements.OBJECTS | Elements.HUGE):
+            return value.elements & (Elements.OBJECTS | Elements.HUGE)
+    return Elements.NONE

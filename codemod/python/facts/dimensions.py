@@ -1,43 +1,106 @@
-"""Whether the source shows a tensor to have dimensions, or to have none."""
+"""What the source shows of an array's shape."""
 
 import ast
-from collections.abc import Callable
-
-from codemod.python.facts import vocabulary as known
-from codemod.python.facts.values import Form
-from codemod.python.facts.walk import value_of
-from codemod.python.syntax.nodes import last_name
-from codemod.python.syntax.sites import Site
+from itertools import zip_longest
+from typing import NamedTuple
 
 
-def differ_in_rank(site: Site, first: ast.expr, second: ast.expr) -> bool:
-    return any(
-        _always(_is_single, site, one) and _always(_has_dimensions, site, other)
-        for one, other in ((first, second), (second, first))
-    )
+class Shape(NamedTuple):
+    # Of the first dimensions. None stands for a size that the source does not show.
+    sizes: tuple[int | None, ...] = ()
+    # Whether there are certainly no more dimensions.
+    is_complete: bool = False
+
+    @property
+    def has_dimensions(self) -> bool:
+        return bool(self.sizes)
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.is_complete and not self.sizes
+
+    @property
+    def has_elements(self) -> bool:
+        return self.is_complete and all(self.sizes)
+
+    @property
+    def has_several_elements(self) -> bool:
+        return self.has_elements and any(size != 1 for size in self.sizes)
 
 
-def _always(holds: Callable[[Site, ast.expr], bool], site: Site, node: ast.expr) -> bool:
-    is_local = isinstance(node, ast.Name) and site.scope.owner(node.id) is site.scope
-    spellings = site.scope.values(node) if is_local else [node]
-    return bool(spellings) and all(spelling and holds(site, spelling) for spelling in spellings)
+ANY_SHAPE = Shape()
+SCALAR = Shape((), is_complete=True)
+VECTOR = Shape((None,), is_complete=True)
+SOME_DIMENSIONS = Shape((None,))
 
 
-def _is_single(site: Site, node: ast.expr) -> bool:
-    if not isinstance(node, ast.Call):
-        return False
-    name, is_function = last_name(node.func), site.scope.resolve(node.func) is not None
-    if name in known.CONVERTERS and is_function and node.args:
-        return value_of(site, node.args[0]).form is Form.NUMBER
-    is_plain = len(node.args) == is_function and not node.keywords
-    return name in known.WHOLE_REDUCTIONS and is_plain
+def common(first: Shape, second: Shape) -> Shape:
+    """What is true of both: (2, 3) and (2, 4) -> (2, None)"""
+    sizes = tuple(a if a == b else None for a, b in zip(first.sizes, second.sizes, strict=False))
+    same_rank = len(first.sizes) == len(second.sizes)
+    return Shape(sizes, first.is_complete and second.is_complete and same_rank)
 
 
-def _has_dimensions(site: Site, node: ast.expr) -> bool:
-    match node:
-        case ast.Subscript(_, index):
-            parts = index.elts if isinstance(index, ast.Tuple) else [index]
-            return any(isinstance(part, ast.Slice | ast.List) for part in parts)
-        case ast.Call(func) if last_name(func) in known.WITH_DIMENSIONS:
+def differ(first: Shape, second: Shape) -> bool:
+    """Whether they certainly do."""
+    for one, other in ((first, second), (second, first)):
+        if one.is_complete and len(other.sizes) > len(one.sizes):
             return True
-    return value_of(site, node).form is Form.ARRAY
+    pairs = zip(first.sizes, second.sizes, strict=False)
+    return any(None not in pair and pair[0] != pair[1] for pair in pairs)
+
+
+def broadcast(first: Shape, second: Shape) -> Shape:
+    """The shape of `a + b`."""
+    if first.is_scalar or second.is_scalar:
+        return second if first.is_scalar else first
+    if not (first.is_complete and second.is_complete):
+        return SOME_DIMENSIONS if first.has_dimensions or second.has_dimensions else ANY_SHAPE
+    sizes = []
+    for a, b in zip_longest(first.sizes[::-1], second.sizes[::-1], fillvalue=1):
+        sizes.append(b if a == 1 else a)
+    return Shape(tuple(sizes[::-1]), is_complete=True)
+
+
+def indexed(shape: Shape, index: ast.expr) -> Shape:
+    """The shape of `a[index]`."""
+    parts = index.elts if isinstance(index, ast.Tuple) else [index]
+    positions = [part for part in parts if whole_number(part) is not None]
+    slices = [part for part in parts if isinstance(part, ast.Slice)]
+    is_basic = len(positions) + len(slices) == len(parts)
+    if is_basic and len(parts) <= len(shape.sizes):
+        sizes = (*(None for _ in slices), *shape.sizes[len(parts) :])
+        return Shape(sizes, shape.is_complete)
+    if slices or any(isinstance(part, ast.List) for part in parts):
+        return SOME_DIMENSIONS
+    return ANY_SHAPE
+
+
+def spelled(arguments: list[ast.expr]) -> Shape:
+    """The shape that arguments name: `(2, n)` or `2, n` -> (2, None)"""
+    match arguments:
+        case [ast.Tuple(parts) | ast.List(parts)]:
+            pass
+        case [single] if whole_number(single) is None:
+            # It may be a number or a tuple.
+            return ANY_SHAPE
+        case parts:
+            pass
+    if any(isinstance(part, ast.Starred) for part in parts):
+        return ANY_SHAPE
+    return Shape(tuple(map(_size, parts)), is_complete=True)
+
+
+def _size(node: ast.expr) -> int | None:
+    number = whole_number(node)
+    return None if number is None or number < 0 else number
+
+
+def whole_number(node: ast.expr) -> int | None:
+    """Of a literal such as `3` or `-1`."""
+    match node:
+        case ast.Constant(number) if type(number) is int:
+            return number
+        case ast.UnaryOp(ast.USub(), ast.Constant(number)) if type(number) is int:
+            return -number
+    return None

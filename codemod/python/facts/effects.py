@@ -4,7 +4,10 @@ import ast
 import re
 
 from codemod.core import names
-from codemod.python.syntax.nodes import last_name
+from codemod.python.facts.values import Elements, Form
+from codemod.python.facts.walk import value_of
+from codemod.python.syntax.caching import per_file
+from codemod.python.syntax.nodes import last_name, same
 from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site
 
@@ -30,28 +33,44 @@ def is_effect(node: ast.AST, scope: Scope) -> bool:
 
 
 def interfere(site: Site, one: ast.expr, other: ast.expr) -> bool:
-    return _disturbs(site, one, other) or _disturbs(site, other, one)
+    """Whether it may matter which of the two is computed first."""
+    if _disturbs(site, one, other) or _disturbs(site, other, one):
+        return True
+    owner, other_owner = _read_from(one), _read_from(other)
+    if owner is None or other_owner is None or not same(owner, other_owner):
+        return False
+    # Reading may change it, as it does a defaultdict.
+    value = value_of(site, owner)
+    if isinstance(one, ast.Attribute):
+        return Elements.OBJECTS in value.elements
+    return value.form is Form.UNKNOWN
+
+
+def _read_from(node: ast.expr) -> ast.expr | None:
+    """`d[key]` and `d.name` -> `d`. Only arrays and sequences take a slice."""
+    if isinstance(node, ast.Subscript):
+        has_slice = any(isinstance(part, ast.Slice) for part in ast.walk(node.slice))
+        return None if has_slice else node.value
+    return node.value if isinstance(node, ast.Attribute) else None
 
 
 def _disturbs(site: Site, cause: ast.expr, victim: ast.expr) -> bool:
     if any(isinstance(node, ast.NamedExpr) for node in ast.walk(cause)):
         return True
-    return may_have_effects(cause, site.scope) and any(
-        isinstance(node, ast.Attribute | ast.Subscript | ast.Call)
-        # `x * 2` is computed from x as it is then, whereas `x` is the array itself.
-        or (
-            isinstance(node, ast.Name)
-            and (node is not victim or can_be_rebound(site.file, node.id))
-        )
-        for node in ast.walk(victim)
-    )
+    if not may_have_effects(cause, site.scope):
+        return False
+    # `x` is the array itself, whereas `x * 2` is computed from x as it is then.
+    if isinstance(victim, ast.Name):
+        return can_be_rebound(site.file, victim.id)
+    return any(isinstance(node, ast.Name) for node in ast.walk(victim))
 
 
 def can_be_rebound(file: File, name: str) -> bool:
     """Whether a call may bind the name anew."""
+    return name in _shared_names(file)
 
-    def shared() -> set[str]:
-        lists = re.findall(r"\b(?:global|nonlocal)[ \t]([\w, \t]+)", file.source.text)
-        return set(re.findall(r"\w+", " ".join(lists)))
 
-    return name in file.once("rebound", shared)
+@per_file
+def _shared_names(file: File) -> set[str]:
+    lists = re.findall(r"\b(?:global|nonlocal)[ \t]([\w, \t]+)", file.source.text)
+    return set(re.findall(r"\w+", " ".join(lists)))

@@ -1,214 +1,258 @@
-"""Whose comparison a site holds, and the reasons to leave it that lie in its operands."""
+"""Reasons to leave a comparison that lie in its operands."""
 
 import ast
 import re
-from array import array
-from collections.abc import Collection
-from dataclasses import replace
 from itertools import combinations
 
-from codemod.core import Kind, Leave, names
-from codemod.python.facts import places
-from codemod.python.facts.dimensions import differ_in_rank
+from codemod.core import Kind, Leave, Reason, names
+from codemod.python.facts import array_types, dimensions, places
+from codemod.python.facts.array_types import ARRAY_TYPES, LABELLED, OR_VERIFY, UNKNOWN_TYPE
 from codemod.python.facts.effects import interfere
-from codemod.python.facts.literals import is_ragged, is_sequence, literal_numbers, may_be_array
-from codemod.python.facts.values import UNSHOWN, Form, Value, either
-from codemod.python.facts.vocabulary import FOREIGN_LIBRARIES, mentions_obstacle, obstacle_of
-from codemod.python.facts.walk import operand_values, value_of
-from codemod.python.libraries import JAX, LIBRARIES, NUMPY, NUMPY_LIKE, Library
-from codemod.python.syntax.comparisons import Comparison
-from codemod.python.syntax.nodes import last_name, same
-from codemod.python.syntax.sites import Site
+from codemod.python.facts.literals import is_literal, is_ragged, may_be_array, spellings
+from codemod.python.facts.sites import Facts
+from codemod.python.facts.values import SEQUENCES, Elements, Form
+from codemod.python.facts.vocabulary import FOREIGN_PACKAGES
+from codemod.python.facts.walk import value_of
+from codemod.python.libraries import LIBRARIES, NUMPY
+from codemod.python.syntax.comparisons import KEEP_IT
+from codemod.python.syntax.nodes import called_name, same
 
-NAN_CHECK = (
-    "comparing a value with itself checks for NaN, and the rewrite could not fail; "
-    "write `assert not np.isnan(a).any()`"
+NO_ASSERTION = Reason("the library has no assertion about an ordering", KEEP_IT)
+OR_EQUAL = Reason("assert_array_less is strict, so nothing replaces <= and >=", KEEP_IT)
+NAN_CHECK = Reason(
+    "comparing a value with itself checks for NaN, and the rewrite could not fail",
+    "write `assert not np.isnan(a).any()`",
 )
-ORDER = "the operands would be computed in another order; assign them to names first"
-FOREIGN = (
-    "the operands may be tensors that NumPy cannot convert; "
-    "convert them first, or let --verify look at the values"
+ORDER = Reason("the operands would be computed in another order", "assign them to names first")
+BROADCAST = Reason(
+    "the shapes differ, and only match by broadcasting, which the new assertion refuses",
+    "give both sides one shape",
 )
-ARRAY_TOLERANCE = (
-    "a tolerance may be an array, which assert_allclose refuses; "
-    "wrap it in float(), or let --verify look at the values"
+TWO_SEQUENCES = Reason(
+    "Python compares two lists or tuples as a whole, and not element by element",
+    "write a plain `assert a == b`, or make one an array",
 )
-OWN_OPERATOR = (
-    "an operand brings its own comparison, as pytest.approx, a tuple or a date in text does; "
-    "keep it, or let --verify look at the values"
+AGAINST_NUMBER = Reason(
+    "array_equal of an array and a number always fails, and the rewrite could pass",
+    "compare with an array",
 )
-AGAINST_NUMBER = (
-    "array_equal of an array and a number always fails, and the rewrite could pass; "
-    "compare with an array"
+LABELS = Reason(
+    "pandas and xarray compare by label, and numpy.testing by position",
+    f"use pandas.testing, {OR_VERIFY}",
 )
-EXTRA_DIMENSION = (
-    "a list of one array only matches an array by broadcasting; drop the brackets, "
-    "or let --verify look at the values"
+FOREIGN = Reason(
+    "the operands may be tensors that NumPy cannot convert", f"convert them first, {OR_VERIFY}"
 )
-TRACED = (
-    "JAX may trace this function, and NumPy cannot convert a tracer; "
-    "keep it, or let --verify look at the values"
+BFLOAT16 = Reason("NumPy compares the raw bits of bfloat16 values", "cast them to float32 first")
+ARRAY_TOLERANCE = Reason(
+    "a tolerance may be an array, which assert_allclose refuses",
+    f"wrap it in float(), {OR_VERIFY}",
 )
-FLOAT32 = (
-    "JAX rounds this number to float32 first, and NumPy does not; "
-    "wrap it in jnp.asarray(), or let --verify look at the values"
+OWN_OPERATOR = Reason(
+    "an operand brings its own comparison, as pytest.approx, a tuple or a date in text does",
+    f"keep it, {OR_VERIFY}",
 )
-NOT_TENSORS = (
-    "the source does not show two tensors, and the assertion takes nothing else; "
-    "make them tensors, or let --verify look at the values"
+EXTRA_DIMENSION = Reason(
+    "a list of one array only matches an array by broadcasting", f"drop the brackets, {OR_VERIFY}"
 )
-AGAINST_SINGLE = (
-    "a tensor with no dimensions only matches by broadcasting, which the assertion refuses; "
-    "expand it with .expand_as()"
+TRACED = Reason(
+    "JAX may trace this function, and NumPy cannot convert a tracer", f"keep it, {OR_VERIFY}"
 )
-
-_JAX = names("jax")
-
-
-def convertible(site: Site, libraries: Collection[Library], *kinds: Kind) -> Comparison | None:
-    """Leaves the site if it has such a comparison, and nothing could replace it."""
-    if comparison := comparison_of(site, libraries, *kinds):
-        refuse_hazards(site, comparison)
-    return comparison
-
-
-def comparison_of(site: Site, libraries: Collection[Library], *kinds: Kind) -> Comparison | None:
-    comparison = site.comparison
-    if comparison is None or comparison.kind not in kinds:
-        return None
-    comparison = with_library(site, comparison)
-    return comparison if comparison and (comparison.library or NUMPY) in libraries else None
+NOT_TENSORS = Reason(
+    "the source does not show two tensors, and the assertion takes nothing else",
+    f"make them tensors, {OR_VERIFY}",
+)
+ODD_TENSOR = Reason(
+    "the new assertion passes any meta tensor, and refuses two unrelated subclasses",
+    f"keep it, {OR_VERIFY}",
+)
+OBJECTS = Reason(
+    "assert_allclose raises on objects such as Decimal and Fraction", f"keep it, {OR_VERIFY}"
+)
 
 
-def with_library(site: Site, comparison: Comparison) -> Comparison | None:
-    """With the library that the operands show. None for a method that is some other object's."""
-    library = comparison.library
-    if library and comparison.is_method:
-        receiver = value_of(site, comparison.operands[0])
-        may_be = UNSHOWN in receiver.types and site.sees_any(names(library.package))
-        return comparison if may_be or library.package in receiver.types else None
-    if not comparison.is_open:
-        return comparison
-    values = operand_values(site, comparison)
-    answer = site.file.context.evidence.values.get(site.file.start(comparison.node))
-    for library in LIBRARIES.values():
-        is_seen = answer and answer.shown == library.package
-        if is_seen or any(value.is_only(library.package) for value in values):
-            return replace(comparison, library=library)
-    return comparison
-
-
-def refuse_hazards(site: Site, comparison: Comparison) -> None:
-    if comparison.obstacle and site.stands_alone:
-        raise Leave(comparison.obstacle)
+def refuse_hazards(facts: Facts) -> None:
+    """Leaves a site that no new assertion could replace, or none that the source can prove."""
+    site, comparison = facts.site, facts.comparison
+    if comparison.reason_to_leave and site.stands_alone:
+        raise Leave(comparison.reason_to_leave)
     places.refuse_place(site)
-    places.refuse_model_code(site)
-    if comparison.kind in (Kind.EQUAL, Kind.ARRAY_EQUAL) and _is_with_itself(*comparison.operands):
-        raise Leave(NAN_CHECK)
+    if not comparison.check:
+        places.refuse_model_code(site)
+        places.refuse_shipped_code(site)
+    reason = _reason_in_form(facts)
+    if reason is None and not facts.settings.ask_tests:
+        reason = comparison.reason_to_verify or _reason_in_values(facts)
+    if reason:
+        raise Leave(reason)
+
+
+def _reason_in_form(facts: Facts) -> Reason | None:
+    """One that holds whatever the values are."""
+    site, comparison = facts.site, facts.comparison
+    if facts.kind not in facts.library.replacements:
+        return NO_ASSERTION
+    if facts.kind is Kind.LESS and comparison.operator in (ast.LtE, ast.GtE):
+        return OR_EQUAL
+    if facts.kind in (Kind.EQUAL, Kind.ARRAY_EQUAL) and _is_with_itself(*comparison.operands):
+        return NAN_CHECK
     for part, later in combinations([*comparison.operands, *comparison.options.values()], 2):
-        if site.file.start(later) < site.file.start(part) and interfere(site, part, later):
-            raise Leave(ORDER)
-    # Under --verify, the values will decide.
-    if not site.file.context.settings.ask_tests and (doubt := _doubt_about(site, comparison)):
-        raise Leave(doubt)
+        is_moved = site.file.start(later) < site.file.start(part)
+        if is_moved and not is_literal(later) and interfere(site, part, later):
+            return ORDER
+    return None
 
 
 def _is_with_itself(first: ast.expr, second: ast.expr) -> bool:
     return same(first, second) and not any(isinstance(node, ast.Call) for node in ast.walk(first))
 
 
-def _doubt_about(site: Site, comparison: Comparison) -> str | None:
-    """A reason to leave the site that real values could lift."""
-    if comparison.doubt or comparison.kind is Kind.DECLARED:
-        return comparison.doubt
-    if comparison.library in NUMPY_LIKE:
-        doubt = _doubt_for_numpy(site, comparison)
+def _reason_in_values(facts: Facts) -> Reason | None:
+    """One that the real values could lift."""
+    if facts.kind is Kind.DECLARED:
+        return None
+    if facts.library.array_class:
+        reason = _reason_for_tensors(facts)
+    elif facts.comparison.check:
+        reason = _reason_for_numpys_check(facts)
     else:
-        doubt = _doubt_for_tensors(site, comparison)
-    tolerances = filter(None, map(comparison.options.get, ("rtol", "atol")))
-    if doubt is None and any(
-        may_be_array(tolerance, comparison.operands, site.scope)
-        or value_of(site, tolerance).form in (Form.ARRAY, Form.LIST)
-        for tolerance in tolerances
-    ):
-        return ARRAY_TOLERANCE
-    return doubt
+        reason = _reason_in_types(facts) or _reason_in_operator(facts) or _reason_in_shapes(facts)
+    return reason or _reason_in_tolerances(facts)
 
 
-def _doubt_for_tensors(site: Site, comparison: Comparison) -> str | None:
-    if not _are_tensors(comparison, operand_values(site, comparison)):
+def _reason_in_tolerances(facts: Facts) -> Reason | None:
+    site, comparison = facts.site, facts.comparison
+    for name in ("rtol", "atol"):
+        tolerance = comparison.options.get(name)
+        if tolerance is None:
+            continue
+        value = value_of(site, tolerance)
+        is_array = value.form in (Form.ARRAY, Form.LIST) and not value.shape.is_scalar
+        if is_array or may_be_array(tolerance, comparison.operands, site.scope):
+            return ARRAY_TOLERANCE
+    return None
+
+
+def _reason_for_tensors(facts: Facts) -> Reason | None:
+    if not _are_tensors(facts):
         return NOT_TENSORS
-    broadcasts = comparison.kind is not Kind.ARRAY_EQUAL
-    return AGAINST_SINGLE if broadcasts and differ_in_rank(site, *comparison.operands) else None
+    first, second = facts.values
+    if (first.marks | second.marks) & {"meta", "as_subclass"}:
+        return ODD_TENSOR
+    if facts.kind is not Kind.ARRAY_EQUAL and dimensions.differ(first.shape, second.shape):
+        return BROADCAST
+    return None
 
 
-def _are_tensors(comparison: Comparison, values: list[Value]) -> bool:
-    assert comparison.library
-    if comparison.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL):
+def _are_tensors(facts: Facts) -> bool:
+    package, comparison = facts.library.package, facts.comparison
+    if comparison.check:
+        # It converts lists and arrays, and the new one takes only two of a kind.
+        return facts.types <= {package, UNKNOWN_TYPE}
+    if facts.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL):
         # These take nothing else, so only a method's receiver is in doubt.
-        values = values[: comparison.is_method]
-    return all(value.is_only(comparison.library.package) for value in values)
+        return not comparison.is_method or facts.values[0].is_only(package)
+    return facts.types == {package}
 
 
-def _doubt_for_numpy(site: Site, comparison: Comparison) -> str | None:
-    file, is_jax = site.file, comparison.library is JAX
-    is_converted = is_jax or comparison.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL)
-    # Of what a function converts, only a type with an obstacle counts. Most files mention none.
-    needs_types = not is_converted or file.once(
-        "obstacle", lambda: mentions_obstacle(file.source.text)
-    )
-    types = either(operand_values(site, comparison) if needs_types else ()).types
-    if obstacle := obstacle_of(types):
-        return obstacle
-    is_unshown = UNSHOWN in types
-    may_be_foreign = is_unshown and site.sees_any(FOREIGN_LIBRARIES)
-    if not is_converted and (may_be_foreign or types & {"torch", "foreign"}):
+def _reason_for_numpys_check(facts: Facts) -> Reason | None:
+    if "sparse" in facts.types:
+        return array_types.SPARSE
+    for value in facts.values:
+        if Elements.OBJECTS in value.elements or value.form is Form.MAPPING:
+            return OBJECTS
+    return None
+
+
+def _reason_in_types(facts: Facts) -> Reason | None:
+    site, comparison = facts.site, facts.comparison
+    types = facts.types
+    if reason := array_types.reason_to_leave(types) or _reason_in_packages(facts):
+        return reason
+    if _may_compare_labels(facts):
+        return LABELS
+    if any("bfloat16" in value.marks for value in facts.values) and not facts.library.traces:
+        return BFLOAT16
+    is_unknown = UNKNOWN_TYPE in types
+    # NumPy's functions have converted their arguments already. An operator has not.
+    is_converted = facts.library is not NUMPY or facts.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL)
+    is_foreign = "foreign" in types or not types.isdisjoint(FOREIGN_PACKAGES)
+    if not is_converted and (is_foreign or (is_unknown and site.sees_any(FOREIGN_PACKAGES))):
         return FOREIGN
-    if is_jax or (is_unshown and comparison.is_open and site.sees_any(_JAX)):
-        if places.may_be_traced(site):
-            return TRACED
-        is_exact = comparison.kind not in (Kind.CLOSE, Kind.BOUND)
-        if is_exact and any(_is_finer_than_float32(site, side) for side in comparison.operands):
-            return FLOAT32
-    if comparison.by_operator and _has_own_operator(site, comparison):
+    tracing = frozenset(library.package for library in LIBRARIES.values() if library.traces)
+    may_be_tracer = is_unknown and comparison.operands_tell_library and site.sees_any(tracing)
+    if (facts.library.traces or may_be_tracer) and places.may_be_traced(site, tracing):
+        return TRACED
+    return None
+
+
+def _reason_in_packages(facts: Facts) -> Reason | None:
+    """An unknown value may be the array of any package that the file or its project uses."""
+    if UNKNOWN_TYPE not in facts.types or facts.settings.concise:
+        return None
+    file = facts.site.file
+    packages = file.libraries | file.context.project.dependencies()
+    possible = frozenset(row.name for row in ARRAY_TYPES.values() if row.comes_from & packages)
+    return array_types.reason_to_leave(possible)
+
+
+def _may_compare_labels(facts: Facts) -> bool:
+    comparison = facts.comparison
+    if comparison.is_reduced_twice:
+        return True
+    # These functions convert their arguments first.
+    if facts.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL):
+        return False
+    labelled = LABELLED
+    is_likely = facts.site.file.imports_any(LABELLED) or not facts.types.isdisjoint(LABELLED)
+    if is_likely and not facts.settings.concise:
+        labelled |= {UNKNOWN_TYPE}
+    return all(value.types & labelled and value.form not in SEQUENCES for value in facts.values)
+
+
+def _reason_in_operator(facts: Facts) -> Reason | None:
+    """Where the source shows that the operator does not compare element by element."""
+    if not facts.comparison.uses_operator:
+        return None
+    forms = [value.form for value in facts.values]
+    if all(form in SEQUENCES for form in forms):
+        return TWO_SEQUENCES
+    if set(forms) & set(SEQUENCES) and set(forms) & {Form.NUMBER, Form.OBJECT}:
         return OWN_OPERATOR
-    if comparison.kind is Kind.ARRAY_EQUAL:
-        forms = {value.form for value in operand_values(site, comparison)}
-        return AGAINST_NUMBER if Form.NUMBER in forms and forms & {Form.ARRAY, Form.LIST} else None
-    for side, other in zip(comparison.operands, comparison.operands[::-1], strict=True):
-        items = side.elts if isinstance(side, ast.List | ast.Tuple) else []
-        if (
-            len(items) == 1
-            and value_of(site, other).form not in (Form.LIST, Form.NUMBER)
-            and value_of(site, items[0]).form is Form.ARRAY
-        ):
+    for operand in facts.comparison.operands:
+        if any(_has_own_operator(node, facts) for node in spellings(operand, facts.site.scope)):
+            return OWN_OPERATOR
+    return None
+
+
+def _has_own_operator(node: ast.expr, facts: Facts) -> bool:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        return facts.kind is Kind.LESS or re.match(r"\d{4}-\d\d", node.value) is not None
+    return called_name(node) in names("approx ANY") or is_ragged(node)
+
+
+def _reason_in_shapes(facts: Facts) -> Reason | None:
+    first, second = facts.values
+    if facts.kind is Kind.ARRAY_EQUAL:
+        is_number = Form.NUMBER in (first.form, second.form)
+        has_dimensions = first.shape.has_dimensions or second.shape.has_dimensions
+        return AGAINST_NUMBER if is_number and has_dimensions else None
+    have_dimensions = first.shape.has_dimensions and second.shape.has_dimensions
+    if have_dimensions and dimensions.differ(first.shape, second.shape):
+        return BROADCAST
+    for operand, other in zip(facts.comparison.operands, (second, first), strict=True):
+        may_be_flatter = other.form not in (*SEQUENCES, Form.NUMBER) and other.shape.sizes[:1] != (
+            1,
+        )
+        if may_be_flatter and _is_list_of_one_array(operand, facts):
             return EXTRA_DIMENSION
     return None
 
 
-def _is_finer_than_float32(site: Site, side: ast.expr) -> bool:
-    spellings = filter(None, [side, *site.scope.values(side)])
-    numbers = (
-        n
-        for node in spellings
-        if not isinstance(node, ast.Call)
-        for n in literal_numbers(node) or ()
-    )
-    floats = (number for number in numbers if isinstance(number, float))
-    return any(array("f", [number])[0] != number for number in floats)
-
-
-def _has_own_operator(site: Site, comparison: Comparison) -> bool:
-    """Whether the source shows that the operator does not compare element by element."""
-    sides = [[side, *filter(None, site.scope.values(side))] for side in comparison.operands]
-    nodes = [node for side in sides for node in side]
-    if any(last_name(getattr(node, "func", node)) in ("approx", "ANY") for node in nodes):
-        return True
-    if any(map(is_ragged, nodes)):
-        return True
-    texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
-    sequences = [is_sequence(side[-1]) and len(side) <= 2 for side in sides]
-    if comparison.kind is Kind.LESS:
-        return bool(texts) or all(sequences)
-    against_constant = any(sequences) and any(isinstance(side[0], ast.Constant) for side in sides)
-    return against_constant or any(re.match(r"\d{4}-\d\d", text) for text in texts)
+def _is_list_of_one_array(operand: ast.expr, facts: Facts) -> bool:
+    for node in spellings(operand, facts.site.scope):
+        if isinstance(node, ast.List | ast.Tuple) and len(node.elts) == 1:
+            item = value_of(facts.site, node.elts[0])
+            if item.form is Form.ARRAY and not item.shape.is_scalar:
+                return True
+    return False

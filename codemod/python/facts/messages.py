@@ -21,30 +21,41 @@ _MEASURES = names("abs absolute fabs max amax str repr format numpy item tolist 
 
 def only_prints(message: ast.expr, operands: tuple[ast.expr, ...]) -> bool:
     """Whether it shows the operands or their difference, and says no more than that."""
-    spelled = {word.lower() for o in operands for word in re.findall(r"[A-Za-z]+", ast.unparse(o))}
-    pending, prints = [message], False
+    labels = _LABELS.union(*(_words(ast.unparse(operand)) for operand in operands))
+    prints = False
+    pending = [message]
     while pending:
         node = pending.pop()
         if any(same(node, operand) for operand in operands):
             prints = True
-            continue
-        match node:
-            case ast.Constant(str(text)):
-                if not _LABELS | spelled >= set(re.findall(r"[^\W\d_]+", text.lower())):
-                    return False
-            case ast.JoinedStr(parts) | ast.Tuple(parts):
-                pending += parts
-            case ast.FormattedValue(value):
-                pending.append(value)
-            case ast.BinOp(left, ast.Sub() | ast.Mod() | ast.Add(), right):
-                pending += left, right
-            case ast.Call(func, arguments, []) if last_name(func) in _MEASURES:
-                pending += arguments
-                if isinstance(func, ast.Attribute) and (func.attr == "format" or not arguments):
-                    pending.append(func.value)
-            case _:
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            if not labels.issuperset(_words(node.value)):
                 return False
+        elif parts := _printed_parts(node):
+            pending += parts
+        else:
+            return False
     return prints
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", text.lower())
+
+
+def _printed_parts(node: ast.expr) -> list[ast.expr]:
+    """What a text, or a measure such as `abs(a - b).max()`, is made of."""
+    match node:
+        case ast.JoinedStr(parts) | ast.Tuple(parts):
+            return parts
+        case ast.FormattedValue(value):
+            return [value]
+        case ast.BinOp(left, ast.Sub() | ast.Mod() | ast.Add(), right):
+            return [left, right]
+        case ast.Call(func, arguments, []) if last_name(func) in _MEASURES:
+            if isinstance(func, ast.Attribute) and (func.attr == "format" or not arguments):
+                return [*arguments, func.value]
+            return arguments
+    return []
 
 
 def is_harmless(site: Site, message: ast.expr, evaluated: list[ast.expr]) -> bool:
@@ -73,11 +84,12 @@ class _Safety:
     def __init__(self, site: Site, evaluated: list[ast.expr]) -> None:
         self._site = site
         self._evaluated = evaluated
-        effects = (n for part in evaluated for n in ast.walk(part) if is_effect(n, site.scope))
         # What is read before this offset may be gone after it.
-        self._last_effect = max(
-            (site.file.end(n) for n in effects if isinstance(n, ast.expr)), default=0
-        )
+        self._last_effect = 0
+        for part in evaluated:
+            for node in ast.walk(part):
+                if isinstance(node, ast.expr) and is_effect(node, site.scope):
+                    self._last_effect = max(self._last_effect, site.file.end(node))
 
     def holds(self, node: ast.expr) -> bool:
         match node:
@@ -115,11 +127,8 @@ class _Safety:
             return False
         pending: list[ast.AST] = [*self._evaluated]
         while pending:
-            if (
-                isinstance(part := pending.pop(), ast.expr)
-                and same(part, node)
-                and self._lasts(part)
-            ):
+            part = pending.pop()
+            if isinstance(part, ast.expr) and same(part, node) and self._lasts(part):
                 return True
             if not isinstance(part, _CONDITIONAL):
                 pending += ast.iter_child_nodes(part)

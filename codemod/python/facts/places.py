@@ -1,47 +1,58 @@
 """Reasons to leave an assertion that lie in the code around it."""
 
 import ast
-from functools import partial
+import re
+from collections.abc import Iterator
 
-from codemod.core import Leave, names
+from codemod.core import Leave, Reason, names
 from codemod.python.facts.origins import ancestors
 from codemod.python.facts.vocabulary import TEST_FRAMEWORKS
+from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import last_name, own_nodes
-from codemod.python.syntax.scopes import DEFINITIONS, Scope
-from codemod.python.syntax.sites import File, Site
+from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Scope
+from codemod.python.syntax.sites import File, Site, Step
 
-NOT_A_STATEMENT = "the assertion is part of an expression; make it a statement of its own"
-OTHER_EXCEPTION = (
-    "the block expects another exception, and a shape mismatch would turn from ValueError into "
-    "AssertionError; move the assertion out of it"
+NOT_A_STATEMENT = Reason("the assertion is part of an expression", "make it a statement of its own")
+OTHER_EXCEPTION = Reason(
+    "the code around it expects another exception, and a shape mismatch would turn from "
+    "ValueError into AssertionError",
+    "move the assertion out of it",
 )
-MESSAGE_MATCHED = "the block looks at the error's text, which would change; update both by hand"
-MODEL_CODE = (
-    "it is in a model or a compiled function, where a tracer cannot follow a testing call; keep it"
+MESSAGE_MATCHED = Reason(
+    "the code around it looks at the error's text, which would change", "update both by hand"
+)
+MODEL_CODE = Reason(
+    "it is in a model or a compiled function, where a tracer cannot follow a testing call",
+    "keep it",
+)
+SHIPPED = Reason(
+    "this `assert` ships with the package, and the new call is slower and runs under `python -O`",
+    "keep it, or name the file in `test-files`",
 )
 
 _COMPILERS = names(
     "jit njit pjit to_static declarative script script_method trace compile function"
 )
-# The ends of the full names of functions that compile or trace the function that they are given.
+# The ends of the full names of functions that compile the function that they are given.
 _COMPILING = ("to_static", "jit", "jit.script", "jit.trace", "torch.compile")
-_TRACING = ("grad", "vmap", "pmap", "jacfwd", "jacrev", "hessian", "scan", "jvp", "vjp")
 _MODEL_PACKAGES = ("paddle.nn.", "torch.nn.", "flax.", "equinox.", "haiku.", "keras.")
-_FAILURES = frozenset({"AssertionError", "Exception", "BaseException"})
+_FAILURES = names("AssertionError Exception BaseException")
 _EXPECTERS = names(
     "raises assertRaises assertRaisesRegex assertRaisesRegexp suppress assert_raises "
     "assert_raises_regex"
 )
+_TEST_NAME = re.compile(r"_*[Tt]est")
 
 
-def guards(site: Site) -> list[ast.stmt]:
-    """The `try` and `with` statements of this function whose main block holds the site."""
+def guards(path: tuple[Step, ...]) -> list[ast.stmt]:
+    """The `try` and `with` statements of the innermost function whose main block is on the path."""
     found: list[ast.stmt] = []
-    for statement, block in reversed(site.path):
+    for statement, block in reversed(path):
         if isinstance(statement, DEFINITIONS):
             break
-        if isinstance(statement, ast.Try | ast.TryStar | ast.With | ast.AsyncWith):
-            found += [statement] if block is statement.body else []
+        is_guard = isinstance(statement, ast.Try | ast.TryStar | ast.With | ast.AsyncWith)
+        if is_guard and block is getattr(statement, "body", None):
+            found.append(statement)
     return found
 
 
@@ -49,97 +60,170 @@ def refuse_place(site: Site) -> None:
     """Leaves a site where no other assertion could stand."""
     if not site.stands_alone:
         raise Leave(NOT_A_STATEMENT)
-    keywords = (keyword for node in site.decorators for keyword in getattr(node, "keywords", ()))
-    expected = [keyword.value for keyword in keywords if keyword.arg == "raises"]
-    reads_error = False
-    for statement in guards(site):
-        handlers: list[ast.ExceptHandler] = getattr(statement, "handlers", [])
-        expected += filter(None, (handler.type for handler in handlers))
-        reads_error = reads_error or any(map(_reads_error, handlers))
-        for item in getattr(statement, "items", ()):
-            expected += _expected_by(item)
-    types = [t for node in expected for t in (node.elts if isinstance(node, ast.Tuple) else [node])]
-    if not _FAILURES.issuperset(map(last_name, types)):
-        raise Leave(OTHER_EXCEPTION)
-    if reads_error:
-        raise Leave(MESSAGE_MATCHED)
+    reason = _expectation_on(site.path)
+    if reason is None and site.functions:
+        reason = _expectation_of_callers(site.file, site.functions[-1].name)
+    if reason:
+        raise Leave(reason)
 
 
-def _expected_by(item: ast.withitem) -> list[ast.expr]:
-    call = item.context_expr
-    if not isinstance(call, ast.Call) or (name := last_name(call.func)) not in _EXPECTERS:
-        return []
-    given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "msg")]
-    if name == "suppress":
-        return given
-    if given and last_name(given[0]) in _FAILURES and (len(given) > 1 or item.optional_vars):
-        raise Leave(MESSAGE_MATCHED)
-    return given[:1]
+def refuse_shipped_code(site: Site) -> None:
+    is_keyword = site.assertion is not None and site.assertion.is_keyword
+    if is_keyword and site.file.context.is_shipped and not is_in_tests(site):
+        raise Leave(SHIPPED)
+
+
+def is_in_tests(site: Site) -> bool:
+    """Some packages keep their tests in the module that they test."""
+    return site.file.context.is_test or any(map(_TEST_NAME.match, site.definitions))
+
+
+def _expectation_on(path: tuple[Step, ...]) -> Reason | None:
+    """Whether the code on the way to a statement counts on the way in which it fails."""
+    for statement, _ in path:
+        for decorator in getattr(statement, "decorator_list", ()):
+            for keyword in getattr(decorator, "keywords", ()):
+                if keyword.arg == "raises" and _is_other_exception(keyword.value):
+                    return OTHER_EXCEPTION
+    for guard in guards(path):
+        if reason := _expectation_of_guard(guard):
+            return reason
+    return None
+
+
+def _expectation_of_guard(guard: ast.stmt) -> Reason | None:
+    for handler in getattr(guard, "handlers", ()):
+        if handler.type and _is_other_exception(handler.type):
+            return OTHER_EXCEPTION
+        if _reads_error(handler):
+            return MESSAGE_MATCHED
+    for item in getattr(guard, "items", ()):
+        call = item.context_expr
+        if not isinstance(call, ast.Call) or last_name(call.func) not in _EXPECTERS:
+            continue
+        given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg != "msg")]
+        exceptions = given if last_name(call.func) == "suppress" else given[:1]
+        if any(map(_is_other_exception, exceptions)):
+            return OTHER_EXCEPTION
+        if len(given) > len(exceptions) or item.optional_vars:
+            return MESSAGE_MATCHED
+    return None
+
+
+def _is_other_exception(node: ast.expr) -> bool:
+    exceptions = node.elts if isinstance(node, ast.Tuple) else [node]
+    return not _FAILURES.issuperset(map(last_name, exceptions))
 
 
 def _reads_error(handler: ast.ExceptHandler) -> bool:
     """Raising it again, or from it, reads nothing."""
-    nodes = [node for statement in handler.body for node in ast.walk(statement)]
-    raised = [part for n in nodes if isinstance(n, ast.Raise) for part in (n.exc, n.cause)]
-    named = (node for node in nodes if isinstance(node, ast.Name | ast.Attribute))
-    return any(last_name(n) in (handler.name, "exc_info") and n not in raised for n in named)
-
-
-def refuse_model_code(site: Site) -> None:
-    file, scope = site.file, site.scope
-    decorators = (node for decorator in site.decorators for node in _callables(decorator))
-    is_compiled = any(_is_compiler(node, scope) for node in decorators)
-    if is_compiled or _is_handed_to(site, _COMPILING):
-        raise Leave(MODEL_CODE)
-    if (owner := scope.enclosing_class) and file.once(
-        ("model", owner), partial(_is_model, file, owner)
-    ):
-        raise Leave(MODEL_CODE)
-
-
-def _callables(decorator: ast.expr) -> list[ast.expr]:
-    if not isinstance(decorator, ast.Call):
-        return [decorator]
-    return decorator.args[:1] if last_name(decorator.func) == "partial" else [decorator.func]
-
-
-def _is_compiler(node: ast.expr, scope: Scope) -> bool:
-    return (scope.resolve(node) or last_name(node)).rpartition(".")[2] in _COMPILERS
-
-
-def _is_model(file: File, owner: Scope) -> bool:
-    outer = owner.parent or owner
-    bases = (base for scope in ancestors(file, owner) for base in getattr(scope.node, "bases", ()))
-    for name in filter(None, map(outer.resolve, bases)):
-        if name.startswith(_MODEL_PACKAGES) or (
-            name.endswith(("Layer", "Module")) and "Test" not in name
-        ):
-            return True
+    raised: list[ast.expr | None] = []
+    for statement in handler.body:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Raise):
+                raised += [node.exc, node.cause]
+            is_name = isinstance(node, ast.Name | ast.Attribute) and node not in raised
+            if is_name and last_name(node) in (handler.name, "exc_info"):
+                return True
     return False
 
 
-def _is_handed_to(site: Site, callees: tuple[str, ...]) -> bool:
-    """Whether a function around the site is the first argument of one, as in `to_static(f)`."""
-    file = site.file
-
-    def handed() -> set[str]:
-        named = (callee for callee in callees if all(map(file.mentions, callee.split("."))))
-        lines = sorted(n for c in named for n in file.lines_with(rf"{c.rpartition('.')[2]}\("))
-        return {
-            last_name(node.args[0])
-            for statement, scope, _ in file.statements_on(lines)
-            for node in own_nodes(statement)
-            if isinstance(node, ast.Call)
-            and node.args
-            and (scope.resolve(node.func) or "").endswith(callees)
-        }
-
-    return any(function.name in file.once(callees, handed) for function in site.functions)
+@per_file
+def _expectation_of_callers(file: File, function: str) -> Reason | None:
+    """Of the file's calls of a helper, direct or through other helpers."""
+    helpers = [function]
+    for helper in helpers:
+        if helper.startswith("test"):
+            continue
+        for call, path in _calls_naming(file, helper):
+            if reason := _expectation_of_call(call, helper) or _expectation_on(path):
+                return reason
+            callers = [step.name for step, _ in path if isinstance(step, FUNCTIONS)]
+            if callers and callers[-1] not in helpers:
+                helpers.append(callers[-1])
+    return None
 
 
-def may_be_traced(site: Site) -> bool:
-    """JAX traces nested functions, and any that is decorated by other than a test framework."""
-    decorators = (node for f in site.functions for d in f.decorator_list for node in _callables(d))
-    packages = {(site.scope.resolve(node) or "").partition(".")[0] for node in decorators}
-    is_decorated = not packages <= TEST_FRAMEWORKS | {"builtins"}
-    return len(site.functions) > 1 or is_decorated or _is_handed_to(site, _TRACING)
+def _calls_naming(file: File, name: str) -> Iterator[tuple[ast.Call, tuple[Step, ...]]]:
+    """`name(...)`, and `assertRaises(ValueError, name, ...)`."""
+    for statement, _, path in file.statements_on(file.lines_with(rf"{name}\b")):
+        for node in own_nodes(statement):
+            if not isinstance(node, ast.Call):
+                continue
+            is_passed = last_name(node.func) in _EXPECTERS and name in map(last_name, node.args)
+            if is_passed or last_name(node.func) == name:
+                yield node, path
+
+
+def _expectation_of_call(call: ast.Call, helper: str) -> Reason | None:
+    if last_name(call.func) == helper:
+        return None
+    if _is_other_exception(call.args[0]):
+        return OTHER_EXCEPTION
+    return MESSAGE_MATCHED if "regex" in last_name(call.func).lower() else None
+
+
+def refuse_model_code(site: Site) -> None:
+    scope = site.scope
+    for decorator in map(_applied_function, site.decorators):
+        name = scope.resolve(decorator) or last_name(decorator)
+        if name.rpartition(".")[2] in _COMPILERS:
+            raise Leave(MODEL_CODE)
+    if any(receiver.endswith(_COMPILING) for receiver in _receivers(site)):
+        raise Leave(MODEL_CODE)
+    if scope.enclosing_class and _is_model(site.file, scope.enclosing_class):
+        raise Leave(MODEL_CODE)
+
+
+def _applied_function(decorator: ast.expr) -> ast.expr:
+    """`jit`, `jit(static_argnums=0)` and `partial(jit, static_argnums=0)` -> `jit`"""
+    if not isinstance(decorator, ast.Call):
+        return decorator
+    if last_name(decorator.func) == "partial" and decorator.args:
+        return decorator.args[0]
+    return decorator.func
+
+
+@per_file
+def _is_model(file: File, owner: Scope) -> bool:
+    outer = owner.parent or owner
+    for ancestor in ancestors(file, owner):
+        for base in getattr(ancestor.node, "bases", ()):
+            name = outer.resolve(base) or ""
+            is_like_model = name.endswith(("Layer", "Module")) and "Test" not in name
+            if is_like_model or name.startswith(_MODEL_PACKAGES):
+                return True
+    return False
+
+
+def _receivers(site: Site) -> Iterator[str]:
+    """The imported functions to which a function around the site is given, as in `jit(f)`."""
+    for function in site.functions:
+        if not function.name.startswith("test"):
+            yield from _receivers_of(site.file, function.name)
+
+
+@per_file
+def _receivers_of(file: File, name: str) -> set[str]:
+    found = set()
+    for statement, scope, _ in file.statements_on(file.lines_with(rf"{name}\b(?!\()")):
+        for node in own_nodes(statement):
+            if isinstance(node, ast.Call):
+                arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
+                if name in map(last_name, arguments):
+                    found.add(scope.resolve(node.func) or "")
+    return found
+
+
+def may_be_traced(site: Site, tracing_packages: frozenset[str]) -> bool:
+    """JAX traces nested functions, those that it is given, and those under unknown decorators."""
+    if len(site.functions) > 1:
+        return True
+    if any(receiver.partition(".")[0] in tracing_packages for receiver in _receivers(site)):
+        return True
+    for function in site.functions:
+        for decorator in map(_applied_function, function.decorator_list):
+            package = (site.scope.resolve(decorator) or "").partition(".")[0]
+            if package != "builtins" and package not in TEST_FRAMEWORKS:
+                return True
+    return False

@@ -1,122 +1,272 @@
-"""What is known of a value, and what operators and members make of it."""
+"""What the source shows of a value, and what operators make of it."""
 
 import ast
-import re
+import math
 from collections.abc import Iterable
-from enum import Flag, auto
+from enum import Enum, Flag, auto
+from functools import reduce
 from typing import NamedTuple
 
-from codemod.python.facts import vocabulary as known
+from codemod.python.facts import dimensions
+from codemod.python.facts.array_types import ARRAY_TYPES, PYTHON, UNKNOWN_TYPE
+from codemod.python.facts.dimensions import ANY_SHAPE, SCALAR, SOME_DIMENSIONS, Shape
+from codemod.python.facts.literals import literal_numbers
+from codemod.python.facts.vocabulary import HUGE
 
-PYTHON, UNSHOWN = "python", ""
 
+class Elements(Flag):
+    """All that the elements of a value may be."""
 
-class Data(Flag):
-    NUMBERS = 0
-    # Text, objects, dates, records or huge integers, which `assert_allclose` cannot judge.
-    EXACT = auto()
+    NONE = 0
+    # Booleans, and whole numbers that are shown to be below 10**7.
+    SMALL = auto()
+    # Whole numbers of any size, and those that are shown to be 10**7 or more.
+    WHOLE = auto()
+    HUGE = auto()
+    # Floats: finite ones, infinite ones, and any at all.
+    FINITE = auto()
+    INFINITE = auto()
+    FLOATS = auto()
+    # Numbers, of which nothing more is shown.
+    NUMBERS = auto()
+    # Text, and objects that equal themselves.
+    OBJECTS = auto()
     UNKNOWN = auto()
     # Whatever the caller passes, while a helper's result is worked out.
-    PASSED = auto()
+    ARGUMENT = auto()
+
+    def are_only(self, allowed: "Elements") -> bool:
+        return bool(self) and self in allowed
 
 
-class Form(Flag):
+INTEGERS = Elements.SMALL | Elements.WHOLE | Elements.HUGE
+ALL_FLOATS = Elements.FINITE | Elements.INFINITE | Elements.FLOATS
+FINITE_NUMBERS = INTEGERS | Elements.FINITE
+FREE_OF_NAN = FINITE_NUMBERS | Elements.INFINITE | Elements.OBJECTS
+NOT_SHOWN = Elements.UNKNOWN | Elements.ARGUMENT
+# Dates, records, and objects that may hold NaN.
+NOT_NUMBERS = Elements.OBJECTS | Elements.UNKNOWN
+
+
+class Form(Enum):
     NUMBER = auto()
-    # With at least one dimension.
+    # An array or a tensor, with or without dimensions.
     ARRAY = auto()
     LIST = auto()
+    # A tuple or a range.
+    TUPLE = auto()
     MAPPING = auto()
-    OTHER = auto()
+    # A text, None, or another single object.
+    OBJECT = auto()
+    UNKNOWN = auto()
+
+
+SEQUENCES = (Form.LIST, Form.TUPLE)
 
 
 class Value(NamedTuple):
-    """Each field holds all that the value may be."""
+    elements: Elements
+    form: Form = Form.UNKNOWN
+    # All that it, or an array in it, may be: names of ARRAY_TYPES, PYTHON and UNKNOWN_TYPE.
+    types: frozenset[str] = frozenset({UNKNOWN_TYPE})
+    shape: Shape = ANY_SHAPE
+    # It certainly has two elements that differ, so no scalar can match it.
+    is_varied: bool = False
+    dtype: str = ""
+    # The words of vocabulary.MARKS that had a part in making it.
+    marks: frozenset[str] = frozenset()
 
-    data: Data = Data.NUMBERS
-    # The names of rows of ARRAY_TYPES, or PYTHON, or UNSHOWN.
-    types: frozenset[str] = frozenset({PYTHON})
-    form: Form = Form.OTHER
-    dtypes: frozenset[str] = frozenset({UNSHOWN})
+    def is_only(self, type_name: str) -> bool:
+        return self.types == {type_name}
 
-    def is_only(self, name: str) -> bool:
-        return self.types == {name}
+    def of_type(self, type_name: str) -> "Value":
+        return self._replace(types=frozenset({type_name}))
 
-    def of_type(self, name: str | None) -> "Value":
-        return Value(self.data, frozenset({name or UNSHOWN}), self.form, self.dtypes)
+    @property
+    def is_free_of_nan(self) -> bool:
+        return self.elements.are_only(FREE_OF_NAN)
 
-    def of_dtype(self, name: str | None) -> "Value":
-        return Value(self.data, self.types, self.form, frozenset({name or UNSHOWN}))
+    @property
+    def is_finite(self) -> bool:
+        return self.elements.are_only(FINITE_NUMBERS)
 
+    @property
+    def holds_floats(self) -> bool:
+        return self.elements.are_only(ALL_FLOATS)
 
-NOTHING = Value(Data.NUMBERS, frozenset(), Form(0), frozenset())
-UNKNOWN = Value(Data.UNKNOWN).of_type(UNSHOWN)
-NUMBER = Value(form=Form.NUMBER)
-EXACT = Value(Data.EXACT)
-
-
-def either(values: Iterable[Value]) -> Value:
-    given = [*values] or [NOTHING]
-    if given.count(given[0]) == len(given):
-        return given[0]
-    data, types, form, dtypes = given[0]
-    for value in given[1:]:
-        data, types = data | value.data, types | value.types
-        form, dtypes = form | value.form, dtypes | value.dtypes
-    return Value(data, types, form, dtypes)
+    @property
+    def holds_integers(self) -> bool:
+        return self.elements.are_only(INTEGERS)
 
 
-def prevailing(values: list[Value]) -> frozenset[str]:
-    """The type of what is computed from these values, if one of them imposes its own."""
-    for row in known.ARRAY_TYPES:
-        if row.prevails and (found := [v.types for v in values if row.name in v.types]):
-            return min(found, key=len)
-    return frozenset()
+IN_PYTHON = frozenset({PYTHON})
+UNKNOWN = Value(Elements.UNKNOWN)
+# What a value that depends on itself adds to itself.
+NOTHING = Value(Elements.NONE, types=frozenset())
+OBJECT = Value(Elements.OBJECTS, Form.OBJECT, IN_PYTHON, SCALAR)
+
+
+def number(elements: Elements) -> Value:
+    return Value(elements, Form.NUMBER, IN_PYTHON, SCALAR)
+
+
+_SMALL_NUMBER = number(Elements.SMALL)
+_FINITE_NUMBER = number(Elements.FINITE)
 
 
 def constant(value: object) -> Value:
     if isinstance(value, int):
-        return NUMBER._replace(data=Data.EXACT) if value >= known.HUGE else NUMBER
-    return NUMBER if isinstance(value, (float, complex)) else EXACT
+        return _SMALL_NUMBER if abs(value) < HUGE else number(Elements.HUGE)
+    if isinstance(value, float | complex):
+        return _FINITE_NUMBER if math.isfinite(abs(value)) else number(Elements.INFINITE)
+    return OBJECT
 
 
-def collection(items: list[Value], form: Form) -> Value:
-    value = either(items or [Value(Data.UNKNOWN)])
-    holds_objects = form is Form.LIST and Form.MAPPING in value.form
-    return Value(Data.EXACT if holds_objects else value.data, value.types, form, value.dtypes)
+def either(values: Iterable[Value]) -> Value:
+    """What is true whichever of them it is."""
+    return reduce(_either_of_two, values, NOTHING)
 
 
-def item(container: Value, index: ast.expr) -> Value:
-    if isinstance(index, ast.Slice):
-        return container
-    parts = getattr(index, "elts", [])
-    if parts and container.is_only("sparse") and ast.Slice not in map(type, parts):
-        return Value(container.data)
-    return container._replace(form=Form.OTHER)
-
-
-def arithmetic(left: Value, operator: ast.operator, right: Value) -> Value:
-    data = left.data | (right.data & ~Data.EXACT if isinstance(operator, ast.Div) else right.data)
-    if Form.NUMBER in (left.form, right.form):
-        other = left if right.form is Form.NUMBER else right
-        return Value(data, other.types, other.form)
-    plain = (left.types | right.types) & {UNSHOWN} or left.types & right.types
-    is_array = Form.ARRAY in (left.form, right.form) and not isinstance(operator, ast.MatMult)
-    types = prevailing([left, right]) or plain or frozenset({"numpy"})
-    return Value(data, types, Form.ARRAY if is_array else Form.OTHER)
-
-
-def member(owner: Value, name: str) -> Value:
-    """An attribute, or the result of a method."""
-    if name in known.COUNTS:
-        return Value()
-    if name in ("numpy", "asnumpy"):
-        return Value(owner.data & Data.EXACT).of_type("numpy")
-    other = PYTHON if name in ("item", "tolist") else UNSHOWN
-    rows = map(known.TYPES_BY_NAME.get, owner.types)
-    types = frozenset(
-        row.name if row and re.fullmatch(row.kept_by, name) else other for row in rows
+def _either_of_two(first: Value, second: Value) -> Value:
+    if first is NOTHING or first == second:
+        return second
+    if second is NOTHING:
+        return first
+    return Value(
+        first.elements | second.elements,
+        first.form if first.form is second.form else Form.UNKNOWN,
+        first.types | second.types,
+        dimensions.common(first.shape, second.shape),
+        first.is_varied and second.is_varied,
+        first.dtype if first.dtype == second.dtype else "",
+        first.marks | second.marks,
     )
-    if name in known.KEEP_DTYPE:
-        form = owner.form if name in ("copy", "clone") else Form.OTHER
-        return Value(owner.data, types, form, owner.dtypes)
-    return Value(owner.data, types).of_dtype(known.DTYPE_NAMES.get(name))
+
+
+def collection(items: list[Value], form: Form, length: int | None = None) -> Value:
+    """A list, tuple or dict of these."""
+    if not items:
+        return Value(Elements.SMALL, form, IN_PYTHON, Shape((0,), is_complete=True))
+    item = either(items)
+    elements = item.elements
+    if form is Form.MAPPING:
+        return Value(elements, form, item.types, marks=item.marks)
+    if any(each.form is Form.MAPPING for each in items):
+        elements |= Elements.OBJECTS
+    shape = Shape((length, *item.shape.sizes), item.shape.is_complete)
+    return Value(elements, form, item.types, shape, marks=item.marks)
+
+
+def item_of(container: Value, index: ast.expr) -> Value:
+    """`container[index]`"""
+    shape = dimensions.indexed(container.shape, index)
+    item = container._replace(shape=shape, is_varied=False)
+    if container.form is Form.ARRAY or isinstance(index, ast.Slice):
+        if container.is_only("sparse") and isinstance(index, ast.Tuple) and not shape.sizes:
+            return number(container.elements)
+        return item._replace(shape=SCALAR) if container.form is Form.OBJECT else item
+    is_number = container.is_only(PYTHON) and shape.is_scalar and container.is_finite
+    return item._replace(form=Form.NUMBER if is_number else Form.UNKNOWN)
+
+
+def prevailing_types(values: list[Value]) -> frozenset[str]:
+    """Of what is computed from these values, if one of them imposes its own."""
+    for row in ARRAY_TYPES.values():
+        if row.prevails:
+            found = [value.types for value in values if row.name in value.types]
+            if found:
+                return min(found, key=len)
+    return frozenset()
+
+
+def computed_elements(given: Elements) -> Elements:
+    """Of a sum or a product of these."""
+    if given.are_only(INTEGERS):
+        return Elements.WHOLE | (given & Elements.HUGE)
+    if given.are_only(FINITE_NUMBERS):
+        return Elements.FINITE
+    return unproved(given)
+
+
+def unproved(given: Elements) -> Elements:
+    """Of anything that is computed from these, and so may be NaN."""
+    kept = given & (NOT_SHOWN | Elements.OBJECTS)
+    if given & ALL_FLOATS:
+        return kept | Elements.FLOATS
+    return kept | Elements.NUMBERS | (given & Elements.HUGE)
+
+
+def arithmetic(node: ast.BinOp, left: Value, right: Value) -> Value:
+    """`left + right`, and so for any operator."""
+    if left.form is Form.OBJECT and left.is_free_of_nan and isinstance(node.op, ast.Mod):
+        return OBJECT
+    if left.form in SEQUENCES or right.form in SEQUENCES:
+        joined = _joined_sequence(node.op, left, right)
+        if joined:
+            return joined
+    elements = _arithmetic_elements(node, left, right)
+    shape = ANY_SHAPE
+    if not isinstance(node.op, ast.MatMult):
+        shape = dimensions.broadcast(left.shape, right.shape)
+    marks = left.marks | right.marks
+    if Form.NUMBER in (left.form, right.form):
+        other = right if left.form is Form.NUMBER else left
+        is_varied = other.is_varied and elements.are_only(FINITE_NUMBERS) and _is_one_to_one(node)
+        return Value(elements, other.form, other.types, shape, is_varied, marks=marks)
+    form = Form.ARRAY if Form.ARRAY in (left.form, right.form) else Form.UNKNOWN
+    return Value(elements, form, _arithmetic_types(left, right), shape, marks=marks)
+
+
+def _joined_sequence(operator: ast.operator, left: Value, right: Value) -> Value | None:
+    """`[1] + [2]` and `[0] * n`. None where the other side may be an array."""
+    sequence, other = (left, right) if left.form in SEQUENCES else (right, left)
+    if isinstance(operator, ast.Add) and other.form in SEQUENCES:
+        joined = either([sequence, other])._replace(is_varied=left.is_varied or right.is_varied)
+    elif isinstance(operator, ast.Mult) and other.form is Form.NUMBER:
+        joined = sequence._replace(is_varied=False)
+    else:
+        return None
+    shape = joined.shape._replace(sizes=(None, *joined.shape.sizes[1:]))
+    return joined._replace(shape=shape if joined.shape.sizes else SOME_DIMENSIONS)
+
+
+def _arithmetic_elements(node: ast.BinOp, left: Value, right: Value) -> Elements:
+    given = left.elements | right.elements
+    if not (left.elements and right.elements):
+        return unproved(given)
+    literals = literal_numbers(node.right) or []
+    if isinstance(node.op, ast.Div):
+        if left.is_finite and literals and all(literals):
+            return Elements.FINITE
+        # A ratio of two spans of time is a number.
+        return unproved((left.elements | Elements.FLOATS) | (right.elements & NOT_SHOWN))
+    if isinstance(node.op, ast.FloorDiv | ast.Mod) and not (literals and all(literals)):
+        return computed_elements(given) if given.are_only(INTEGERS) else unproved(given)
+    if isinstance(node.op, ast.Pow) and not (dimensions.whole_number(node.right) or 0) > 0:
+        return unproved(given)
+    return computed_elements(given)
+
+
+def _is_one_to_one(node: ast.BinOp) -> bool:
+    """Whether elements that differ still do afterwards, as in `x + 1` and `x * 2`."""
+    if isinstance(node.op, ast.Add | ast.Sub):
+        return True
+    factors = literal_numbers(node.right) or literal_numbers(node.left) or [0]
+    return isinstance(node.op, ast.Mult | ast.Div) and all(factors)
+
+
+def _arithmetic_types(left: Value, right: Value) -> frozenset[str]:
+    if prevailing := prevailing_types([left, right]):
+        return prevailing
+    if UNKNOWN_TYPE in left.types | right.types:
+        return UNKNOWN.types
+    return (left.types & right.types) or frozenset({"numpy"})
+
+
+def compared(left: Value, right: Value) -> Value:
+    """`left < right`, and so for any comparison."""
+    types = prevailing_types([left, right]) or UNKNOWN.types
+    if Form.ARRAY not in (left.form, right.form):
+        return Value(Elements.SMALL, types=types, dtype="bool")
+    shape = dimensions.broadcast(left.shape, right.shape)
+    return Value(Elements.SMALL, Form.ARRAY, types, shape, dtype="bool")

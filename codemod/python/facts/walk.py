@@ -1,44 +1,91 @@
 """Follow an expression back through the file, to learn what the source shows of its value."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
 
-from codemod.core import Kind
-from codemod.python.facts import calls, origins, values
+from codemod.python.facts import array_types, calls, dtypes, origins, values
 from codemod.python.facts import vocabulary as known
+from codemod.python.facts.array_types import UNKNOWN_TYPE
+from codemod.python.facts.calls import Application
+from codemod.python.facts.changes import Changes, changes_in
+from codemod.python.facts.dimensions import SOME_DIMENSIONS
+from codemod.python.facts.literals import has_two_different_constants
 from codemod.python.facts.origins import Origin
-from codemod.python.facts.values import EXACT, UNKNOWN, UNSHOWN, Data, Form, Value, either
-from codemod.python.syntax.comparisons import Comparison
+from codemod.python.facts.values import NOT_NUMBERS, UNKNOWN, Elements, Form, Value, either
+from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import is_constant, last_name
 from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site
 
 # These bounds keep the time linear. Beyond them, a value is unknown.
-_DEEPEST, _MOST_ORIGINS = 40, 200
+_DEEPEST = 40
+_MOST_ORIGINS = 200
+
+_CONSTANTS = {
+    "pi": Elements.FINITE,
+    "e": Elements.FINITE,
+    "inf": Elements.INFINITE,
+    "nan": Elements.FLOATS,
+}
+_PYTHON_TYPES = {f"builtins.{name}" for name in ("int", "float", "bool", "str", "list", "dict")}
+# Such as `Color.RED`.
+_LIKE_ENUM_MEMBER = re.compile(r".*\.[A-Z]\w*[a-z]\w*\.[A-Z][A-Z_\d]+")
 
 
 def value_of(site: Site, node: ast.expr) -> Value:
-    # Only `==` picks its assertion by the data, so only there are unknown calls searched for text.
-    seeks_data = site.comparison is not None and site.comparison.kind is Kind.EQUAL
-    return _Walk(site.file, seeks_data).value(node, site.scope)
+    return _walk_in(site.file).value(node, site.scope)
 
 
-def operand_values(site: Site, comparison: Comparison) -> list[Value]:
-    return [value_of(site, operand) for operand in comparison.operands]
+@per_file
+def _walk_in(file: File) -> "_Walk":
+    return _Walk(file)
+
+
+class _Results:
+    """Each value is worked out once, although a value may depend on itself, as in `x = x + 1`."""
+
+    def __init__(self) -> None:
+        self._finished: dict[object, Value] = {}
+        # Values that are under way, or in a cycle with one, each with its position in here.
+        self._unfinished: dict[object, tuple[int, Value]] = {}
+        # The position of the first of those that the current value has used.
+        self._first_used = 0
+        self._depth = 0
+
+    def get(self, key: object, compute: Callable[[], Value]) -> Value:
+        if key in self._finished:
+            return self._finished[key]
+        if key in self._unfinished:
+            position, value = self._unfinished[key]
+            self._first_used = min(self._first_used, position)
+            return value
+        if self._depth > _DEEPEST:
+            return UNKNOWN
+
+        first_used_outside = self._first_used
+        position = self._first_used = len(self._unfinished)
+        self._unfinished[key] = position, values.NOTHING
+        self._depth += 1
+        value = compute()
+        self._depth -= 1
+        if self._first_used < position:
+            self._unfinished[key] = position, value
+        else:
+            self._finished[key] = value
+            # The others of its cycle lack what it adds, so they must be worked out anew.
+            while len(self._unfinished) > position:
+                self._unfinished.popitem()
+        self._first_used = min(first_used_outside, self._first_used)
+        return value
 
 
 class _Walk:
-    def __init__(self, file: File, seeks_data: bool) -> None:
+    def __init__(self, file: File) -> None:
         self._file = file
-        self._seeks_data = seeks_data
-        self._known: dict[object, Value] = file.once(("values", seeks_data), dict)
-        self._depth = 0
-        # Values that are under way, or in a cycle with one, each with its position in here.
-        self._unsettled: dict[object, tuple[int, Value]] = {}
-        # The first of those that the current value has used.
-        self._leans_on = 0
+        self._results = _Results()
         # The function whose result is being worked out.
         self._helper: Scope | None = None
 
@@ -47,151 +94,237 @@ class _Walk:
             return UNKNOWN
         if isinstance(node, ast.Constant):
             return values.constant(node.value)
-        return self._once((node, scope is self._helper), partial(self._compute, node, scope))
+        return self._results.get((node, scope is self._helper), partial(self._compute, node, scope))
 
-    def _once(self, key: object, compute: Callable[[], Value]) -> Value:
-        if value := self._known.get(key):
-            return value
-        if key in self._unsettled:
-            position, value = self._unsettled[key]
-            self._leans_on = min(self._leans_on, position)
-            return value
-        if self._depth > _DEEPEST:
-            return UNKNOWN
-        outer = self._leans_on
-        position = self._leans_on = len(self._unsettled)
-        # A value that depends on itself adds nothing to itself.
-        self._unsettled[key] = position, values.NOTHING
-        self._depth += 1
-        value = compute()
-        self._depth -= 1
-        if self._leans_on < position:
-            self._unsettled[key] = position, value
-        else:
-            self._known[key] = value
-            # The others of its cycle lack what it adds, so they must be worked out anew.
-            while len(self._unsettled) > position:
-                self._unsettled.popitem()
-        self._leans_on = min(outer, self._leans_on)
-        return value
+    def _compute(self, node: ast.expr, scope: Scope) -> Value:  # noqa: C901 (a case for each node)
+        evaluate = partial(self.value, scope=scope)
+        match node:
+            case ast.Name():
+                return _imported(node, scope) or self._name(node, scope)
+            case ast.Call():
+                return dtypes.after_cast(self._call(node, scope), node, scope)
+            case ast.Attribute():
+                return self._attribute(node, scope)
+            case ast.Subscript(container, index):
+                return values.item_of(evaluate(container), index)
+            case ast.List() | ast.Tuple():
+                return self._sequence(node, scope)
+            case ast.UnaryOp(ast.Not()):
+                return values.number(Elements.SMALL)
+            case ast.UnaryOp(_, inner) | ast.NamedExpr(_, inner):
+                return evaluate(inner)
+            case ast.Starred(inner):
+                return values.item_of(evaluate(inner), ast.Constant(0))
+            case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))):
+                return values.constant(base ** min(power, 64))
+            case ast.BinOp(ast.Constant(int(base)), ast.LShift(), ast.Constant(int(shift))):
+                return values.constant(base << min(shift, 64))
+            case ast.BinOp(left, _, right):
+                return values.arithmetic(node, evaluate(left), evaluate(right))
+            case ast.IfExp(_, left, right):
+                return either([evaluate(left), evaluate(right)])
+            case ast.Compare(left, _, [right]):
+                return values.compared(evaluate(left), evaluate(right))
+            case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
+                return self._comprehension(item, loops, Form.LIST, scope)
+            case ast.DictComp(_, item, loops):
+                return self._comprehension(item, loops, Form.MAPPING, scope)
+            case ast.Dict(_, items):
+                return values.collection([evaluate(item) for item in items], Form.MAPPING)
+            case ast.JoinedStr() | ast.Set() | ast.SetComp():
+                return values.OBJECT
+        return UNKNOWN
+
+    def _sequence(self, node: ast.List | ast.Tuple, scope: Scope) -> Value:
+        items = [self.value(item, scope) for item in node.elts]
+        is_spread = any(isinstance(item, ast.Starred) for item in node.elts)
+        form = Form.LIST if isinstance(node, ast.List) else Form.TUPLE
+        value = values.collection(items, form, None if is_spread else len(items))
+        is_varied = has_two_different_constants(node) or any(item.is_varied for item in items)
+        return value._replace(is_varied=is_varied)
+
+    def _comprehension(
+        self, item: ast.expr, loops: list[ast.comprehension], form: Form, scope: Scope
+    ) -> Value:
+        """Its variables are not followed, so nothing is proved of its items."""
+        value = values.collection([self.value(item, scope)], form)
+        elements = value.elements | Elements.NUMBERS
+        for loop in loops:
+            elements |= self.value(loop.iter, scope).elements & (Elements.OBJECTS | Elements.HUGE)
+        if form is Form.LIST:
+            value = value._replace(shape=SOME_DIMENSIONS)
+        return value._replace(elements=elements)
 
     def _made_at(self, places: Iterable[Origin]) -> Value:
         found = list(islice(places, _MOST_ORIGINS + 1))
-        # `x = None` before the real assignment says nothing of the data.
+        # `x = None` before the real assignment says nothing of the elements.
         made = [self.value(node, scope) for node, scope in found if not is_constant(node, None)]
-        return either(made + [UNKNOWN] * (not made or len(found) > _MOST_ORIGINS))
+        if not made or len(found) > _MOST_ORIGINS:
+            made.append(UNKNOWN)
+        return either(made)
 
-    def _within(self, helper: Scope | None, places: Iterable[Origin]) -> Value:
+    def _made_within(self, helper: Scope | None, places: Iterable[Origin]) -> Value:
         outer, self._helper = self._helper, helper
         value = self._made_at(places)
         self._helper = outer
         return value
 
-    def _compute(self, node: ast.expr, scope: Scope) -> Value:
-        # Patterns are slow, so the commonest nodes are read without them.
-        if isinstance(node, ast.Name):
-            return self._imported(node, scope) or self._name(node, scope)
-        if isinstance(node, ast.Call):
-            return self._call(node, scope)
-        if isinstance(node, ast.Attribute):
-            return self._attribute(node, scope)
-        of = partial(self.value, scope=scope)
-        match node:
-            case ast.Subscript(container, index):
-                return values.item(of(container), index)
-            case ast.List(items) | ast.Tuple(items):
-                return values.collection([*map(of, items)], Form.LIST)
-            case ast.UnaryOp(_, inner) | ast.NamedExpr(_, inner) | ast.Starred(inner):
-                return of(inner)
-            case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))):
-                return values.constant(base ** min(power, 64))
-            case ast.BinOp(ast.Constant(int(base)), ast.LShift(), ast.Constant(int(shift))):
-                return values.constant(base << min(shift, 64))
-            case ast.BinOp(left, operator, right):
-                return values.arithmetic(of(left), operator, of(right))
-            case ast.IfExp(_, left, right):
-                return either([of(left), of(right)])
-            case ast.Compare(left, _, [right]):
-                types = values.prevailing([of(left), of(right)]) or UNKNOWN.types
-                return Value(types=types).of_dtype("bool")
-            case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
-                from_exact = either(of(loop.iter) for loop in loops).data & Data.EXACT
-                value = values.collection([of(item)], Form.LIST)
-                return value._replace(data=value.data | from_exact)
-            case ast.Dict(_, items):
-                return values.collection([*map(of, items)], Form.MAPPING)
-            case ast.DictComp(_, item):
-                return values.collection([of(item)], Form.MAPPING)
-            case ast.JoinedStr() | ast.Set() | ast.SetComp():
-                return EXACT
-        return UNKNOWN
-
     def _name(self, node: ast.Name, scope: Scope) -> Value:
         owner = scope.owner(node.id) or scope
+        if _is_own_class(node, scope):
+            return values.OBJECT
         if owner is self._helper:
-            bindings = scope.reaching(node.id, node)
-            made = [(b.value, owner) for b in bindings if b.statement is not owner.node]
-            passed = [UNKNOWN._replace(data=Data.PASSED)] * (len(made) < len(bindings))
-            value = either([*passed, self._made_at(made)] if made or not passed else passed)
+            value = self._name_in_helper(node, scope, owner)
         else:
             value = self._made_at(origins.of_name(self._file, node, scope))
-        if declared := known.type_made_by(owner.annotation(node.id) or ""):
-            value = value.of_type(declared)
-        for claim in scope.reaching(f"{node.id}:", node, certainly=True)[-1:]:
-            line, types = claim.statement.lineno, self.value(claim.value, scope).types
-            is_current = all(b.statement.lineno < line for b in scope.reaching(node.id, node))
-            value = value._replace(types=types) if is_current and UNSHOWN not in types else value
-        if stored := owner.bindings.get(f"{node.id}[]"):
-            later = self._once(
-                (owner, node.id), lambda: self._made_at((b.value, owner) for b in stored)
-            )
-            value = value._replace(data=value.data | (later.data & Data.EXACT))
-        return value
+        if declared := self._declared_types(node, scope, owner):
+            value = value._replace(types=declared, form=Form.ARRAY)
+        return self._after_changes(value, node.id, owner)
 
-    def _imported(self, node: ast.expr, scope: Scope) -> Value | None:
-        if not (name := scope.resolve(node)):
-            return None
-        if name.rpartition(".")[2] in known.CONSTANTS:
-            return values.NUMBER
-        return UNKNOWN.of_type(known.type_made_by(name))
+    def _name_in_helper(self, node: ast.Name, scope: Scope, helper: Scope) -> Value:
+        choices = []
+        for binding in scope.reaching(node.id, node):
+            if binding.statement is helper.node:
+                choices.append(Value(Elements.ARGUMENT))
+            elif not is_constant(binding.value, None):
+                choices.append(self.value(binding.value, helper))
+        return either(choices or [UNKNOWN])
+
+    def _declared_types(self, node: ast.Name, scope: Scope, owner: Scope) -> frozenset[str]:
+        """By an `assert isinstance(...)` that has run since it was bound, or by an annotation."""
+        for claim in scope.reaching(f"{node.id}:", node, certainly=True)[-1:]:
+            types = self.value(claim.value, scope).types
+            bound_at = [binding.statement.lineno for binding in scope.reaching(node.id, node)]
+            is_current = all(line < claim.statement.lineno for line in bound_at)
+            if is_current and types.issubset(array_types.ARRAY_TYPES):
+                return types
+        annotated = array_types.type_made_by(owner.annotation(node.id) or "")
+        return frozenset({annotated}) - {UNKNOWN_TYPE}
+
+    def _after_changes(self, value: Value, variable: str, owner: Scope) -> Value:
+        """Without what a change in place may undo."""
+        is_fixed = value.form in (Form.NUMBER, Form.OBJECT) or value.elements is Elements.UNKNOWN
+        if is_fixed or value is values.NOTHING:
+            return value
+        changes = changes_in(self._file, owner)
+        key = (owner, variable, value)
+        return self._results.get(key, partial(self._changed, value, variable, changes))
+
+    def _changed(self, value: Value, variable: str, changes: Changes) -> Value:
+        stores = changes.stored_into(variable)
+        put_in = self._made_at(stores).elements if stores else Elements.NONE
+        is_immutable = value.form is Form.TUPLE and value.is_only(array_types.PYTHON)
+        if changes.is_handed_on(variable) and not is_immutable:
+            put_in |= Elements.NUMBERS
+        if stores:
+            value = value._replace(is_varied=False)
+            if value.form in values.SEQUENCES:
+                value = value._replace(shape=SOME_DIMENSIONS)
+        if not put_in:
+            return value
+        return value._replace(elements=_elements_after_store(value, put_in))
 
     def _attribute(self, node: ast.Attribute, scope: Scope) -> Value:
         if isinstance(node.value, ast.Name) and node.value.id in ("self", "cls"):
-            name = f"self.{node.attr}"
-            if own := scope.reaching(name, node, certainly=True):
-                return self._made_at((binding.value, scope) for binding in own)
+            return self._attribute_of_self(node, scope)
+        if node.attr in known.NON_NUMERIC_MEMBERS:
+            return Value(NOT_NUMBERS)
+        if _is_enum_member(node, scope):
+            return values.OBJECT
+        if imported := _imported(node, scope):
+            return imported
+        if _is_own_class(node.value, scope):
+            return UNKNOWN
+        evaluate = partial(self.value, scope=scope)
+        return calls.of_member(Application(node.attr, [node.value], {}, evaluate))
+
+    def _attribute_of_self(self, node: ast.Attribute, scope: Scope) -> Value:
+        name = f"self.{node.attr}"
+        if own := scope.reaching(name, node, certainly=True):
+            value = self._made_at((binding.value, scope) for binding in own)
+        else:
             places = origins.of_attribute(self._file, node.attr, scope)
-            return self._once((scope.enclosing_class, name), partial(self._within, None, places))
-        if node.attr in known.EXACT_MEMBERS:
-            return EXACT
-        return self._imported(node, scope) or values.member(
-            self.value(node.value, scope), node.attr
-        )
+            key = (scope.enclosing_class, name)
+            value = self._results.get(key, partial(self._made_within, None, places))
+        for relative in origins.family(self._file, scope):
+            value = self._after_changes(value, name, relative)
+        return value
 
     def _call(self, call: ast.Call, scope: Scope) -> Value:
-        of = partial(self.value, scope=scope)
-        if function := scope.resolve(call.func):
-            value = calls.of_function(call, function, of)
-            is_opaque = value is None
-            value = value or UNKNOWN.of_type(known.type_made_by(function))
-        elif own := list(islice(origins.of_call(self._file, call, scope), _MOST_ORIGINS)):
-            return self._result(call, scope, own)
-        elif last_name(call.func) in known.EXACT_CALLS:
-            return EXACT
+        keywords = {keyword.arg: keyword.value for keyword in call.keywords}
+        evaluate = partial(self.value, scope=scope)
+        applied = Application(last_name(call.func), call.args, keywords, evaluate)
+        if full_name := scope.resolve(call.func):
+            applied = applied._replace(name=full_name.rpartition(".")[2])
+            if value := calls.of_function(full_name, applied):
+                return value
+            value = UNKNOWN.of_type(array_types.type_made_by(full_name))
+        elif returned := list(islice(origins.of_call(self._file, call, scope), _MOST_ORIGINS)):
+            return self._result_of_helper(applied, returned)
+        elif _is_own_class(call.func, scope):
+            return Value(NOT_NUMBERS)
+        elif isinstance(call.func, ast.Attribute) and last_name(call.func.value) != "self":
+            value = calls.of_member(applied._replace(arguments=[call.func.value, *call.args]))
         else:
-            # A method, or something like `Q_ = registry.Quantity`.
-            value = of(call.func)
-            is_opaque = bool(value.data & (Data.UNKNOWN | Data.PASSED))
-        if is_opaque and self._seeks_data:
-            value = value._replace(data=value.data | calls.shown_by_arguments(call, of))
-        return calls.with_dtype(value, call, scope)
+            # Such as a call of `Q_ = registry.Quantity`.
+            value = UNKNOWN._replace(types=evaluate(call.func).types - {array_types.PYTHON})
+            value = value if value.types else UNKNOWN
+        if value.elements & values.NOT_SHOWN:
+            value = value._replace(elements=value.elements | calls.shown_by_arguments(applied))
+        return value
 
-    def _result(self, call: ast.Call, scope: Scope, returned: list[Origin]) -> Value:
-        """Of the file's own helper. What its other callers pass has no part in it."""
-        shown = [place for place in returned if not is_constant(place[0], None)]
-        value = either([self._within(place[1], [place]) for place in shown] or [UNKNOWN])
-        if Data.PASSED not in value.data:
+    def _result_of_helper(self, call: Application, returned: list[Origin]) -> Value:
+        """Of the file's own function. What its other callers pass has no part in it."""
+        results = []
+        for node, helper in returned:
+            if not is_constant(node, None):
+                results.append(self._made_within(helper, [(node, helper)]))
+        value = either(results or [UNKNOWN])
+        if Elements.ARGUMENT not in value.elements:
             return value
-        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-        passed = either([self.value(argument, scope) for argument in arguments] or [UNKNOWN])
-        return value._replace(data=(value.data & ~Data.PASSED) | passed.data)
+        arguments = [*call.arguments, *call.keywords.values()]
+        passed = either([call.evaluate(argument) for argument in arguments] or [UNKNOWN])
+        # A parameter that is not passed has a default, which may be anything.
+        elements = (value.elements & ~Elements.ARGUMENT) | passed.elements | Elements.NUMBERS
+        return value._replace(elements=elements)
+
+
+def _elements_after_store(value: Value, put_in: Elements) -> Elements:
+    if value.form is not Form.ARRAY or Elements.OBJECTS in value.elements:
+        return value.elements | put_in
+    # An array converts what is put into it.
+    if value.holds_integers:
+        return value.elements if put_in is Elements.SMALL else value.elements | Elements.WHOLE
+    if put_in.are_only(values.FINITE_NUMBERS):
+        return value.elements
+    return value.elements | (Elements.FLOATS if value.holds_floats else Elements.NUMBERS)
+
+
+def _imported(node: ast.expr, scope: Scope) -> Value | None:
+    full_name = scope.resolve(node)
+    if full_name is None:
+        return None
+    package, name = full_name.partition(".")[0], full_name.rpartition(".")[2]
+    if package in known.NUMERIC_PACKAGES and name in _CONSTANTS:
+        return values.number(_CONSTANTS[name])
+    if full_name in _PYTHON_TYPES:
+        return values.OBJECT
+    if _LIKE_ENUM_MEMBER.fullmatch(full_name):
+        return Value(NOT_NUMBERS)
+    return UNKNOWN.of_type(array_types.type_made_by(full_name))
+
+
+def _classes_named(node: ast.expr, scope: Scope) -> list[ast.ClassDef]:
+    bindings = scope.lookup(node.id) if isinstance(node, ast.Name) else []
+    return [each.statement for each in bindings if isinstance(each.statement, ast.ClassDef)]
+
+
+def _is_own_class(node: ast.expr, scope: Scope) -> bool:
+    return bool(_classes_named(node, scope))
+
+
+def _is_enum_member(node: ast.Attribute, scope: Scope) -> bool:
+    for definition in _classes_named(node.value, scope):
+        if any(last_name(base).endswith(("Enum", "Flag")) for base in definition.bases):
+            return True
+    return False

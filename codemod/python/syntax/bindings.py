@@ -1,9 +1,8 @@
 """The names that one statement binds.
 
-Three made-up kinds of name record more than variables:
+Two made-up kinds of name record more than variables:
 
     self.x    an attribute of the instance        self.x = value
-    x[]       what is put into x                  x[0] = value, x.append(value)
     x:        the type that is asserted of x      assert isinstance(x, value)
 """
 
@@ -16,7 +15,7 @@ from codemod.python.syntax.nodes import last_name
 
 # Libraries with a NumPy of their own.
 NUMPY_LOOKALIKES = names("torch jax cupy tensorflow mxnet autograd pennylane dask mindspore keras")
-_REVEALING_CALLS = names("append extend isinstance assertIsInstance")
+_REVEALING_CALLS = names("isinstance assertIsInstance")
 
 
 class BoundName(NamedTuple):
@@ -66,8 +65,6 @@ def _revealed_by(call: ast.expr, statement: ast.stmt) -> list[BoundName]:
     if not isinstance(call, ast.Call) or last_name(call.func) not in _REVEALING_CALLS:
         return []
     match statement:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend"), [value])):
-            return [BoundName(f"{name}[]", value)]
         case ast.Assert(ast.Call(ast.Name("isinstance"), [ast.Name(name), kind])):
             return [BoundName(f"{name}:", kind)]
         case ast.Expr(ast.Call(ast.Attribute(_, "assertIsInstance"), [ast.Name(name), kind, *_])):
@@ -131,8 +128,6 @@ def _assigned(target: ast.expr, value: ast.expr | None) -> Iterator[BoundName]:
             yield from _assigned(item, _unpacked(value, index, len(target.elts)))
     elif isinstance(target, ast.Starred):
         yield from _assigned(target.value, None)
-    elif isinstance(target, ast.Subscript) and isinstance(target.value, ast.Name):
-        yield BoundName(f"{target.value.id}[]", value)
     elif name := attribute_of_self(target):
         yield BoundName(name, value)
 

@@ -1,143 +1,173 @@
 """Recognise what an assertion claims about two arrays."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from codemod.core import Kind, Trigger
-from codemod.python.libraries import LIBRARIES, NUMPY, TOLERANCES, Library, Twin, owner
+from codemod.core import Kind, Reason, Trigger
+from codemod.python.libraries import LIBRARIES, NUMPY, TOLERANCES, Check, Library, owner
 from codemod.python.syntax.assertions import Assertion, bind_arguments, truth_constant
+from codemod.python.syntax.bindings import NUMPY_LOOKALIKES
 from codemod.python.syntax.nodes import is_constant, last_name
-from codemod.python.syntax.scopes import NUMPY_LOOKALIKES, Scope
+from codemod.python.syntax.scopes import Scope
+
+KEEP_IT = "keep it, and give it a message"
+NEGATED = Reason("there is no assertion that arrays differ", KEEP_IT)
+NOT_LESS = Reason(
+    "a negated ordering is no ordering, as NaN passes it and fails assert_array_less", KEEP_IT
+)
+ANY_ELEMENT = Reason("there is no assertion about any() element", KEEP_IT)
+CHAINED = Reason(
+    "no one assertion makes a chained comparison", "write one assertion for each comparison"
+)
+ALONG_AXIS = Reason("all() has arguments such as axis=", "drop them if every element must match")
+COMPOUND = Reason("the comparison is part of a larger condition", "give it an assertion of its own")
+HIDDEN_ARGUMENTS = Reason(
+    "*args, **kwargs or an unknown argument may hide a default", "spell them out"
+)
+NOT_NUMPY = Reason(
+    "the function is not certainly NumPy's", "use its own library's assertions, or import NumPy's"
+)
+IDENTITY = Reason(
+    "the result is not Python's bool, so `is` never matches it", "test its truth instead"
+)
+BUILTIN_ALL = Reason(
+    "the builtin all() and any() iterate a DataFrame's labels",
+    "write (...).all(), or let --verify look at the values",
+)
+
+REDUCTIONS = frozenset({"all", "any", "alltrue"})
+
+
+class _Operator(NamedTuple):
+    kind: Kind
+    # What the prefilter looks for.
+    symbol: str
+    # What holds of the operands, with the smaller one first.
+    function: str
+
+
+_OPERATORS: dict[type[ast.cmpop], _Operator] = {
+    ast.Eq: _Operator(Kind.EQUAL, "==", "operator.eq"),
+    ast.NotEq: _Operator(Kind.EQUAL, "!=", "operator.eq"),
+    ast.Lt: _Operator(Kind.LESS, "<", "operator.lt"),
+    ast.LtE: _Operator(Kind.LESS, "<", "operator.le"),
+    ast.Gt: _Operator(Kind.LESS, ">", "operator.lt"),
+    ast.GtE: _Operator(Kind.LESS, ">", "operator.le"),
+}
 
 
 @dataclass
 class Comparison:
     kind: Kind
-    # The asserted expression without `not` and `bool`, and the truth value for which it passes.
+    # The asserted expression without `not` and `bool`.
     node: ast.expr
     # None if the function only looks like a library's.
     library: Library | None
+    # The truth value of `node` for which the assertion passes.
     expected: bool = True
+    # In an ordering, the smaller one comes first.
     operands: tuple[ast.expr, ...] = ()
     options: dict[str, ast.expr] = field(default_factory=dict)
     # The functions whose calls the rewrite drops, innermost first.
     functions: list[ast.expr] = field(default_factory=list)
-    # Why there can be no rewrite, and why only real values could allow one.
-    obstacle: str | None = None
-    doubt: str | None = None
+    # What compares the operands: a function's full name, or a method's after a dot.
+    old_function: str = ""
+    operator: type[ast.cmpop] = ast.Eq
     # An operator leaves it to the operands to say what it means; a function converts them.
-    by_operator: bool = False
+    uses_operator: bool = False
+    # Only the operands tell the library, as in `(a == b).all()`.
+    operands_tell_library: bool = False
+    # `(a == b).all().all()`, as a DataFrame needs it.
+    is_reduced_twice: bool = False
     is_elementwise: bool = True
     returns_python_bool: bool = False
-    operator: type[ast.cmpop] = ast.Eq
-    # What compares the operands: a function's full name, or a method's after a dot.
-    old: str = ""
-    # Only the operands tell the library, as in `(a == b).all()`.
-    is_open: bool = False
+    # Where the statement is a library's assertion already.
+    check: Check | None = None
+    # Why there can be no rewrite.
+    reason_to_leave: Reason | None = None
+    # Why there can be none unless --verify sees the values.
+    reason_to_verify: Reason | None = None
 
     @property
     def is_method(self) -> bool:
-        return self.old.startswith(".")
+        return self.old_function.startswith(".")
 
-    def twin(self, kind: Kind | None = None) -> Twin:
-        assert self.library
-        return self.library.twins[kind or self.kind]
-
-
-_SYMBOLS: dict[type[ast.cmpop], str] = {
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.Lt: "<",
-    ast.LtE: "<",
-    ast.Gt: ">",
-    ast.GtE: ">",
-}
-REDUCTIONS = frozenset({"all", "any", "alltrue"})
-
-NEGATED = "there is no assertion that arrays differ; keep it, and give it a message"
-NOT_LESS = (
-    "a negated ordering is no ordering, as NaN passes it and fails assert_array_less; "
-    "keep it, and give it a message"
-)
-NO_TWIN = "there is no assertion about any() element; keep it, and give it a message"
-CHAINED = "a chained comparison has no twin; write one assertion for each comparison"
-ALONG_AXIS = "all() has arguments such as axis=; drop them if every element must match"
-COMPOUND = "the comparison is part of a larger condition; give it an assertion of its own"
-HIDDEN_ARGUMENTS = "*args, **kwargs or an unknown argument may hide a default; spell them out"
-NOT_NUMPY = (
-    "the function is not certainly NumPy's; use its own library's assertions, or import NumPy's"
-)
-IDENTITY = "the result is not Python's bool, so `is` never matches it; test its truth instead"
-BUILTIN_ALL = (
-    "the builtin all() and any() iterate a DataFrame's labels; "
-    "write (...).all(), or let --verify look at the values"
-)
+    def leave(self, reason: Reason) -> None:
+        """The first reason that is found is the one that is shown."""
+        if self.reason_to_leave is None:
+            self.reason_to_leave = reason
 
 
-def triggers(libraries: Sequence[Library], *kinds: Kind) -> list[Trigger]:
+def triggers(libraries: Iterable[Library], *kinds: Kind) -> list[Trigger]:
     """What is in every comparison of these kinds."""
-    symbols = {symbol for operator, symbol in _SYMBOLS.items() if _kind(operator) in kinds}
+    symbols = {operator.symbol for operator in _OPERATORS.values() if operator.kind in kinds}
     found = []
-    for row in libraries:
+    for library in libraries:
         # NumPy may come through a helper module, and other libraries share its names.
-        mention = "" if row is NUMPY else row.package
-        spelled = {name for name, operator in row.operators.items() if _kind(operator) in kinds}
-        found += [Trigger(REDUCTIONS, frozenset(symbols | spelled), mention=mention)] * bool(
-            symbols
-        )
-        found += (
-            Trigger(frozenset({name}), pattern=rf"\b{name}[ )]*[(`]", mention=mention)
-            for name, function in row.functions.items()
-            if function.kind in kinds
-        )
+        mention = "" if library is NUMPY else library.package
+        spellings = set(symbols)
+        for name, operator in library.operators.items():
+            if _OPERATORS[operator].kind in kinds:
+                spellings.add(name)
+        if spellings:
+            found.append(Trigger(REDUCTIONS, frozenset(spellings), mention=mention))
+        for name, function in library.functions.items():
+            if function.kind in kinds:
+                called = rf"\b{name}[ )]*[(`]"
+                found.append(Trigger(frozenset({name}), pattern=called, mention=mention))
     return found
-
-
-def unwrapped(assertion: Assertion, scope: Scope) -> Assertion:
-    """Without the `not`, `bool()`, `.item()` and `== True` around its condition."""
-    node, expected, by_identity = assertion.condition, assertion.expected, assertion.by_identity
-    while True:
-        match node:
-            case ast.UnaryOp(ast.Not(), inner):
-                node, expected, by_identity = inner, not expected, False
-            case ast.Call(func, [inner], []) if scope.resolve(func) == "builtins.bool":
-                node, by_identity = inner, False
-            case ast.Call(ast.Attribute(inner, "item" | "numpy" as method), [], []):
-                node, by_identity = inner, by_identity and method != "item"
-            case ast.Subscript(
-                ast.Call(ast.Attribute(ast.Call() as inner, "numpy")), ast.Constant(0)
-            ) if _is_boxed(inner, scope):
-                node = inner
-            case ast.Compare(inner, [ast.Eq() | ast.Is() as operator], [other]) if (
-                truth_constant(other) is not None
-            ):
-                expected = expected == truth_constant(other)
-                node, by_identity = inner, isinstance(operator, ast.Is)
-            case _:
-                return assertion._replace(
-                    condition=node, expected=expected, by_identity=by_identity
-                )
-
-
-def _is_boxed(call: ast.Call, scope: Scope) -> bool:
-    """Whether it yields its one truth value in a tensor."""
-    whole = _function_call(call, scope)
-    return bool(whole and whole.library and not (whole.is_elementwise or whole.returns_python_bool))
 
 
 def read_comparison(assertion: Assertion, scope: Scope) -> Comparison | None:
     assertion = unwrapped(assertion, scope)
     comparison = read_claim(assertion.condition, assertion.expected, scope)
-    return as_asserted(comparison, assertion) if comparison else _within(assertion.condition, scope)
+    if comparison is None:
+        return _comparison_inside(assertion.condition, scope)
+    return as_asserted(comparison, assertion)
+
+
+def unwrapped(assertion: Assertion, scope: Scope) -> Assertion:
+    """Without the `not`, `bool()`, `.item()` and `== True` around its condition."""
+    expected, by_identity = assertion.expected, assertion.by_identity
+    match assertion.condition:
+        case ast.UnaryOp(ast.Not(), inner):
+            expected, by_identity = not expected, False
+        case ast.Call(function, [inner], []) if scope.resolve(function) == "builtins.bool":
+            by_identity = False
+        case ast.Call(ast.Attribute(inner, "item"), [], []):
+            by_identity = False
+        case ast.Call(ast.Attribute(inner, "numpy"), [], []):
+            pass
+        case ast.Subscript(ast.Call(ast.Attribute(inner, "numpy")), ast.Constant(0)):
+            if not _yields_tensor_of_one(inner, scope):
+                return assertion
+        case ast.Compare(inner, [ast.Eq() | ast.Is() as operator], [other]):
+            if truth_constant(other) is None:
+                return assertion
+            expected = expected == truth_constant(other)
+            by_identity = isinstance(operator, ast.Is)
+        case _:
+            return assertion
+    inside = assertion._replace(condition=inner, expected=expected, by_identity=by_identity)
+    return unwrapped(inside, scope)
+
+
+def _yields_tensor_of_one(node: ast.expr, scope: Scope) -> bool:
+    """As `paddle.allclose` does."""
+    comparison = _read_function(node, scope) if isinstance(node, ast.Call) else None
+    if comparison is None or comparison.library is None:
+        return False
+    return not (comparison.is_elementwise or comparison.returns_python_bool)
 
 
 def as_asserted(comparison: Comparison, assertion: Assertion) -> Comparison:
-    """With the obstacles that lie in the way it is asserted."""
+    """With the reasons to leave it that lie in the way it is asserted."""
     if assertion.by_identity and not comparison.returns_python_bool:
-        comparison.obstacle = comparison.obstacle or IDENTITY
+        comparison.leave(IDENTITY)
     if assertion.has_hidden_arguments:
-        comparison.obstacle = comparison.obstacle or HIDDEN_ARGUMENTS
+        comparison.leave(HIDDEN_ARGUMENTS)
     return comparison
 
 
@@ -145,147 +175,215 @@ def read_claim(node: ast.expr, expected: bool, scope: Scope) -> Comparison | Non
     """An expression whose one truth value compares two arrays."""
     if not isinstance(node, ast.Call):
         return None
-    if comparison := _function_call(node, scope):
-        comparison.expected = expected
-        comparison.obstacle = comparison.obstacle or (None if expected else NEGATED)
-        return comparison
-    return _reduction(node, expected, scope)
-
-
-def _reduction(call: ast.Call, expected: bool, scope: Scope) -> Comparison | None:
-    library, name = owner(function := scope.resolve(call.func))
-    is_builtin = function == f"builtins.{name}"
-    is_function = name in REDUCTIONS and (is_builtin or library is not None)
-    if is_function and call.args:
-        reduction, inner, extra = name, call.args[0], call.args[1:]
-    elif isinstance(call.func, ast.Attribute) and call.func.attr in ("all", "any"):
-        reduction, inner, extra = call.func.attr, call.func.value, call.args
-    else:
-        return None
-    comparison = _elements(inner, scope)
+    comparison = _read_function(node, scope)
     if comparison is None:
-        # `cupy.all(a == b)`, or the `all` of a shadowed `np`.
-        comparison = _elements(extra[0], scope) if extra else None
-        return comparison and Comparison(comparison.kind, call, None, obstacle=NOT_NUMPY)
-    comparison.node, comparison.expected, comparison.returns_python_bool = call, expected, False
-    if is_function:
-        comparison.functions.append(call.func)
-    if is_function and library and library is not NUMPY and comparison.by_operator:
-        comparison.library, comparison.is_open = library, False
-    if is_builtin:
-        comparison.doubt = BUILTIN_ALL
-    if extra or any(k.arg != "axis" or not is_constant(k.value, None) for k in call.keywords):
-        comparison.obstacle = comparison.obstacle or ALONG_AXIS
-    comparison.obstacle = comparison.obstacle or _polarity_obstacle(comparison, reduction)
+        return _read_reduction(node, expected, scope)
+    comparison.expected = expected
+    if not expected:
+        comparison.leave(NEGATED)
     return comparison
 
 
-def _polarity_obstacle(comparison: Comparison, reduction: str) -> str | None:
+def _read_reduction(call: ast.Call, expected: bool, scope: Scope) -> Comparison | None:
+    """`np.all(a == b)`, `(a == b).all()`, and the same with `any`."""
+    full_name = scope.resolve(call.func)
+    library, name = owner(full_name)
+    is_builtin = full_name == f"builtins.{name}"
+    is_function = name in REDUCTIONS and (is_builtin or library is not None)
+    if is_function and call.args:
+        inner, *other_arguments = call.args
+    elif isinstance(call.func, ast.Attribute) and call.func.attr in ("all", "any"):
+        name, inner, other_arguments = call.func.attr, call.func.value, call.args
+    else:
+        return None
+
+    comparison = _read_elementwise(inner, scope)
+    if comparison is None:
+        return _read_foreign_reduction(call, other_arguments, scope)
+    comparison.node = call
+    comparison.expected = expected
+    comparison.returns_python_bool = False
+    if is_function:
+        _note_reducing_function(comparison, call.func, library)
+    if other_arguments or not all(map(_is_no_axis, call.keywords)):
+        comparison.leave(ALONG_AXIS)
+    if reason := _reason_in_logic(comparison, name):
+        comparison.leave(reason)
+    return comparison
+
+
+def _read_foreign_reduction(
+    call: ast.Call, arguments: list[ast.expr], scope: Scope
+) -> Comparison | None:
+    """`cupy.all(a == b)`, or the `all` of a shadowed `np`."""
+    inner = _read_elementwise(arguments[0], scope) if arguments else None
+    if inner is None:
+        return None
+    return Comparison(inner.kind, call, None, reason_to_leave=NOT_NUMPY)
+
+
+def _note_reducing_function(
+    comparison: Comparison, function: ast.expr, library: Library | None
+) -> None:
+    comparison.functions.append(function)
+    if library is None:
+        comparison.reason_to_verify = BUILTIN_ALL
+    elif library is not NUMPY and comparison.uses_operator:
+        comparison.library = library
+        comparison.operands_tell_library = False
+
+
+def _is_no_axis(keyword: ast.keyword) -> bool:
+    return keyword.arg == "axis" and is_constant(keyword.value, None)
+
+
+def _reason_in_logic(comparison: Comparison, reduction: str) -> Reason | None:
+    """Only "all are equal", "none differs" and "all are less" have an assertion."""
     if comparison.operator is ast.NotEq:
-        return None if reduction == "any" and not comparison.expected else NEGATED
+        none_differs = reduction == "any" and not comparison.expected
+        return None if none_differs else NEGATED
     if not comparison.expected:
         return NOT_LESS if comparison.kind is Kind.LESS else NEGATED
-    return NO_TWIN if reduction == "any" and comparison.is_elementwise else None
-
-
-def _elements(node: ast.expr, scope: Scope) -> Comparison | None:
-    """An expression that compares two arrays element by element."""
-    match node:
-        case ast.Call(ast.Attribute(inner, "numpy" | "flatten" | "ravel"), [], []) | ast.Attribute(
-            inner, "values"
-        ):
-            return _elements(inner, scope)
-        case ast.Call(ast.Attribute(ast.Compare(ops=[ast.Eq()]) as inner, "all"), [], []):
-            # A DataFrame takes a second all().
-            return _elements(inner, scope)
-        case ast.Call(func, [inner], []) if scope.resolve(func) in ("numpy.array", "numpy.asarray"):
-            if converted := _elements(inner, scope):
-                converted.functions.append(func)
-            return converted
-        case ast.Compare(left, [operator, *more], [right, *_]) if type(operator) in _SYMBOLS:
-            comparison = _of_operator(node, NUMPY, type(operator), (left, right))
-            comparison.by_operator = comparison.is_open = True
-            comparison.obstacle = CHAINED if more else None
-            return comparison
-        case ast.Call(func):
-            library, name, call = _callee(node, scope)
-            if not library or name not in library.operators:
-                found = _function_call(node, scope)
-                # Another library's method of that name, such as Paddle's `equal`.
-                return None if found and found.is_method and not found.is_elementwise else found
-            comparison = _of_operator(node, library, library.operators[name], tuple(call.args))
-            if call is node:
-                comparison.functions.append(func)
-            if comparison.operator is ast.Eq:
-                comparison.old = f"{library.module}.{name}" if call is node else f".{name}"
-            elif call is not node:
-                comparison.old = ".eq"
-            if len(call.args) != 2 or call.keywords or not bind_arguments(call, ("x", "y"))[1]:
-                comparison.obstacle = HIDDEN_ARGUMENTS
-            return comparison
+    if reduction == "any" and comparison.is_elementwise:
+        return ANY_ELEMENT
     return None
 
 
-def _of_operator(
-    node: ast.expr, library: Library, operator: type[ast.cmpop], operands: tuple[ast.expr, ...]
+def _read_elementwise(node: ast.expr, scope: Scope) -> Comparison | None:
+    """An expression that compares two arrays element by element."""
+    match node:
+        case ast.Call(ast.Attribute(inner, "numpy" | "flatten" | "ravel"), [], []):
+            return _read_elementwise(inner, scope)
+        case ast.Attribute(inner, "values"):
+            return _read_elementwise(inner, scope)
+        case ast.Call(ast.Attribute(ast.Compare(ops=[ast.Eq()]) as inner, "all"), [], []):
+            comparison = _read_operator(inner)
+            comparison.is_reduced_twice = True
+            return comparison
+        case ast.Compare(ops=[operator, *_]) if type(operator) in _OPERATORS:
+            return _read_operator(node)
+        case ast.Call():
+            return _read_elementwise_call(node, scope)
+    return None
+
+
+def _read_operator(node: ast.Compare) -> Comparison:
+    operands = [node.left, node.comparators[0]]
+    comparison = _with_operator(node, NUMPY, type(node.ops[0]), operands)
+    comparison.uses_operator = True
+    comparison.operands_tell_library = True
+    if len(node.ops) > 1:
+        comparison.leave(CHAINED)
+    return comparison
+
+
+def _with_operator(
+    node: ast.expr, library: Library, operator: type[ast.cmpop], operands: list[ast.expr]
 ) -> Comparison:
-    ordered, kind = operands[::-1] if operator is ast.Gt else operands, _kind(operator)
-    old = "operator.eq" if kind is Kind.EQUAL else "operator.lt"
-    return Comparison(kind, node, library, operands=ordered, operator=operator, old=old)
+    if operator in (ast.Gt, ast.GtE):
+        operands = operands[::-1]
+    return Comparison(
+        _OPERATORS[operator].kind,
+        node,
+        library,
+        operands=tuple(operands),
+        operator=operator,
+        old_function=_OPERATORS[operator].function,
+    )
 
 
-def _kind(operator: type[ast.cmpop]) -> Kind:
-    return Kind.EQUAL if operator in (ast.Eq, ast.NotEq) else Kind.LESS
+def _read_elementwise_call(node: ast.Call, scope: Scope) -> Comparison | None:
+    """`np.isclose(a, b)`, `np.equal(a, b)`, `a.eq(b)`, or `np.array(...)` around one."""
+    is_conversion = scope.resolve(node.func) in ("numpy.array", "numpy.asarray")
+    if is_conversion and len(node.args) == 1 and not node.keywords:
+        comparison = _read_elementwise(node.args[0], scope)
+        if comparison:
+            comparison.functions.append(node.func)
+        return comparison
+
+    library, name, call = _callee(node, scope)
+    if library and name in library.operators:
+        return _read_spelled_operator(node, library, name, call)
+    comparison = _read_function(node, scope)
+    if comparison and comparison.is_method and not comparison.is_elementwise:
+        # It is another library's method of that name, such as Paddle's `equal`.
+        return None
+    return comparison
+
+
+def _read_spelled_operator(
+    node: ast.Call, library: Library, name: str, call: ast.Call
+) -> Comparison:
+    comparison = _with_operator(node, library, library.operators[name], call.args)
+    if call is not node:
+        comparison.old_function = ".eq"
+    else:
+        comparison.functions.append(node.func)
+        if comparison.operator is ast.Eq:
+            comparison.old_function = f"{library.module}.{name}"
+    is_starred = any(isinstance(argument, ast.Starred) for argument in call.args)
+    if len(call.args) != 2 or call.keywords or is_starred:
+        comparison.leave(HIDDEN_ARGUMENTS)
+    return comparison
 
 
 def _callee(call: ast.Call, scope: Scope) -> tuple[Library | None, str, ast.Call]:
     """Its library and name. A method comes as a new call, with its receiver as an argument."""
     library, name = owner(scope.resolve(call.func))
-    if name or not isinstance(call.func, ast.Attribute) or _passes_for_numpy(call.func, ""):
-        return library, name or last_name(call.func), call
-    library = next(library for library in LIBRARIES.values() if library.has_methods)
-    return (
-        library,
-        call.func.attr,
-        ast.Call(call.func, [call.func.value, *call.args], call.keywords),
-    )
+    if name:
+        return library, name, call
+    name = last_name(call.func)
+    if isinstance(call.func, ast.Attribute) and not _looks_like_numpy(call.func, ""):
+        for library in LIBRARIES.values():
+            if library.has_methods and name in (*library.functions, *library.operators):
+                arguments = [call.func.value, *call.args]
+                return library, name, ast.Call(call.func, arguments, call.keywords)
+    return None, name, call
 
 
-def _function_call(node: ast.Call, scope: Scope) -> Comparison | None:
+def _read_function(node: ast.Call, scope: Scope) -> Comparison | None:
+    """`np.allclose(a, b)` or `a.allclose(b)`."""
     library, name, call = _callee(node, scope)
-    if not library or not (function := library.functions.get(name)):
-        lookalike = NUMPY.functions.get(name)
-        if lookalike and _passes_for_numpy(call.func, scope.resolve(call.func) or ""):
-            return Comparison(lookalike.kind, node, None, obstacle=NOT_NUMPY)
+    if library is None or name not in library.functions:
+        full_name = scope.resolve(call.func) or ""
+        if name in NUMPY.functions and _looks_like_numpy(call.func, full_name):
+            return Comparison(NUMPY.functions[name].kind, node, None, reason_to_leave=NOT_NUMPY)
         return None
-    bound, complete = bind_arguments(call, function.parameters)
-    operands = tuple(bound[name] for name in function.parameters[:2] if name in bound)
-    return Comparison(
+
+    function = library.functions[name]
+    arguments, is_complete = bind_arguments(call, function.parameters)
+    comparison = Comparison(
         function.kind,
         node,
         library,
-        operands=operands,
-        options={option: bound[option] for option in TOLERANCES if option in bound},
-        functions=[call.func] if call is node else [],
-        obstacle=None if complete and len(operands) == 2 else HIDDEN_ARGUMENTS,
+        operands=tuple(arguments[side] for side in function.parameters[:2] if side in arguments),
+        options={option: arguments[option] for option in TOLERANCES if option in arguments},
+        old_function=f".{name}",
         is_elementwise=function.is_elementwise,
         returns_python_bool=function.returns_python_bool,
-        old=f"{library.module if call is node else ''}.{name}",
     )
+    if call is node:
+        comparison.functions.append(call.func)
+        comparison.old_function = f"{library.module}.{name}"
+    if not is_complete or len(comparison.operands) != 2:
+        comparison.leave(HIDDEN_ARGUMENTS)
+    return comparison
 
 
-def _passes_for_numpy(function: ast.expr, name: str) -> bool:
+def _looks_like_numpy(function: ast.expr, full_name: str) -> bool:
     """Whether a reader would take the call for a site. `math.isclose` and methods are none."""
-    if name.partition(".")[0] in NUMPY_LOOKALIKES or "numpy." in name:
+    if full_name.partition(".")[0] in NUMPY_LOOKALIKES or "numpy." in full_name:
         return True
-    module = last_name(function.value) if isinstance(function, ast.Attribute) else ""
-    return module in ("np", "numpy", "xp", "jnp")
+    if not isinstance(function, ast.Attribute):
+        return False
+    return last_name(function.value) in ("np", "numpy", "xp", "jnp")
 
 
-def _within(condition: ast.expr, scope: Scope) -> Comparison | None:
+def _comparison_inside(condition: ast.expr, scope: Scope) -> Comparison | None:
     """A condition that has no rewrite but is about arrays, so that it is not passed in silence."""
     for node in ast.walk(condition):
-        inner = read_claim(node, True, scope) if isinstance(node, ast.Call) else None
-        if inner and not inner.is_method:
-            return Comparison(inner.kind, condition, inner.library, obstacle=COMPOUND)
+        if isinstance(node, ast.Call):
+            inner = read_claim(node, True, scope)
+            if inner and not inner.is_method:
+                return Comparison(inner.kind, condition, inner.library, reason_to_leave=COMPOUND)
     return None

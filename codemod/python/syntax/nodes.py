@@ -64,7 +64,7 @@ def own_nodes(statement: ast.stmt | ast.expr) -> Iterator[ast.AST]:
                 pending.append(value)
 
 
-def last_name(node: ast.expr) -> str:
+def last_name(node: ast.AST) -> str:
     """`a.b.c` -> "c"; `c` -> "c"; anything else -> ""."""
     if isinstance(node, ast.Attribute):
         return node.attr

@@ -80,8 +80,7 @@ def candidates(text: str, triggers: Callable[[], Triggers]) -> Iterator[int]:
     imports = "\n".join(_compiled(_IMPORT).findall(text))
     aliases = index.aliases_in(imports)
     yield from _assertions(text, index, imports, has_aliases=bool(aliases))
-    if has_tests:
-        yield from _bare_statements(text, index, aliases)
+    yield from _bare_statements(text, index, aliases, bool(has_tests))
 
 
 class _TriggerIndex:
@@ -155,8 +154,10 @@ def _assignment_above(text: str, start: int) -> str:
     return ""
 
 
-def _bare_statements(text: str, index: _TriggerIndex, aliases: list[str]) -> Iterator[int]:
-    """Those that may throw a result away, such as `np.allclose(a, b)`."""
+def _bare_statements(
+    text: str, index: _TriggerIndex, aliases: list[str], has_tests: bool
+) -> Iterator[int]:
+    """A library's assertions and, in a test, calls such as `np.allclose(a, b)`."""
     if not index.bare_patterns:
         return
     mentions = cache(text.__contains__)
@@ -164,6 +165,8 @@ def _bare_statements(text: str, index: _TriggerIndex, aliases: list[str]) -> Ite
     for alias in aliases:
         patterns[alias, ""] = {""}
     for (word, rest), needed in patterns.items():
+        if not (has_tests or word in aliases or re.match("assert_.", word)):
+            continue
         for found in _bare_pattern(word, rest).finditer(text):
             start = found.start(1)
             is_used = _compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, start))

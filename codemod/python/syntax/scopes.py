@@ -8,8 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from codemod.python.libraries import LIBRARIES
-from codemod.python.syntax.bindings import NUMPY_LOOKALIKES as NUMPY_LOOKALIKES
-from codemod.python.syntax.bindings import attribute_of_self, bound_by, through_helpers
+from codemod.python.syntax.bindings import (
+    NUMPY_LOOKALIKES,
+    attribute_of_self,
+    bound_by,
+    through_helpers,
+)
 from codemod.python.syntax.nodes import blocks, is_constant, last_line, own_nodes, touches
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -165,6 +169,9 @@ class Scope:
             return "numpy" if packages.isdisjoint(NUMPY_LOOKALIKES) else None
         if name in LIBRARIES:
             return name
+        for star in stars:
+            if any(f"{star.imports}.{name}" in library.checks for library in LIBRARIES.values()):
+                return f"{star.imports}.{name}" if star is stars[-1] else None
         library_stars = [star for star in stars if star.imports in LIBRARIES]
         is_builtin = hasattr(builtins, name)
         if not library_stars or (is_builtin and name not in ("all", "any")):

@@ -4,10 +4,9 @@ import ast
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar, cast
 
 from codemod.core import Context, Source
 from codemod.core.engine import Divisible
@@ -15,19 +14,18 @@ from codemod.python.syntax import prefilter
 from codemod.python.syntax.assertions import Assertion, read_assertion
 from codemod.python.syntax.bounds import read_bound
 from codemod.python.syntax.caching import forget_file, per_file
+from codemod.python.syntax.checks import read_check
 from codemod.python.syntax.comparisons import Comparison, read_comparison
 from codemod.python.syntax.module import Module
 from codemod.python.syntax.nodes import blocks, first_line, last_line, own_nodes
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Definition, Scope
 from codemod.python.syntax.stored import stored_verdict, with_value
 
-_TEST_PATH = re.compile(r"(?i)(?:^|[/_.])(?:unit)?test|tests?(?:\.py$|/)|conftest")
 _IMPORT_OR_SKIP = re.compile(r"""importorskip\(\s*["']([\w.]+)""")
 # A compound statement, and the one of its blocks that leads to the site.
 Step = tuple[ast.stmt, list[ast.stmt]]
 # A statement, its scope, and the steps from the module down to it.
 Place = tuple[ast.stmt, Scope, tuple[Step, ...]]
-Fact = TypeVar("Fact")
 
 
 class File(Module):
@@ -41,12 +39,6 @@ class File(Module):
         self._walrus_lines = self.lines_with(":=")
         self.scope = Scope(self.tree, None, self._walrus_lines)
         self._scopes: dict[ast.AST, Scope] = {}
-        self._facts: dict[object, Any] = {}
-
-    def once(self, key: object, compute: Callable[[], Fact]) -> Fact:
-        if key not in self._facts:
-            self._facts[key] = compute()
-        return cast(Fact, self._facts[key])
 
     def scope_of(self, node: Definition, outer: Scope) -> Scope:
         if node not in self._scopes:
@@ -184,6 +176,13 @@ class Site(Divisible):
     def bound(self) -> Comparison | None:
         return self.assertion and read_bound(self.assertion, self.scope)
 
+    @cached_property
+    def check(self) -> Comparison | None:
+        """Of a statement such as `np.testing.assert_allclose(a, b)`."""
+        if self.assertion or not isinstance(self.statement, ast.Expr):
+            return None
+        return read_check(self.statement.value, self.scope)
+
     @property
     def definitions(self) -> list[str]:
         """The names of the classes and functions around the site, outermost first."""
@@ -214,11 +213,6 @@ class Site(Divisible):
     def comes_after(self, binding: Binding) -> bool:
         """Whether every way to the site leads past the binding."""
         return self.is_inside(binding.block) and self.file.start(binding.statement) < self.start
-
-    @property
-    def is_in_tests(self) -> bool:
-        names = (*self.definitions, self.file.source.path.replace(os.sep, "/"))
-        return any(map(_TEST_PATH.search, names))
 
 
 def _conjuncts(node: ast.expr) -> list[ast.expr]:

@@ -3,21 +3,19 @@
 import json
 import shlex
 import shutil
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from codemod.core import Evidence, Finding, Outcome, RunError, Status
-from codemod.core.ignores import with_ignore_comment
+from codemod.core import Outcome, RunError
 from codemod.core.questions import ValuesQuestion
-from codemod.project.runner import reexamine
-from codemod.verify.tests import command, journal, loader, verdicts
+from codemod.verify.tests import command, journal, loader
+from codemod.verify.tests.decisions import decided, questions_of, without_questions
 from codemod.verify.tests.environment import project_python
 from codemod.verify.tests.instrument import with_probes
 from codemod.verify.tests.location import new_journal
 from codemod.verify.tests.selection import files_to_run
-from codemod.verify.tests.verdicts import Record, Refusal
+from codemod.verify.tests.verdicts import Records
 
 # A file that cannot be imported, or `-x` in the project's options, must not stop the other tests.
 PYTEST_ARGUMENTS = "-m pytest {files} --continue-on-collection-errors --maxfail=0"
@@ -28,7 +26,7 @@ _SUCCESS = (0, 5)
 
 # A probe is known by the path of its file and the start of the condition that it watches.
 _ProbeKey = tuple[str, int]
-_Records = dict[_ProbeKey, list[Record]]
+_Records = dict[_ProbeKey, Records]
 
 
 class TestRun:
@@ -60,9 +58,9 @@ class TestRun:
             count = wanted(waiting)
             if count == 0:
                 break
-            yield from self._round(waiting[:count])
+            yield from map(without_questions, self._round(waiting[:count]))
             waiting = waiting[count:]
-        yield from waiting
+        yield from map(without_questions, waiting)
 
     @property
     def unreached_cause(self) -> str:
@@ -78,11 +76,11 @@ class TestRun:
 
     def _round(self, outcomes: list[Outcome]) -> list[Outcome]:
         with journal.opened(new_journal()) as log:
-            if not any(_questions(outcome) for outcome in outcomes):
+            if not any(questions_of(outcome) for outcome in outcomes):
                 return outcomes
-            lines = self._command_lines([outcome for outcome in outcomes if _questions(outcome)])
+            lines = self._command_lines([outcome for outcome in outcomes if questions_of(outcome)])
             keys = _install_probes(log, outcomes)
-            probed_files = {outcome.path for outcome in outcomes if _questions(outcome)}
+            probed_files = {outcome.path for outcome in outcomes if questions_of(outcome)}
             if not probed_files:
                 return outcomes
             statuses = [self._run(line) for line in lines]
@@ -94,7 +92,7 @@ class TestRun:
         # Files that we chose may well hold only sites that no test reaches.
         if not self._reached_files and (failures or not self._takes_files):
             raise self._no_site_reached((failures or statuses)[0])
-        return [_decided(outcome, records, bool(failures)) for outcome in outcomes]
+        return [decided(outcome, records, bool(failures)) for outcome in outcomes]
 
     def _command_lines(self, probed: Sequence[Outcome]) -> list[str]:
         if not self._is_auto:
@@ -130,19 +128,6 @@ def _abridged(line: str) -> str:
     return f"{start} ... {end}"
 
 
-def ask_tests(scanned: Iterable[Outcome], tests: str) -> list[Outcome]:
-    return list(TestRun(tests, lambda line: print(line, file=sys.stderr)).verified(scanned))
-
-
-def _questions(outcome: Outcome) -> list[tuple[Finding, ValuesQuestion]]:
-    pairs = []
-    for finding in outcome.findings:
-        for question in finding.questions:
-            if isinstance(question, ValuesQuestion):
-                pairs.append((finding, question))
-    return pairs
-
-
 def _install_probes(log: journal.Journal, outcomes: list[Outcome]) -> list[_ProbeKey]:
     """Returns the probes in the order of their numbers. A file that fails gets its error."""
     keys: list[_ProbeKey] = []
@@ -150,7 +135,7 @@ def _install_probes(log: journal.Journal, outcomes: list[Outcome]) -> list[_Prob
     contents = {}
     for outcome in outcomes:
         numbered = []
-        for finding, question in _questions(outcome):
+        for finding, question in questions_of(outcome):
             numbered.append((len(keys), finding, question))
             keys.append((outcome.path, question.condition[0]))
             descriptions.append(_description(question))
@@ -181,50 +166,25 @@ def _copy_runtime(folder: str, module: str) -> None:
 
 def _description(question: ValuesQuestion) -> dict[str, object]:
     """The question as the probe reads it from `sites.json`."""
-    return {**question._asdict(), "kind": question.kind.name, "values": len(question.values)}
+    return {
+        **question._asdict(),
+        "kind": question.kind.name,
+        "values": len(question.values),
+        "candidates": [candidate._asdict() for candidate in question.candidates],
+        "array_classes": [array_class._asdict() for array_class in question.array_classes],
+    }
 
 
 def _read_records(folder: str, keys: list[_ProbeKey]) -> _Records:
     path = Path(folder, "records")
     if not path.exists():
         raise RunError(f"--verify: the command removed {folder}, so nothing is rewritten")
-    records: _Records = defaultdict(list)
+    records: _Records = defaultdict(Records)
     # A process that was killed may have left half a line at the end.
     for line in path.read_bytes().split(b"\n")[:-1]:
         record = json.loads(line)
-        records[keys[record["site"]]].append(record)
-    return records
-
-
-def _decided(outcome: Outcome, records: _Records, tests_failed: bool) -> Outcome:
-    """Runs the rules again with what the tests showed, and leaves the sites that they refused."""
-    if not _questions(outcome):
-        return outcome
-    answers = {}
-    refusals = {}
-    for finding, question in _questions(outcome):
-        start = question.condition[0]
-        site_records = records[outcome.path, start]
-        decision = verdicts.decide(question, site_records, outcome.settings, tests_failed)
-        if isinstance(decision, Refusal):
-            refusals[finding.start] = decision
+        if isinstance(record, int):
+            records[keys[record]].repeats += 1
         else:
-            answers[start] = decision
-    outcome = reexamine(outcome, Evidence(values=answers))
-    findings = []
-    for finding in outcome.findings:
-        if finding.start in refusals and finding.status is Status.FIXABLE:
-            finding = _refused(outcome, finding, refusals[finding.start])
-        findings.append(finding)
-    return outcome._replace(findings=tuple(findings))
-
-
-def _refused(outcome: Outcome, finding: Finding, refusal: Refusal) -> Finding:
-    assert outcome.source
-    left = finding.left(refusal.message, refusal.evidence)
-    if refusal.message == verdicts.NOT_REACHED:
-        return left._replace(is_unreached=True)
-    has_comment = finding.comment_removal is not None
-    if refusal.comment and not has_comment:
-        return with_ignore_comment(outcome.source, left, refusal.comment, outcome.width)
-    return left
+            records[keys[record["site"]]].distinct.append(record)
+    return records

@@ -1,24 +1,46 @@
 """What the probe recorded at one site -> rewrite it, and how, or leave it, and why."""
 
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from codemod.core import Settings
 from codemod.core.ignores import ROUNDING_NOISE
-from codemod.core.questions import ANYTHING, FLOATS, ValuesAnswer, ValuesQuestion
+from codemod.core.questions import Candidate, ValuesAnswer, ValuesQuestion, Weakness
 
 NOT_REACHED = "not reached by the tests; verify with more of them, or run without --verify"
 DISAGREES = "the new assertion gives another verdict on the values in your tests"
 BLIND = "the new assertion would be blind to such values"
-OTHER_TYPES = "the values in your tests are not the tensors that the new assertion takes"
+NOT_EXAMINED = "the values in your tests could not be examined"
+OTHER_TYPES = "no assertion of their own library takes the values in your tests"
 NOISY = f"it {ROUNDING_NOISE}, and --fit-tolerances would write a tolerance"
 
+# By the name of a risk: the change that the new assertion would miss.
+_MISSED = {
+    "NAN": "NaN on both sides",
+    "SCALAR": "a scalar in place of an array of that value",
+    "SEQUENCE": "a number in place of a list of that number",
+    "ROUNDING": "a difference that rounding hides",
+}
+
 Record = dict[str, Any]
+
+
+@dataclass
+class Records:
+    """Those of one site, and how many more calls were like one of them."""
+
+    distinct: list[Record] = field(default_factory=list)
+    repeats: int = 0
+
+    @property
+    def calls(self) -> int:
+        return len(self.distinct) + self.repeats
 
 
 class Refusal(NamedTuple):
     message: str
     evidence: str = ""
-    # The reason in the ignore comment, if the site is to get one.
+    # The reason for an ignore comment. It never quotes an error.
     comment: str = ""
 
 
@@ -27,36 +49,79 @@ def decide(
 ) -> ValuesAnswer | Refusal:
     if not records:
         return Refusal(NOT_REACHED)
-    if blind := _least(records, "blind"):
-        return Refusal(BLIND, blind, blind)
-    needs = (candidate.needs for candidate in question.candidates)
-    shown = next((n for n in needs if all(n in record["trials"] for record in records)), None)
-    if shown is None:
+    if error := _least(records, "error"):
+        return Refusal(NOT_EXAMINED, error)
+    suitable = []
+    for number, candidate in enumerate(question.candidates):
+        trials = [record["trials"][number] for record in records]
+        if None not in trials:
+            suitable.append(_Trials(candidate, records, trials))
+    if not suitable:
         return Refusal(OTHER_TYPES)
-    decision = _judged(shown, records, settings, tests_failed)
-    if shown == FLOATS and isinstance(decision, Refusal) and decision.message != NOISY:
-        # Some floats compare but do not subtract, as logarithmic units do.
-        return _judged(ANYTHING, records, settings, tests_failed)
-    return decision
-
-
-def _judged(
-    shown: str, records: list[Record], settings: Settings, tests_failed: bool
-) -> ValuesAnswer | Refusal:
-    trials = [record["trials"][shown] for record in records]
-    if blind := _least(trials, "blind"):
-        return Refusal(BLIND, blind, blind)
-    passing = [record["trials"][shown] for record in records if not record["failed"]]
     # A failure that fails no test is meant, and a tolerance would break the test that wants it.
-    noises = [r["trials"][shown].get("noise") for r in records if r["failed"] and tests_failed]
-    is_noisy = bool(noises) and all(noises)
-    if objection := _least(passing if is_noisy else trials, "objection"):
-        return Refusal(DISAGREES, objection, objection)
-    if is_noisy:
-        return _fitted(shown, noises, settings)
-    choices = passing[0]["unneeded"] if passing else []
-    spare = [names for names in choices if all(names in trial["unneeded"] for trial in passing)]
-    return ValuesAnswer(shown, tuple(max(spare, key=len, default=())))
+    for each in suitable:
+        if tests_failed and each.fails_by_noise and not each.refusal(ignoring_failures=True):
+            return each.fitted(settings)
+    refusals = []
+    for each in suitable:
+        refusal = each.refusal()
+        if refusal is None:
+            return ValuesAnswer(each.candidate, each.unneeded)
+        refusals.append(refusal)
+    return refusals[0]
+
+
+class _Trials:
+    """Those of one candidate, in all calls."""
+
+    def __init__(self, candidate: Candidate, records: list[Record], trials: list[Record]) -> None:
+        self.candidate = candidate
+        self._records = records
+        self._passing: list[Record] = []
+        self._failing: list[Record] = []
+        for record, trial in zip(records, trials, strict=True):
+            if record["failed"]:
+                self._failing.append(trial)
+            else:
+                self._passing.append(trial)
+
+    def refusal(self, ignoring_failures: bool = False) -> Refusal | None:
+        trials = self._passing if ignoring_failures else self._passing + self._failing
+        if blind := _least(self._passing + self._failing, "blind"):
+            return Refusal(BLIND, blind, blind)
+        if objection := _least(trials, "objection"):
+            error = _least(trials, "error")
+            return Refusal(DISAGREES, f"{objection} ({error})" if error else objection, objection)
+        for risk in self.candidate.risks:
+            if any(risk in record["risks"] for record in self._records):
+                missed = f"{_MISSED[risk]} fails now, and would pass"
+                return Refusal(BLIND, missed, missed)
+        return None
+
+    @property
+    def unneeded(self) -> tuple[str, ...]:
+        """The largest set of optional options that no passing call needed."""
+        choices = self._passing[0]["unneeded"] if self._passing else []
+        for trial in self._passing:
+            choices = [names for names in choices if names in trial["unneeded"]]
+        return tuple(max(choices, key=len, default=()))
+
+    @property
+    def fails_by_noise(self) -> bool:
+        return bool(self._failing) and all(trial.get("noise") for trial in self._failing)
+
+    def fitted(self, settings: Settings) -> ValuesAnswer | Refusal:
+        noises = [trial["noise"] for trial in self._failing]
+        largest = {key: max(noise[key] for noise in noises) for key in noises[0]}
+        fitted = {name: f"{largest[name]:.0e}" for name in ("rtol", "atol") if largest[name]}
+        passing = ", ".join(f"{name}={text}" for name, text in fitted.items())
+        evidence = (
+            f"largest absolute difference {largest['absolute']:.3g}, "
+            f"relative {largest['relative']:.3g}; {passing} passes"
+        )
+        if settings.fit_tolerances:
+            return ValuesAnswer(self.candidate, (), fitted, evidence)
+        return Refusal(NOISY, evidence, f"{ROUNDING_NOISE}: {evidence}")
 
 
 def _least(records: list[Record], key: str) -> str | None:
@@ -64,14 +129,14 @@ def _least(records: list[Record], key: str) -> str | None:
     return min(filter(None, (record.get(key) for record in records)), default=None)
 
 
-def _fitted(shown: str, noises: list[Record], settings: Settings) -> ValuesAnswer | Refusal:
-    largest = {key: max(noise[key] for noise in noises) for key in noises[0]}
-    fitted = {name: f"{largest[name]:.0e}" for name in ("rtol", "atol") if largest[name]}
-    passing = ", ".join(f"{name}={text}" for name, text in fitted.items())
-    evidence = (
-        f"largest absolute difference {largest['absolute']:.3g}, "
-        f"relative {largest['relative']:.3g}; {passing} passes"
-    )
-    if settings.fit_tolerances:
-        return ValuesAnswer(shown, (), fitted, evidence)
-    return Refusal(NOISY, evidence, f"{ROUNDING_NOISE}: {evidence}")
+def weakness(records: list[Record]) -> Weakness | None:
+    """Of a site at which no call could have failed."""
+    found = [record.get("weakness") for record in records]
+    measured = [each for each in found if each]
+    if not found or len(measured) < len(found):
+        return None
+    with_values = [each for each in measured if not each["is_empty"]]
+    if not with_values:
+        return Weakness(is_empty=True)
+    largest = max(with_values, key=lambda each: each["size"])
+    return Weakness(False, largest["size"], max(each["atol"] for each in with_values))

@@ -35,9 +35,10 @@ class Call:
     def take(self, name: str, value: Any, **end_mark: int) -> Any:
         self._values[name] = value
         if len(self._values) == _site(self._number)["values"]:
-            # If no verdict follows, the old comparison raised.
+            # If no verdict follows, the old comparison raised. That is how an assertion fails.
+            old = False if _site(self._number)["raises"] else None
             self._raised = weakref.finalize(
-                self, _record, self._number, self._values, self._globals, None
+                self, _record, self._number, self._values, self._globals, old
             )
             self._finish()
         return value
@@ -55,7 +56,7 @@ class Call:
             result = self._results[0]
             if site["is_distance"]:
                 result = function_named(site["old"])(result, self._values["atol"])
-            passes: bool | None = bool(result) == site["expected"]
+            passes: bool | None = site["raises"] or bool(result) == site["expected"]
         except Exception:
             passes = None
         self._raised.detach()
@@ -80,14 +81,17 @@ def _record(number: int, values: dict[str, Any], names: dict[str, Any], old: boo
         with warnings.catch_warnings(record=True):
             record = Trial(np, _site(number), values, names, old).observe()
     except Exception as error:
-        record = {"blind": f"the values could not be examined: {described(error)}"}
+        record = {"error": described(error)}
     line = _dumps({"site": number, **record}) + "\n"
-    if line not in _written:
+    if line in _written:
+        # A call like an earlier one is only counted.
+        line = f"{number}\n"
+    else:
         _written.add(line)
-        try:
-            # One append is atomic, whatever other processes do.
-            descriptor = _open(os.path.join(_FOLDER, "records"), os.O_WRONLY | os.O_APPEND)
-        except OSError:
-            return
-        _write(descriptor, line.encode())
-        _close(descriptor)
+    try:
+        # One append is atomic, whatever other processes do.
+        descriptor = _open(os.path.join(_FOLDER, "records"), os.O_WRONLY | os.O_APPEND)
+    except OSError:
+        return
+    _write(descriptor, line.encode())
+    _close(descriptor)

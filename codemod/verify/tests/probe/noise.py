@@ -5,24 +5,46 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from .values import Operands
+
 # By the bits of a float: the largest difference that counts as rounding, relative and near zero.
 _NOISE = {16: (1e-2, 1e-3), 32: (1e-4, 1e-5), 64: (1e-6, 1e-12)}
+# How much better than needed values must agree, to agree on any machine.
+_MARGIN = 1000
+# Those of `assert_allclose`.
+_DEFAULTS = {"rtol": 1e-7, "atol": 0}
+
+
+def has_wide_margin(np: Any, operands: Operands, options: dict[str, Any]) -> bool:
+    """Whether the values would pass with these tolerances on any machine."""
+    actual, desired = operands.arrays
+    if "whole" in operands.dtype_names:
+        return bool((actual == desired).all())
+    if "float64" not in operands.dtype_names:
+        return False
+    rtol, atol = (options.get(name, default) for name, default in _DEFAULTS.items())
+    with np.errstate(all="ignore"):
+        size = np.abs(desired * 1.0)
+        is_finite = np.isfinite(size)
+        # Another machine rounds in another way, so near zero no relative tolerance is enough.
+        rounding = np.finfo(float).eps * np.max(size, initial=1, where=is_finite)
+        noise = np.maximum(np.abs(actual * 1.0 - desired), rounding)
+        return bool(((_MARGIN * noise <= atol + rtol * size) | ~is_finite).all())
 
 
 def measure_noise(
-    np: Any, operands: list[Any], arrays: Any, tolerances: dict[str, Any]
+    np: Any, operands: Operands, tolerances: dict[str, Any]
 ) -> dict[str, float] | None:
     """The differences and the tolerances that they need, if all of them are rounding."""
+    arrays = operands.arrays
     if arrays[0].shape != arrays[1].shape and arrays[0].ndim and arrays[1].ndim:
         return None
-    bits = min(64, *(np.finfo(array.dtype).bits for array in arrays if array.dtype.kind in "fc"))
-    is_short = any("bfloat16" in str(getattr(value, "dtype", "")) for value in operands)
-    most_relative, most_absolute = _NOISE[16 if is_short else bits]
+    most_relative, most_absolute = _NOISE[min(operands.float_bits, 64)]
     actual, desired = (array.astype(complex).ravel() for array in np.broadcast_arrays(*arrays))
     scale = np.abs(desired[np.isfinite(desired)]).max(initial=0) or 1
-    same = (actual == desired) | (
-        np.isnan(actual) & np.isnan(desired) & bool(tolerances.get("equal_nan"))
-    )
+    same = actual == desired
+    if tolerances.get("equal_nan"):
+        same |= np.isnan(actual) & np.isnan(desired)
     actual, desired = actual[~same], desired[~same]
     difference, size = np.abs(actual - desired), np.abs(desired)
     relative = difference / size
@@ -40,11 +62,11 @@ def measure_noise(
     return {
         "absolute": float(difference.max()),
         "relative": float(relative.max()),
-        "rtol": _rounded_up(relative[by_ratio].max(initial=0)),
-        "atol": _rounded_up(difference[near_zero].max(initial=0)),
+        "rtol": rounded_up(relative[by_ratio].max(initial=0)),
+        "atol": rounded_up(difference[near_zero].max(initial=0)),
     }
 
 
-def _rounded_up(needed: float) -> float:
+def rounded_up(needed: float) -> float:
     # The margin covers the rounding of the comparison itself.
     return 10.0 ** math.ceil(math.log10(needed * 1.001)) if needed else 0

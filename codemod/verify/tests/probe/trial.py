@@ -1,4 +1,4 @@
-"""Try each candidate on the values of one call, and on disturbed copies."""
+"""Try each candidate on the values of one call."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ from itertools import combinations
 from textwrap import shorten
 from typing import Any
 
+from .disturbances import disturbed_copies, first_masked, is_plain, unit_of
 from .expectation import is_meant
-from .noise import measure_noise
-from .values import as_array, disturbed_copies, first_masked, is_tensor, misreading, unit_of
+from .noise import has_wide_margin, measure_noise
+from .values import Operands
+from .weakness import measure_weakness
 
+# The candidates and types of value that have met the disturbances already.
 _disturbed: set[object] = set()
 
 
@@ -23,6 +26,8 @@ def function_named(name: str) -> Any:
 
 
 class Trial:
+    """`site` is a `ValuesQuestion`. `old` is the old verdict, or None if the comparison raised."""
+
     def __init__(
         self,
         np: Any,
@@ -31,116 +36,153 @@ class Trial:
         names: dict[str, Any],
         old: bool | None,
     ) -> None:
-        self._np, self._site, self._names, self._old = np, site, names, old
-        self._operands = [values[name] for name in sorted(filter(str.isdigit, values), key=int)]
+        self._np = np
+        self._site = site
+        self._names = names
+        self._old = old
+        positions = sorted(filter(str.isdigit, values), key=int)
+        self._operands = Operands(np, [values[name] for name in positions], site["array_classes"])
         self._given = {name: value for name, value in values.items() if not name.isdigit()}
-        self._arrays = [as_array(np, value) for value in self._operands]
 
     def observe(self) -> dict[str, Any]:
-        kinds = {array.dtype.kind for array in self._arrays}
-        is_float = bool(kinds & set("fc")) and kinds <= set("fciub")
-        shown = {"": True, "floats": is_float, "torch": all(map(is_tensor, self._operands))}
-        trials = {}
-        for function, codes, needs, optional, tolerant in self._site["candidates"]:
-            if shown[needs]:
-                options = {name: eval(code, self._names) for name, code in codes.items()}
-                trials[needs] = self._try(
-                    function, {**options, **self._given}, optional, tolerant if is_float else ""
-                )
-        return {"failed": not self._old, "trials": trials}
+        """The record of the call. A candidate that does not suit the values has no trial."""
+        operands, site = self._operands, self._site
+        trials = [self._try(each) if self._suits(each) else None for each in site["candidates"]]
+        record: dict[str, Any] = {"failed": not self._old, "trials": trials}
+        if any(candidate["risks"] for candidate in site["candidates"]):
+            record["risks"] = operands.risks(site["kind"])
+        if site["seeks_weakness"] and self._old:
+            record["weakness"] = measure_weakness(self._np, operands, self._old_passes)
+        return record
 
-    def _try(
-        self, function: str, options: dict[str, Any], optional: list[str], tolerant: str
-    ) -> dict[str, Any]:
-        name, is_numpys = function.rpartition(".")[2], function.startswith("numpy.")
-        if is_numpys and (blind := misreading(self._np, self._operands, self._arrays)):
-            return {"blind": blind}
-        failure = _failure(function, self._operands, options)
-        if self._old is None or self._old == (failure is not None):
-            trial: dict[str, Any] = {"objection": self._objection(name, failure)}
-        else:
-            trial = {"blind": self._missed(function, options)} if self._old else {}
-        if self._old:
-            subsets = (s for n in range(len(optional)) for s in combinations(optional, n + 1))
-            rests = ((s, {k: v for k, v in options.items() if k not in s}) for s in subsets)
-            trial["unneeded"] = [
-                s for s, rest in rests if not _failure(function, self._operands, rest)
-            ]
-        elif self._old is False and tolerant and len(self._arrays) == 2:
-            with self._np.errstate(all="ignore"):
-                noise = measure_noise(self._np, self._operands, self._arrays, options)
-            fitted = {k: v for k, v in (noise or {}).items() if k in ("rtol", "atol") and v}
-            if noise and not _failure(tolerant, self._operands, {**options, **fitted}):
-                trial["noise"] = None if is_meant(sys._getframe()) else noise
+    def _suits(self, candidate: dict[str, Any]) -> bool:
+        operands, library = self._operands, candidate["library"]
+        if candidate["needs"] not in operands.dtype_names:
+            return False
+        if library in operands.classes:
+            return self._site["raises"] or set(operands.libraries) == {library}
+        # A rewrite stays in the library of its operands.
+        return not (self._site["values_tell_library"] and any(operands.libraries))
+
+    def _try(self, candidate: dict[str, Any]) -> dict[str, Any]:
+        function, operands = candidate["function"], self._operands
+        if function.startswith("numpy.") and (misreading := operands.misreading()):
+            return {"blind": misreading}
+        options = {}
+        for name, code in candidate["options"].items():
+            options[name] = eval(code, self._names, self._given)
+        failure = _failure(function, operands.values, options)
+        trial: dict[str, Any] = {}
+        if self._old is None or self._old != (failure is None):
+            trial["objection"] = self._objection(function.rpartition(".")[2], failure)
+            if failure and not isinstance(failure, AssertionError):
+                trial["error"] = described(failure)
+        elif self._old:
+            trial["blind"] = self._missed(function, options)
+            trial["unneeded"] = self._unneeded(candidate, options)
+        if self._old is False and candidate["takes_tolerances"]:
+            trial["noise"] = self._noise(function, options)
         return trial
 
-    def _old_passes(self, operands: list[Any]) -> bool:
+    def _unneeded(self, candidate: dict[str, Any], options: dict[str, Any]) -> list[Any]:
+        """Each set of optional options without which the call passes as well."""
+        function, optional = candidate["function"], candidate["optional"]
+        found = []
+        for count in range(1, len(optional) + 1):
+            for names in combinations(optional, count):
+                rest = {name: value for name, value in options.items() if name not in names}
+                needs_margin = {"rtol", "atol"} >= set(names) and not self._site["is_concise"]
+                if needs_margin:
+                    is_unneeded = has_wide_margin(self._np, self._operands, rest)
+                else:
+                    is_unneeded = not _failure(function, self._operands.values, rest)
+                if is_unneeded:
+                    found.append(names)
+        return found
+
+    def _noise(self, function: str, options: dict[str, Any]) -> dict[str, float] | None:
+        operands = self._operands
+        if "floats" not in operands.dtype_names or len(operands.values) != 2:
+            return None
+        with self._np.errstate(all="ignore"):
+            noise = measure_noise(self._np, operands, options)
+        if noise is None or is_meant(sys._getframe()):
+            return None
+        fitted = {name: noise[name] for name in ("rtol", "atol") if noise[name]}
+        return None if _failure(function, operands.values, {**options, **fitted}) else noise
+
+    def _old_passes(self, values: list[Any]) -> bool:
         old = function_named(self._site["old"])
+        if self._site["raises"]:
+            return not _failure(self._site["old"], values, self._given)
         if self._site["kind"] == "BOUND":
-            result = old(abs(operands[0] - operands[1]), self._given["atol"])
+            result = old(abs(values[0] - values[1]), self._given["atol"])
         else:
-            result = old(*operands, **self._given)
+            result = old(*values, **self._given)
         # A DataFrame takes a second all().
         for _ in range(2):
-            result = result.all() if hasattr(result, "all") else result
+            if hasattr(result, "all"):
+                result = result.all()
         return bool(result)
 
     def _missed(self, function: str, options: dict[str, Any]) -> str | None:
         """A change to the values that the old comparison catches, and the new one does not."""
-        np, operands = self._np, self._operands
-        plain = (np.ndarray, list, tuple, bool, int, float, complex, str, bytes)
-        inner = [v[0] if isinstance(v, (list, tuple)) and v else v for v in operands]
+        np, values = self._np, self._operands.values
+        inner = [each[0] if isinstance(each, (list, tuple)) and each else each for each in values]
+        if all(is_plain(np, value) or self._operands.library_of(value) for value in inner):
+            return None
         masked = [position for value in inner for position in first_masked(np, value)]
-        key = (id(self._site), function, *map(type, inner), bool(masked))
-        is_plain = all(type(v) in plain or isinstance(v, np.generic) or is_tensor(v) for v in inner)
-        if is_plain or key in _disturbed:
+        key = (id(self._site), function, *options, *map(type, inner), bool(masked))
+        if key in _disturbed:
             return None
         _disturbed.add(key)
-        for side, value in enumerate(operands[:2]):
-            for change, may_raise, disturbed in disturbed_copies(np, value, masked):
-                others = [*operands[:side], disturbed, *operands[side + 1 :]]
+        for side, value in enumerate(values[:2]):
+            for change, is_caught_by_raising, disturbed in disturbed_copies(np, value, masked):
+                others = [*values[:side], disturbed, *values[side + 1 :]]
                 try:
                     is_caught = not self._old_passes(others)
                 except Exception:
-                    is_caught = may_raise
+                    is_caught = is_caught_by_raising
                 if is_caught and not _failure(function, others, options):
                     return f"{change} fails now, and would pass"
         return None
 
-    def _objection(self, target: str, failure: Exception | None) -> str:
-        np, (first, second) = self._np, (self._arrays * 2)[:2]
-        shapes = f"shapes {first.shape} and {second.shape}"
+    def _objection(self, name: str, failure: Exception | None) -> str:
+        first, last = self._operands.arrays[0], self._operands.arrays[:2][-1]
+        shapes = f"shapes {first.shape} and {last.shape}"
         if self._old is None:
             new = "fails in another way" if failure else "passes"
-            return f"the old comparison raises on {shapes}, and {target} {new}"
+            return f"the old comparison raises on {shapes}, and {name} {new}"
         if failure is None:
-            if any(first_masked(np, value) for value in self._operands):
-                return f"masked arrays that fail now would pass {target}"
-            if any(unit_of(value) is not None for value in self._operands):
-                return f"values with units that fail now would pass {target}"
-            if first.dtype.kind in "fcmM" and np.isnan(first).any():
-                return f"NaN against NaN fails now, and would pass {target}"
-            if first.shape != second.shape and self._site["kind"] == "ARRAY_EQUAL":
-                return f"{shapes} fail now, and would pass {target}"
-            if self._site["kind"] in ("EQUAL", "BOUND") and first.dtype.kind in "fc":
-                return f"a difference that fails now is within the tolerance of {target}"
-            return f"values that fail now would pass {target}"
-        if any("sparse" in type(value).__module__ for value in self._operands):
-            return f"{target} cannot take a sparse matrix"
+            return f"{self._why_it_passes(shapes)} fail now, and would pass {name}"
+        if any("sparse" in type(value).__module__ for value in self._operands.values):
+            return f"{name} cannot take a sparse matrix"
         if not isinstance(failure, AssertionError):
-            return f"{target} raises {described(failure)}"
-        if first.shape != second.shape and (
-            (first.ndim and second.ndim) or is_tensor(self._operands[0])
-        ):
+            return f"{name} cannot take these values"
+        broadcasts = (first.ndim and last.ndim) or any(self._operands.libraries)
+        if first.shape != last.shape and broadcasts:
             return f"{shapes} only matched by broadcasting"
-        if first.dtype != second.dtype:
-            return f"{first.dtype} against {second.dtype} passes now, and would fail {target}"
-        return f"values that pass now would fail {target}"
+        if first.dtype != last.dtype:
+            return f"{first.dtype} against {last.dtype} passes now, and would fail {name}"
+        return f"values that pass now would fail {name}"
+
+    def _why_it_passes(self, shapes: str) -> str:
+        np, operands = self._np, self._operands
+        first, last = operands.arrays[0], operands.arrays[:2][-1]
+        if any(first_masked(np, value) for value in operands.values):
+            return "masked arrays"
+        if any(unit_of(value) is not None for value in operands.values):
+            return "values with units"
+        if first.dtype.kind in "fcmM" and np.isnan(first).any():
+            return "values with NaN against NaN"
+        if first.shape != last.shape and self._site["kind"] == "ARRAY_EQUAL":
+            return shapes
+        return "these values"
 
 
-def _failure(function: str, operands: list[Any], options: dict[str, Any]) -> Exception | None:
+def _failure(function: str, values: list[Any], options: dict[str, Any]) -> Exception | None:
     try:
-        function_named(function)(*operands, **options)
+        function_named(function)(*values, **options)
     except Exception as error:
         # Its traceback would keep the values alive.
         return error.with_traceback(None)

@@ -1,90 +1,104 @@
-"""Looking at the values of any library, and disturbing copies of them."""
+"""The operands of one call, whichever library made them."""
 
 from __future__ import annotations
 
 import sys
-from functools import partial
-from typing import Any, Iterator
+from typing import Any
 
 
-def is_tensor(value: Any) -> bool:
-    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+class Operands:
+    def __init__(self, np: Any, values: list[Any], array_classes: list[dict[str, Any]]) -> None:
+        self._np = np
+        self.values = values
+        # Of the libraries whose assertions take only their own arrays.
+        self.classes = {row["library"]: row for row in array_classes}
+        self.libraries = [self.library_of(value) for value in values]
+        # As NumPy sees them. What it cannot read is an array of None.
+        self.arrays = [self._as_array(value) for value in values]
+        self.dtype_names = self._dtype_names()
+
+    def library_of(self, value: Any) -> str:
+        for library, row in self.classes.items():
+            module, _, name = row["name"].rpartition(".")
+            # A library that the tests have not loaded has made no value.
+            if isinstance(value, getattr(sys.modules.get(module), name, ())):
+                return str(library)
+        return ""
+
+    def _as_array(self, value: Any) -> Any:
+        try:
+            if library := self.library_of(value):
+                for method in self.classes[library]["to_numpy"]:
+                    value = getattr(value, method)()
+                if _is_bfloat16(value):
+                    value = value.float()
+            return self._np.asarray(None if _is_sparse_tensor(value) else value)
+        except Exception:
+            return self._np.asarray(None)
+
+    @property
+    def float_bits(self) -> int:
+        """Those of the least precise float; 0 if there is none."""
+        if any(map(_is_bfloat16, self.values)):
+            return 16
+        floats = [array.dtype for array in self.arrays if array.dtype.kind in "fc"]
+        return int(min((self._np.finfo(dtype).bits for dtype in floats), default=0))
+
+    def _dtype_names(self) -> set[str]:
+        """What a candidate may need: "", "whole", or "floats" and a name such as "float32"."""
+        kinds = {array.dtype.kind for array in self.arrays}
+        if kinds <= set("iub"):
+            return {"", "whole"}
+        if kinds <= set("fciub"):
+            return {"", "floats", f"float{min(self.float_bits, 64)}"}
+        return {""}
+
+    def misreading(self) -> str | None:
+        """Whether NumPy sees other numbers than a value holds, as with Paddle's bfloat16."""
+        np = self._np
+        for value, array in zip(self.values, self.arrays):
+            if _is_sparse_tensor(value):
+                return "NumPy cannot convert a sparse tensor"
+            is_foreign = hasattr(value, "astype") and not isinstance(
+                value, (np.ndarray, np.generic)
+            )
+            if not is_foreign or array.dtype.kind != "u":
+                continue
+            if (np.asarray(value.astype("float64")) != array).any():
+                dtype = str(value.dtype).rpartition(".")[2].lower()
+                return f"NumPy compares the raw bits of {dtype} values"
+        return None
+
+    def risks(self, kind: str) -> list[str]:
+        """The names of the risks that such values do not rule out. See `libraries.Risk`."""
+        found = []
+        if all(array.dtype.kind in "fcmM" for array in self.arrays):
+            found.append("NAN")
+        if any(map(self._could_be_scalar, self.arrays)):
+            found.append("SCALAR")
+            if not any(hasattr(value, "shape") for value in self.values):
+                found.append("SEQUENCE")
+        # At `==`, rounding shows in the verdict itself.
+        has_short_bound = kind == "LESS" and 0 < self.float_bits < 64
+        if has_short_bound or (kind == "BOUND" and "whole" in self.dtype_names):
+            found.append("ROUNDING")
+        return found
+
+    def _could_be_scalar(self, array: Any) -> bool:
+        """Whether one scalar would match all its elements."""
+        try:
+            return array.size == 0 or bool((array == array.flat[0]).all())
+        except Exception:
+            return True
+
+
+def _is_bfloat16(value: Any) -> bool:
+    # Printing one of NumPy's own dtypes is slow.
+    dtype = getattr(value, "dtype", "")
+    return getattr(dtype, "kind", "V") == "V" and "bfloat16" in str(dtype)
 
 
 def _is_sparse_tensor(value: Any) -> bool:
     """Converting one of Paddle's crashes the process."""
     method = getattr(value, "is_sparse", None) if hasattr(type(value), "is_sparse") else None
     return callable(method) and bool(method())
-
-
-def as_array(np: Any, value: Any) -> Any:
-    try:
-        if is_tensor(value):
-            value = value.detach().cpu()
-            value = value.float() if "bfloat16" in str(value.dtype) else value
-        return np.asarray(None if _is_sparse_tensor(value) else value)
-    except Exception:
-        return np.asarray(None)
-
-
-def misreading(np: Any, operands: list[Any], arrays: list[Any]) -> str | None:
-    """Whether NumPy sees other numbers than a value holds, as with Paddle's bfloat16."""
-    for value, array in zip(operands, arrays):
-        if _is_sparse_tensor(value):
-            return "NumPy cannot convert a sparse tensor"
-        is_foreign = hasattr(value, "astype") and not isinstance(value, (np.ndarray, np.generic))
-        if (
-            array.dtype.kind == "u"
-            and is_foreign
-            and (np.asarray(value.astype("float64")) != array).any()
-        ):
-            dtype = str(value.dtype).rpartition(".")[2].lower()
-            return f"NumPy compares the raw bits of {dtype} values"
-    return None
-
-
-def unit_of(value: Any) -> Any:
-    unit = getattr(value, "unit", None)
-    return getattr(value, "units", None) if unit is None else unit
-
-
-def first_masked(np: Any, value: Any) -> list[int]:
-    """Unlike `np.ma.is_masked`, this takes records, whose mask has fields."""
-    mask = np.asarray(np.ma.getmask(value))
-    return [int(position) for position in np.flatnonzero(mask != np.zeros_like(mask))[:1]]
-
-
-def disturbed_copies(np: Any, value: Any, masked: list[int]) -> Iterator[tuple[str, bool, Any]]:
-    """Disturbed copies: what changed, whether raising counts as catching it, and the copy."""
-    if isinstance(value, (list, tuple)) and value:
-        for change, may_raise, first in disturbed_copies(np, value[0], masked):
-            yield change, may_raise, [first, *value[1:]]
-        return
-
-    def changed(position: int, step: Any) -> Any:
-        at = np.zeros(getattr(value, "shape", ()))
-        at.flat[position] = 1
-        return step(value, at)
-
-    def overwritten(position: int) -> Any:
-        """Arithmetic reaches neither under a mask nor into text and records."""
-        copy = value.copy()
-        data = np.ndarray.view(copy, np.ndarray)
-        zero, one = np.zeros((), data.dtype)[()], np.ones((), data.dtype)[()]
-        data.flat[position] = one if data.flat[position] == zero else zero
-        return copy
-
-    attempts: list[tuple[str, bool, Any]] = [
-        ("a value in other units", True, lambda: value * unit_of(value))
-    ]
-    for position in (0, -1, *masked):
-        change = "a change where arrays are masked" if position in masked else "a changed element"
-        for step in (lambda v, at: v + at, lambda v, at: v * (1 + at)):
-            attempts.append((change, False, partial(changed, position, step)))
-        if isinstance(value, np.ndarray):
-            attempts.append((change, False, partial(overwritten, position)))
-    for change, may_raise, attempt in attempts:
-        try:
-            yield change, may_raise, attempt()
-        except Exception:
-            continue

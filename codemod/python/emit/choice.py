@@ -1,0 +1,98 @@
+"""The three levels of trust: which of the possible calls is written.
+
+a plain run    the first call with no open risk; else the site waits
+--verify       the shortest call whose risks the real values rule out
+--concise      the first call as it is, with a note for each open risk
+"""
+
+from collections.abc import Sequence
+
+from codemod.core import Kind, Leave, Reason
+from codemod.core.questions import ValuesAnswer
+from codemod.python.emit.new_calls import NewCall, rejecting_nan, rejecting_scalars, same_check
+from codemod.python.emit.questions import candidate
+from codemod.python.facts.sites import Facts
+from codemod.python.libraries import LIBRARIES, Risk
+
+FITTED_NOTE = "the tolerance was fitted to the rounding noise of this run"
+STRICTER_NOTE = "an old default that the values did not need is gone, so the test is stricter"
+
+# What a call with this risk lets pass.
+_WOULD_PASS = {
+    Risk.NAN: "NaN against NaN",
+    Risk.SCALAR: "a scalar against an array of that value, or against an empty one",
+    Risk.SEQUENCE: "a number against a list of that number, or against an empty one",
+    Risk.ROUNDING: "numbers that only one of the two comparisons rounds first",
+    Risk.INFINITY: "equal infinities",
+    Risk.EMPTY: "empty arrays",
+}
+_ADVICE = "let --verify look at the values, or accept that with --concise"
+WAITING = {
+    risk: Reason(
+        f"the source does not rule out {values}, where the verdict may change", _ADVICE, True
+    )
+    for risk, values in _WOULD_PASS.items()
+}
+
+
+def unverified(facts: Facts, calls: Sequence[NewCall]) -> NewCall:
+    if facts.settings.concise:
+        return _concise(facts, calls[0])
+    guarded = [rejecting_nan(call) for call in calls]
+    for call in guarded:
+        if not call.risks:
+            return call
+    first_risk, *_ = guarded[-1].risks
+    raise Leave(WAITING[first_risk])
+
+
+def _concise(facts: Facts, call: NewCall) -> NewCall:
+    # A bound must still fail on NaN: people write it for that.
+    if facts.kind is Kind.BOUND:
+        call = rejecting_nan(call)
+    notes = [f"the verdict may change on {_WOULD_PASS[risk]}" for risk in call.risks]
+    return call._replace(risks=Risk.NONE, notes=(*call.notes, *notes))
+
+
+def to_verify(facts: Facts, calls: Sequence[NewCall]) -> list[NewCall]:
+    """The calls to try on the values, shortest first."""
+    calls = [*calls, *_for_other_libraries(facts)]
+    if facts.settings.concise:
+        return [_concise(facts, call) for call in calls]
+    variants = []
+    for call in calls:
+        with_nan_guard = rejecting_nan(call)
+        for variant in (call, with_nan_guard, *map(rejecting_scalars, (call, with_nan_guard))):
+            if variant not in variants:
+                variants.append(_with_bounds_assumed(variant))
+    return variants
+
+
+def _with_bounds_assumed(call: NewCall) -> NewCall:
+    """No option rejects these, and no run can rule them out for the future."""
+    assumed = call.risks & (Risk.INFINITY | Risk.EMPTY)
+    notes = [f"the verdict may change on {_WOULD_PASS[risk]}" for risk in assumed]
+    return call._replace(risks=call.risks & ~assumed, notes=(*call.notes, *notes))
+
+
+def _for_other_libraries(facts: Facts) -> list[NewCall]:
+    """The operands of `(a == b).all()` may yet turn out to be tensors."""
+    is_wanted = facts.kind is Kind.BOUND or facts.settings.converts_tensors
+    if not facts.comparison.operands_tell_library or facts.library.array_class or not is_wanted:
+        return []
+    calls = []
+    for library in LIBRARIES.values():
+        if library.array_class and facts.kind in library.replacements:
+            calls.append(same_check(facts, library))
+    return calls
+
+
+def verified(facts: Facts, calls: Sequence[NewCall], answer: ValuesAnswer) -> NewCall:
+    """The call that the tests chose, with what they showed of its options."""
+    call = next(call for call in calls if candidate(facts, call) == answer.candidate)
+    if answer.fitted:
+        return call.with_options(answer.fitted)._replace(notes=(FITTED_NOTE,))
+    if answer.unneeded:
+        call = call.without_options(*answer.unneeded)
+        return call._replace(notes=(*call.notes, STRICTER_NOTE))
+    return call

@@ -1,0 +1,103 @@
+"""The calls that could replace a comparison, before one of them is chosen."""
+
+import ast
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from codemod.core import Kind
+from codemod.core.questions import FLOATS
+from codemod.python.facts.literals import literal_numbers
+from codemod.python.facts.risks import open_risks
+from codemod.python.facts.sites import Facts
+from codemod.python.facts.values import Elements
+from codemod.python.libraries import Library, Replacement, Risk
+
+
+class Computed(NamedTuple):
+    """New code around an option of the old statement."""
+
+    before: str
+    option: ast.expr
+    after: str
+
+
+# An expression of the old statement, or new code.
+Option = ast.expr | str | Computed
+
+
+class NewCall(NamedTuple):
+    library: Library
+    replacement: Replacement
+    options: Mapping[str, Option] = {}
+    # Those that neither the source nor an option rules out.
+    risks: Risk = Risk.NONE
+    notes: tuple[str, ...] = ()
+    # What --verify must find in every call. See `Candidate.needs`.
+    needs: str = ""
+    # The options without which it is only stricter.
+    optional: tuple[str, ...] = ()
+
+    def with_options(self, options: Mapping[str, Option]) -> "NewCall":
+        return self._replace(options={**self.options, **options})
+
+    def without_options(self, *names: str) -> "NewCall":
+        kept = {name: option for name, option in self.options.items() if name not in names}
+        return self._replace(options=kept)
+
+
+def bare_call(facts: Facts, kind: Kind, library: Library | None = None) -> NewCall:
+    """The library's assertion for a kind of comparison, with no option."""
+    library = library or facts.library
+    replacement = library.replacements[kind]
+    return NewCall(library, replacement, risks=open_risks(facts) & replacement.risks)
+
+
+def same_check(facts: Facts, library: Library | None = None) -> NewCall:
+    """With the old call's options, and those of its defaults that can matter."""
+    call = bare_call(facts, facts.kind, library)
+    call = call.with_options(call.replacement.defaults)._replace(optional=call.replacement.optional)
+    if facts.kind is not Kind.DECLARED:
+        desired = literal_numbers(facts.comparison.operands[1])
+        if "rtol" in call.replacement.optional and desired is not None and not any(desired):
+            call = call.without_options("rtol")
+        if have_one_dtype(facts):
+            call = call.without_options("check_dtype")
+    return call.with_options(facts.comparison.options)
+
+
+def have_one_dtype(facts: Facts) -> bool:
+    first, second = facts.values
+    return bool(first.dtype) and first.dtype == second.dtype
+
+
+def exact_calls(facts: Facts) -> list[NewCall]:
+    """`assert_array_equal` cannot make NaN fail. For floats, `assert_allclose(rtol=0)` can."""
+    calls = [bare_call(facts, Kind.ARRAY_EQUAL)]
+    if Kind.CLOSE in facts.library.replacements and (
+        facts.settings.ask_tests or _shows_floats(facts)
+    ):
+        without_tolerance = bare_call(facts, Kind.CLOSE).with_options({"rtol": "0"})
+        calls.append(without_tolerance._replace(needs=FLOATS))
+    return calls
+
+
+def _shows_floats(facts: Facts) -> bool:
+    if any(Elements.OBJECTS in value.elements for value in facts.values):
+        return False
+    return any(value.holds_floats for value in facts.values)
+
+
+def rejecting_nan(call: NewCall) -> NewCall:
+    """With `equal_nan=False`, if that closes a risk."""
+    return _guarded(call, Risk.NAN, call.replacement.rejects_nan_with)
+
+
+def rejecting_scalars(call: NewCall) -> NewCall:
+    """With `strict=True`, if that closes a risk."""
+    return _guarded(call, Risk.SCALAR | Risk.SEQUENCE, call.replacement.rejects_scalars_with)
+
+
+def _guarded(call: NewCall, risks: Risk, options: Mapping[str, str]) -> NewCall:
+    if not options or not call.risks & risks:
+        return call
+    return call.with_options(options)._replace(risks=call.risks & ~risks)

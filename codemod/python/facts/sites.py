@@ -1,0 +1,115 @@
+"""All that the source shows of one site. It is worked out once, and later steps read it."""
+
+import ast
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from codemod.core import Kind, Settings, names
+from codemod.python.facts.array_types import UNKNOWN_TYPE
+from codemod.python.facts.literals import is_literal, literal_numbers
+from codemod.python.facts.values import Value
+from codemod.python.facts.walk import value_of
+from codemod.python.libraries import LIBRARIES, NUMPY, Library, by_precedence
+from codemod.python.syntax.caching import per_file
+from codemod.python.syntax.comparisons import Comparison
+from codemod.python.syntax.sites import Site
+
+_SYMMETRIC = (Kind.EQUAL, Kind.ARRAY_EQUAL, Kind.BOUND, Kind.ALMOST_EQUAL)
+
+
+@dataclass
+class Facts:
+    site: Site
+    comparison: Comparison
+    # Whose arrays are compared.
+    library: Library
+
+    @property
+    def kind(self) -> Kind:
+        return self.comparison.kind
+
+    @property
+    def settings(self) -> Settings:
+        return self.site.file.context.settings
+
+    @cached_property
+    def values(self) -> list[Value]:
+        """Those of the operands."""
+        return [value_of(self.site, operand) for operand in self.comparison.operands]
+
+    @cached_property
+    def types(self) -> frozenset[str]:
+        """All that either operand may be."""
+        return frozenset[str]().union(*(value.types for value in self.values))
+
+    def is_for(self, rule: str, *kinds: Kind) -> bool:
+        """Whether it is of one of these kinds, and its library names this rule, or "" for none."""
+        return self.library.rule == rule and self.kind in kinds
+
+
+@per_file
+def comparison_at(site: Site) -> Facts | None:
+    """Of `assert np.allclose(a, b)` and the like."""
+    return _facts(site, site.comparison)
+
+
+@per_file
+def bound_at(site: Site) -> Facts | None:
+    """Of `assert abs(a - b).max() < tol` and the like."""
+    return _facts(site, site.bound)
+
+
+@per_file
+def check_at(site: Site) -> Facts | None:
+    """Of `np.testing.assert_allclose(a, b)` and the like."""
+    return _facts(site, site.check)
+
+
+def _facts(site: Site, comparison: Comparison | None) -> Facts | None:
+    if comparison is None:
+        return None
+    facts = Facts(site, _with_literal_second(comparison), comparison.library or NUMPY)
+    if comparison.is_method and not _may_be_its_method(facts):
+        return None
+    if comparison.operands_tell_library:
+        facts.library = _library_of_operands(facts)
+    return facts
+
+
+def _with_literal_second(comparison: Comparison) -> Comparison:
+    """A failure calls the first operand ACTUAL, and the second DESIRED."""
+    if len(comparison.operands) != 2 or comparison.is_method:
+        return comparison
+    rtol = comparison.options.get("rtol")
+    has_no_rtol = rtol is not None and literal_numbers(rtol) == [0]
+    first, second = comparison.operands
+    is_symmetric = comparison.kind in _SYMMETRIC or has_no_rtol
+    if is_symmetric and is_literal(first) and not is_literal(second) and not _binds_name(second):
+        return replace(comparison, operands=(second, first))
+    return comparison
+
+
+def _binds_name(node: ast.expr) -> bool:
+    return any(isinstance(part, ast.NamedExpr) for part in ast.walk(node))
+
+
+def _may_be_its_method(facts: Facts) -> bool:
+    """Any class may have a method `equal`."""
+    if not facts.values:
+        return False
+    receiver, package = facts.values[0], facts.library.package
+    if package in receiver.types:
+        return True
+    return UNKNOWN_TYPE in receiver.types and facts.site.sees_any(names(package))
+
+
+def _library_of_operands(facts: Facts) -> Library:
+    """As the user's tests show it, or else the source."""
+    file = facts.site.file
+    answer = file.context.evidence.values.get(file.start(facts.comparison.node))
+    if answer and LIBRARIES[answer.candidate.library].array_class:
+        return LIBRARIES[answer.candidate.library]
+    for library in by_precedence():
+        if any(value.is_only(library.package) for value in facts.values):
+            return library
+    return facts.library

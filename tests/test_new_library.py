@@ -1,0 +1,91 @@
+"""A library is one row: this adds one to a copy of the package, and changes nothing else."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from conftest import ROOT
+
+ROW = """
+TINY = Library(
+    "tiny",
+    functions={"near": Function(Kind.CLOSE, ("a", "b", "atol"), returns_python_bool=True)},
+    operators={},
+    replacements=dict.fromkeys(
+        (Kind.CLOSE, Kind.EQUAL, Kind.ARRAY_EQUAL, Kind.LESS),
+        Replacement("tiny.assert_near", ("tiny",), risks=Risk.NONE, message_keyword="why"),
+    )
+    | {Kind.LESS: Replacement("tiny.assert_less", ("tiny",), risks=Risk.NONE)},
+    arrays_made_by=r"tiny\\.Array",
+    array_class="tiny.Array",
+    to_numpy=("unwrap",),
+)
+LIBRARIES = {library.module: library for library in (TINY, """
+TINY = """import numpy as np
+
+class Array:
+    def __init__(self, items): self._items = np.array(items)
+    def unwrap(self): return self._items
+    def __eq__(self, other): return self._items == other._items
+    def __lt__(self, other): return self._items < other._items
+    def __le__(self, other): return self._items <= other._items
+
+def near(a, b, atol=0): return bool((abs(a.unwrap() - b.unwrap()) <= atol).all())
+def assert_near(a, b, atol=0, why=""):
+    assert a.unwrap().shape == b.unwrap().shape and near(a, b, atol)
+def assert_less(a, b): assert (a < b).all()
+"""
+TESTS = """import tiny
+
+one, two = tiny.Array([1]), tiny.Array([2])
+unknown = eval("one")
+assert tiny.near(one, two, 1), "too far"
+assert (one == tiny.Array([1])).all()
+assert (one < two).all()
+assert (one <= one.__class__([1])).all()
+assert (unknown == eval("one")).all()
+assert tiny.near(one, eval("tiny.Array([1, 1])"))
+"""
+
+
+@pytest.fixture
+def run(project, tmp_path):
+    shutil.copytree(ROOT / "codemod", tmp_path / "copy/codemod")
+    table = tmp_path / "copy/codemod/python/libraries.py"
+    start = "LIBRARIES = {library.module: library for library in ("
+    table.write_text(table.read_text().replace(start, ROW))
+    project.write("tiny.py", TINY)
+    project.write("test_a.py", TESTS)
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "copy")}
+
+    def replacements(*flags):
+        done = project.spawn("run", "test_a.py", "--format", "json", *flags, env=environment)
+        return [finding["replacement"] for finding in json.loads(done.stdout)["findings"]]
+
+    return replacements
+
+
+PROVED_BY_SOURCE = [
+    'tiny.assert_near(one, two, atol=1, why="too far")',
+    "tiny.assert_near(one, tiny.Array([1]))",
+    "tiny.assert_less(one, two)",
+    None,
+]
+
+
+def test_plain_run(run):
+    assert run() == [*PROVED_BY_SOURCE, None, 'tiny.assert_near(one, eval("tiny.Array([1, 1])"))']
+
+
+def test_verified_run(run, project):
+    tests = shlex.join([sys.executable, "test_a.py"])
+    assert run("--verify", tests) == [
+        *PROVED_BY_SOURCE,
+        'tiny.assert_near(unknown, eval("one"))',
+        None,
+    ]
+    subprocess.run(tests, shell=True, cwd=project.root, check=True)
