@@ -112,7 +112,7 @@ REFUSED = [
         "shapes (1, 3) and (3,) only matched by broadcasting",
     ),
     ("assert (np.array([np.nan]) < np.nan).all()", "NaN against NaN"),
-    ("assert np.array_equal(np.ones(2), [1, 1])", "a scalar in place of an array"),
+    ("assert np.array_equal(eval('[1.0]'), [1])", "a scalar in place of an array"),
     ("assert np.array_equal(np.ma.array([7, 1], mask=[1, 0]), [7, 1])", "arrays are masked"),
     ("assert np.array_equal(np.ma.array(['a', 'b'], mask=[1, 0]), ['a', 'b'])", "are masked"),
     (
