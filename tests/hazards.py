@@ -10,6 +10,7 @@ PRELUDE = r"""
 #include <atomic>
 #include <cstdint>
 #include <future>
+#include <iomanip>
 #include <iostream>
 #include <map>
 #include <memory>
@@ -17,6 +18,7 @@ PRELUDE = r"""
 #include <string>
 #include <string_view>
 #include <vector>
+#include <unistd.h>
 #ifdef WITH_GLOG
 #include <glog/logging.h>
 #endif
@@ -37,6 +39,13 @@ struct Base {
 struct Derived : Base {
   int Id() const override { return 2; }
 };
+std::ostream& operator<<(std::ostream& out, const Base& b) { return out << b.Id(); }
+struct Pinned {
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  bool operator==(const Pinned&) const { return true; }
+};
+std::ostream& operator<<(std::ostream& out, const Pinned&) { return out; }
 template <class A, class B> int Arity() { return 2; }
 struct Limits {
   static const int kMax = 8;
@@ -61,6 +70,12 @@ struct Bag {
   void At(int i) const { CHECK_LT(i, rank()) << i << " of " << rank() << " in " << name(); }
   std::string name_ = "bag";
 };
+struct Holder {
+  explicit Holder(Bag* bag) : bag_(CHECK_NOTNULL(bag)) {}
+  Bag* bag_;
+};
+int* Counted() { return &++calls; }
+#define NO_DEVICE LOG(FATAL) << "This build has no device"
 bool ok = true;
 namespace cinn {
 namespace common {}
@@ -71,7 +86,7 @@ PASSES = None
 # The statements, and the text of Paddle's error if they fail.
 CASES = [
     ("std::vector<int> x(2); CHECK(x.size() == 2);", PASSES),
-    ("std::vector<int> x(3); CHECK_EQ(x.size(), 2U);", "size of x. Expected 2, but received 3."),
+    ("std::vector<int> x(3); CHECK_EQ(x.size(), 2U);", "size of x must be 2, but received 3."),
     ("std::vector<int> v(1); int i = 1; CHECK_EQ(size_t(i), v.size());", PASSES),
     (
         "std::vector<int> x(1); size_t k = 4; CHECK_LT(k, x.size());",
@@ -85,7 +100,7 @@ CASES = [
     ("std::unique_ptr<int> p; CHECK(p != nullptr);", "p is null."),
     ("std::unique_ptr<int> p, q; CHECK(p == q); CHECK(p == nullptr);", PASSES),
     ("std::atomic<int> hits{2}; CHECK(hits == 2);", PASSES),
-    ("std::atomic<int> hits{3}; CHECK(hits == 2) << hits;", "hits is not 2. 3."),
+    ("std::atomic<int> hits{3}; CHECK(hits == 2) << hits;", "hits is not 2"),
     ("Derived d; Base b; const Base& r = d; CHECK(r == b);", "r does not match b."),
     ('const char* s = "a"; CHECK_NE(Label().c_str(), s);', PASSES),
     ("int two = 2, flags = 6; CHECK(two); CHECK(flags & 4); CHECK(&two + calls);", PASSES),
@@ -98,17 +113,17 @@ CASES = [
     ("uint8_t* p = nullptr; uint8_t byte = 1; CHECK(p == &byte);", "p does not match &byte."),
     ("char* p = nullptr; CHECK_NOTNULL(p);", "p is null."),
     ('CHECK(calls == 1) << "The queue is 100% full, %s %d";', "The queue is 100% full, %s %d."),
-    ('std::string why = "50%d"; CHECK(calls) << why;', "50%d."),
-    ("int i = 3; CHECK_EQ(i % 2, 0);", "value of i % 2. Expected 0, but received 1."),
+    ('std::string why = "50%d"; CHECK(calls) << why;', "50%d"),
+    ("int i = 3; CHECK_EQ(i % 2, 0);", "i % 2 must be 0, but received 1."),
     ("int* slots[2] = {}; int i = 3; CHECK(slots[i % 2] != nullptr);", "slots[i % 2] is null."),
-    ("char c = 'x'; double d = 1e-9; CHECK(calls) << c << ' ' << d;", "x 1e-09."),
+    ("char c = 'x'; double d = 1e-9; CHECK(calls) << c << ' ' << d;", "c = x and d = 1e-09"),
     ('CHECK(calls) << "first" << std::endl << "second";', "first\nsecond."),
     (r'CHECK(calls) << "<" << "\x41" "1" << "\x42" << "2>";', "<A1B2>."),
     ('CHECK(calls) << R"(raw "text" 100%)";', 'raw "text" 100%.'),
-    ("Square square; const Shape& shape = square; CHECK(calls) << shape;", "4 sides."),
+    ("Square square; const Shape& shape = square; CHECK(calls) << shape;", "4 sides"),
     ("CHECK_EQ(count(), 1); CHECK_EQ(calls, 1) << count(); CHECK_EQ(calls, 1);", PASSES),
     ("CHECK_EQ(count(), 5);", "count():1 != 5:5"),
-    ("int i = 0; CHECK_EQ(i++, 5) << i;", ". 1."),
+    ("int i = 0; CHECK_EQ(i++, 5) << i;", "i = 1."),
     ("CHECK((Arity<int, char>() == 2)); CHECK((std::is_same<int, int>::value));", PASSES),
     ("if (calls) CHECK_EQ(calls, 9); else count(); CHECK_EQ(calls, 1);", PASSES),
     ('CHECK_EQ(std::string("a\\"b"), "c\\\\d");', 'a"b'),
@@ -121,7 +136,7 @@ CASES = [
     ("int a = 6; REQUIRE_TWO(a ^ 2);", PASSES),
     ("REQUIRE_TWO(calls % 7);", "Needs two of calls % 7."),
     ("int* slots[2] = {}; REQUIRE_SET(slots[calls % 2]);", "slots[calls % 2] is null."),
-    ("cinn::Hidden(2);", "Expected 1, but received 2."),
+    ("cinn::Hidden(2);", "n must be 1, but received 2."),
     ("Bag bag; CHECK(bag.contains(1));", PASSES),
     ("Bag().At(5);", "5 of 2 in bag."),
     ("int a, ok = 2; CHECK(ok);", PASSES),
@@ -130,6 +145,41 @@ CASES = [
     ("std::vector<int> v; CHECK(!v.empty() && v[0] > 0);", "v is empty, or v[0] is not positive."),
     ('uint8_t c = 0; CHECK(calls) << "The first byte is " << c << ", sadly";', "is 0, sadly."),
     ("if (calls) CHECK(false); else [&] { CHECK(calls); count(); }();", "calls is zero."),
+    ('std::string s = "abc"; CHECK_EQ(std::move(s), "abc"); CHECK_EQ(s.size(), 3U);', PASSES),
+    ("Derived d, e; const Base &r = d, &s = e; CHECK_EQ(r, s); Pinned p; CHECK_EQ(p, p);", PASSES),
+    ("Derived d; Base b; const Base& r = d; CHECK_EQ(r, b);", "does not match b (1)."),
+    ("char c = 'a'; CHECK_EQ(c, 'b');", "but received 'a'."),
+    ('double x = std::stod("nan"); CHECK_LE(x, 1.0);', "x must be at most 1, but received nan."),
+    ("int rc = count(); if (rc != 0) { LOG(FATAL); }", "The call to count failed with status 1."),
+    ("double x = 1.05; CHECK_NEAR(x, 1, 0.1); CHECK_NEAR(x - 1, 0, 0.1);", PASSES),
+    ('double x = std::stod("inf"), y = x; CHECK_NEAR(x, y, 0.1); CHECK_DOUBLE_EQ(x, y);', PASSES),
+    ("unsigned a = 4, b = 5; CHECK_NEAR(a, b, 2U);", PASSES),
+    ("double x = 0.8; CHECK_NEAR(x, 1, 0.1);", "x must be within 0.1 of 1, but received 0.8."),
+    ('double x = std::stod("nan"); CHECK_NEAR(x, 1, 0.1);', "but received nan."),
+    ("double x = 0.1 + 0.2; CHECK_DOUBLE_EQ(x, 0.3);", PASSES),
+    ("double x = 0.3 + 1e-14; CHECK_DOUBLE_EQ(x, 0.3);", "x must be 0.3, but received 0.3."),
+    ("const char *a = nullptr, *b = nullptr; CHECK_STREQ(a, b); CHECK_STRCASEEQ(a, b);", PASSES),
+    ('const char *a = nullptr, *b = "b"; CHECK_STRNE(a, b); CHECK_STRNE(a, "b");', PASSES),
+    ('char a[] = "Ab"; CHECK_STRCASEEQ(a, "aB"); CHECK_STRNE(a, Label().c_str());', PASSES),
+    ('const char* a = nullptr; CHECK_STREQ(a, "x");', "a ('(null)') does not match 'x'."),
+    ("const char *a = nullptr, *b = nullptr; CHECK_STRNE(a, b);", "must differ from b"),
+    ('const char* a = "X"; CHECK_STRCASENE(a, "x");', "a ('X') must differ from 'x'."),
+    ("PCHECK(count() == 1); CHECK_ERR(count()); CHECK_EQ(calls, 2);", PASSES),
+    ("PCHECK(close(-1) == 0);", "The call to close failed: Bad file descriptor"),
+    ('CHECK_ERR(close(-1)) << "Could not close the log";', "the log: Bad file descriptor"),
+    ('close(-1); PLOG(FATAL) << "Could not close the log";', "the log: Bad file descriptor"),
+    ("LOG_ASSERT(calls == 1);", "must be 1, but received 0."),
+    (
+        "CHECK(calls) << \"flags \" << std::hex << std::setfill('0') << std::setw(4) << 255 "
+        '<< std::dec << ", size " << 16 << ", rate " << std::setprecision(2) << 0.1234;',
+        "flags 00ff, size 16, rate 0.12",
+    ),
+    ("Bag bag, *p = &bag;\n    CHECK_NOTNULL(p)->At(1);", PASSES),
+    ("Bag* p = nullptr;\n    CHECK_NOTNULL(p)->At(1);", "p is null."),
+    ("int* p = CHECK_NOTNULL(Counted());\n    CHECK_EQ(*p, 1);", PASSES),
+    ('char* p = CHECK_NOTNULL(getenv("no such name"));', "returned a null pointer."),
+    ("Holder holder(nullptr);", "bag is null."),
+    ("NO_DEVICE;", "This build has no device."),
     (
         'std::string_view text("ab|beyond", 2); auto it = std::find(text.begin(), text.end(), 0); '
         "CHECK(it != text.end());",

@@ -63,12 +63,3 @@ def test_type_is_taken_only_where_it_is_settled(project, header, condition, expe
 def test_header_that_cannot_be_read_settles_nothing(project):
     project.write("lib/shelf.h/inside.txt", "")
     assert "static_cast<bool>" in form(project, "shelf.top")
-
-
-def test_each_file_with_death_tests_is_named(project):
-    project.write("a.cc", "void F(int n) { CHECK(n); }\n")
-    project.write("quiet_test.cc", "// EXPECT_DEATH(F(0));\n")
-    for name in ("b_test.cc", "c_test.cc"):
-        project.write(name, 'TEST(F, Dies) {\n  EXPECT_DEATH_IF_SUPPORTED(F(0), "");\n}\n')
-    account = project.run("run").stderr
-    assert [name in account for name in ("b_test", "c_test", "quiet_test")] == [True, True, False]

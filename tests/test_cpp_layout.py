@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 from conftest import CPP_SITE, ROOT, joined_literals, program
-from in_memory import examine, migrate
+from in_memory import migrate
 
 STYLE = "BasedOnStyle: Google\nBinPackArguments: false\nColumnLimit: 80\n"
 MESSAGES = (ROOT / "fixtures/enforce/messages.before.cc").read_text().partition("\nvoid Auth")[0]
@@ -97,35 +97,6 @@ def test_long_operands_and_messages_are_wrapped():
     assert max(map(len, new.splitlines())) <= 80
     assert condition in joined_literals(new)
     assert "word " * 39 + "word." in joined_literals(new)
-
-
-@pytest.mark.parametrize(
-    ("body", "word"),
-    [
-        ("try { CHECK(a); } catch (int) {} catch (...) {}", "catch"),
-        (
-            "\n#pragma omp parallel for\nfor (int i = 0; i < n; ++i) { if (i) { CHECK(a); } }",
-            "OpenMP",
-        ),
-        ("CHECK(a); using namespace cinn; common::Run();", "ambiguous"),
-        ('CHECK(a); EXPECT_DEATH(Run(), "");', "death tests"),
-    ],
-)
-def test_note_on_what_changes_around_the_site(body, word):
-    _, (finding,) = examine(f"void F() {{ {body} }}", "a.cc")
-    assert finding.edit
-    assert [word in note for note in finding.notes] == [True]
-
-
-def test_no_note_after_the_try_block():
-    _, (finding,) = examine("void F() { try { Run(); } catch (...) {} CHECK(a); }", "a.cc")
-    assert finding.notes == ()
-
-
-def test_own_check_is_warned_of_once(project):
-    for name in ("a.h", "b.h"):
-        project.write(name, "#define CHECK(x) Report(x)\n")
-    assert project.run("run").stderr.count("defines its own CHECK") == 1
 
 
 def test_formats_in_paddles_own_headers(project, paddle):

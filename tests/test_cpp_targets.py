@@ -1,11 +1,12 @@
 """The hazards again, built and run with torch's macros and with declared ones of either style."""
 
 import importlib.util
+import re
 import signal
 from pathlib import Path
 
 import pytest
-from hazards import AROUND_LEFT, CASES, LEFT, OLD, PASSES, PRELUDE, build, source
+from hazards import AROUND_LEFT, CASES, LEFT, PASSES, PRELUDE, build, source
 from libraries import installed
 
 # Bare `if`s, which take an `else` that was not meant for them.
@@ -44,6 +45,9 @@ PADDLES_OWN = {
     'a"b': "is not",
 }
 
+# What a target cannot take: a stream may change errno, and a macro may drop a manipulator.
+LEFT_FOR = {"stream": "PCHECK|PLOG|_ERR", "arguments": "std::hex", "no throw": "std::hex"}
+
 pytestmark = pytest.mark.xdist_group("targets")
 
 
@@ -63,9 +67,10 @@ def built(project, name, text, *flags):
 @pytest.mark.parametrize("name", TARGETS)
 def test_verdicts_and_texts(project, name):
     # Built without glog, so a check that was left would not compile.
-    run = built(project, name, OLD)
+    cases = [case for case in CASES if not re.search(LEFT_FOR.get(name, "(?!)"), case[0])]
+    run = built(project, name, source(code for code, _ in cases))
     wrong = []
-    for number, (code, text) in enumerate(CASES):
+    for number, (code, text) in enumerate(cases):
         done, words = run(number), PADDLES_OWN.get(text, text or "").removesuffix(".")
         if done.returncode != (0 if text is PASSES else 1) or words not in done.stderr:
             wrong.append((code, done.returncode, done.stderr.partition("\n")[0]))

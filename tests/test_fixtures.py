@@ -10,13 +10,18 @@ from importlib import import_module
 
 import libcst
 import pytest
-from conftest import ROOT, SITE, flags_for, refused_by_paddle
+from conftest import CPP_SITE, ROOT, SITE, flags_for, refused_by_paddle
 
 from codemod.core import Reason
 from codemod.rules import RULES
 
 CASES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
 MARK = re.compile(r"(?:#|//|/\*) (left|defect): (.*?)(?: \*/)?$")
+# For the reasons that take two files.
+OWN_CHECKS = {
+    "status": "#define CHECK(call) if ((call) != 0) exit(1)\n",
+    "throws": "#define CHECK(c) if (!(c)) throw Error()\nvoid F() { try {} catch (Error&) {} }\n",
+}
 
 
 def test_every_rule_has_fixtures():
@@ -53,7 +58,12 @@ def test_every_reason_has_a_fixture(project):
     for number, case in enumerate(CASES):
         folder = folders.setdefault(tuple(flags_of(case)), str(number))
         place(project, case, f"{folder}/{number}")
+        # C++ files of one project see each other.
+        project.write(f"{folder}/{number}/Makefile", "")
     project.write("0/package/__init__.py", SITE.replace("test_ops", "shipped"))
+    for name, definition in OWN_CHECKS.items():
+        project.write(f"{folders[()]}/{name}/log.h", definition)
+        project.write(f"{folders[()]}/{name}/a.cc", f'#include "log.h"\n{CPP_SITE}')
     runs = (project.run("check", *flags, folder, status=None) for flags, folder in folders.items())
     shown = "".join(done.stdout + done.stderr for done in runs)
     known = set(reasons())

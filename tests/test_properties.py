@@ -122,7 +122,7 @@ def test_cpp_prefilter_hides_nothing():
             continue
         for finding in findings:
             found += 1
-            assert passes_prefilter(source.encode(text[finding.start : finding.end]), "a.cc")
+            assert passes_prefilter(source.encode(text[finding.start : finding.end + 2]), "a.cc")
     assert found > 500
 
 

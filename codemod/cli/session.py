@@ -78,7 +78,9 @@ class Session:
         if request.build is not None:
             from codemod.verify.compiler.inquiry import ask_compiler
 
-            outcomes = ask_compiler(outcomes, request.build, request.jobs, self._progress.track)
+            outcomes = ask_compiler(
+                outcomes, request.build, request.jobs, self._progress.track, self._wanted
+            )
         if request.verify is not None:
             outcomes = self._verified(outcomes, request.verify)
         if request.interactive:
@@ -88,13 +90,19 @@ class Session:
         else:
             yield from map(self._batch.offer, outcomes)
 
+    def _wanted(self, outcomes: Sequence[Outcome]) -> int:
+        """How many of the next outcomes it is worth compiling or testing."""
+        # The review, and --verify after -p, read all outcomes before the batch takes any.
+        request = self._request
+        if request.interactive or (request.verify and request.build):
+            return len(outcomes)
+        return self._batch.room_for(outcomes)
+
     def _verified(self, outcomes: Iterable[Outcome], tests: str) -> Iterator[Outcome]:
         from codemod.verify.tests.inquiry import TestRun
 
         run = TestRun(tests, announce=lambda line: console.echo(f"Running: {line}", err=True))
-        # The review decides what joins the batch only when all sites are known.
-        wanted = len if self._request.interactive else self._batch.room_for
-        yield from run.verified(outcomes, wanted)
+        yield from run.verified(outcomes, self._wanted)
         self._summary.unreached_cause = run.unreached_cause
 
     def _from_files(self) -> Iterator[Outcome]:

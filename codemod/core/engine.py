@@ -128,7 +128,7 @@ def edits_of(source: Source, findings: Iterable[Finding]) -> list[Edit]:
             uses.extend(finding.import_uses)
             if finding.comment_removal:
                 edits.append(finding.comment_removal)
-    imports = list(dict.fromkeys(imports))
+    imports = sorted(set(imports))
     if any(use.total for use in uses):
         for removal in list(source.import_removals(uses, imports)):
             edits.append(removal)

@@ -70,9 +70,13 @@ class Header(Protocol):
     path: str
     text: str
 
+    def __hash__(self) -> int: ...
+
 
 # From the path of a file and a name that it includes. The same header is always the same object.
 HeaderReader = Callable[[str, str], Header | None]
+# From the path of a file: the C++ and build files of its project.
+ProjectReader = Callable[[str], tuple[Header, ...]]
 
 
 class Context(NamedTuple):
@@ -84,6 +88,7 @@ class Context(NamedTuple):
     evidence: Evidence
     warnings: list[Notice]
     read_header: HeaderReader
+    project_files: ProjectReader
     project: PythonProject
     # Of a Python file. A script is neither.
     is_test: bool

@@ -39,6 +39,8 @@ class MacroFamily(NamedTuple):
     shortest_opening: int = 0
     # Known to be one statement, so that an `else` may follow without braces.
     is_statement: bool = False
+    # It hands the pieces of a message to one stream, so `std::hex` may be one of them.
+    takes_manipulators: bool = False
     # Fatal checks whose condition has to be written out.
     special_checks: frozenset[str] = frozenset()
     # Relatives that are known, and have no equivalent in another family.
@@ -101,6 +103,7 @@ TORCH = MacroFamily(
         "Unimplemented": "TORCH_CHECK_NOT_IMPLEMENTED",
     },
     headers=("<c10/util/Exception.h>",),
+    takes_manipulators=True,
 )
 TARGETS = {"paddle": PADDLE, "torch": TORCH}
 

@@ -18,18 +18,23 @@ class CppSource(Source):
         return any(pattern.search(data) for pattern in _patterns(triggers()))
 
     def sites(self, context: Context) -> Iterator[AnySite]:
-        from codemod.cpp.facts.death_tests import DEATH_TESTS, notice
+        from codemod.cpp.emit.ambiguity import find_ambiguous_names, may_hold_ambiguous_names
+        from codemod.cpp.facts.project import unit
+        from codemod.cpp.facts.survey import build_warnings
         from codemod.cpp.syntax.lookalikes import count_uses
         from codemod.cpp.syntax.mentions import OLD_NAMESPACES, find_mentions
-        from codemod.cpp.syntax.sites import CppFile, find_sites
+        from codemod.cpp.syntax.sites import MAY_HOLD_SITES, CppFile, find_sites
 
-        if DEATH_TESTS in context.triggers and (warning := notice(self)):
-            context.warnings.append(warning)
+        if not MAY_HOLD_SITES.search(self.text) and not may_hold_ambiguous_names(self, context):
+            return
         file = CppFile(self, context)
         context.unseen.update(count_uses(file))
         yield from find_sites(file)
+        yield from find_ambiguous_names(file)
         if OLD_NAMESPACES in context.triggers:
             yield from find_mentions(file)
+        if not context.settings.ask_compiler:
+            context.warnings.extend(build_warnings(unit(file).project))
 
     def comment_spans(self) -> Iterator[tuple[int, int]]:
         from codemod.cpp.syntax.tokens import comment_spans

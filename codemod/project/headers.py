@@ -1,21 +1,17 @@
 """The files of a C++ project, found without a build and read once in a process."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
 from codemod.core import FileError, Language, Source
+from codemod.cpp.file_names import BUILD_FILE
 from codemod.project import git
 from codemod.project.paths import is_within, upwards
 from codemod.project.reading import decode, language_of, read_bytes
 
-_BUILD_FILE = re.compile(
-    r"CMakeLists\.txt|(?:GNUm|M|m)akefile(?:\.am)?|meson\.build|BUILD|WORKSPACE|\.bazelrc"
-    r"|.*\.(?:cmake|mk|bazel|bzl|gni?|gypi?)"
-)
 # Without git, a folder that holds one of these is a build or an environment.
 _NOT_SOURCE = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta")
 
@@ -76,7 +72,7 @@ def _paths_by_name(root: str) -> dict[str, list[str]]:
     found = defaultdict(list)
     for path in _listed(root):
         name = os.path.basename(path)
-        if language_of(name) is Language.CPP or _BUILD_FILE.fullmatch(name):
+        if language_of(name) is Language.CPP or BUILD_FILE.fullmatch(name):
             found[name].append(path)
     return found
 

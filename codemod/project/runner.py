@@ -9,7 +9,7 @@ from codemod.core.generated import is_generated
 from codemod.core.ignores import MARKER
 from codemod.project import clang_style, shipping, style
 from codemod.project.discover import Job
-from codemod.project.headers import included_header
+from codemod.project.headers import included_header, project_files
 from codemod.project.reading import SOURCES, decode, holds_probes, read_bytes, refuse_binary
 from codemod.python.source import PythonSource
 
@@ -67,7 +67,7 @@ def judge(source: Source, settings: Settings, evidence: Evidence) -> Outcome:
         return Outcome(path, settings, generated=True)
     if source.language is Language.CPP:
         width = clang_style.line_width(path, settings)
-        return rules.apply(source, settings, width, evidence, read_header=included_header)
+        return rules.apply(source, settings, width, evidence, included_header, project_files)
     return rules.apply(
         source,
         settings,

@@ -146,8 +146,12 @@ class Summary:
             echo(_HELPER_TABLE.format(name=name, uses=_plural(count, "use")), err=True)
         _say("")
 
-    def _show_prefixes(self, counts: Counter[str]) -> None:
-        for prefix, count in counts.most_common(None if self._verbose else _SHOWN):
+    def _show_prefixes(self, uses: Counter[str]) -> None:
+        if not uses:
+            return
+        from codemod.cpp.syntax.lookalikes import by_prefix
+
+        for prefix, count in by_prefix(uses).most_common(None if self._verbose else _SHOWN):
             _say(
                 f"Not read: {_plural(count, 'use')} of {prefix}CHECK and the like. "
                 f"If they abort as glog's do, --glog-prefix {prefix} takes them."

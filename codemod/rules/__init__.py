@@ -21,7 +21,7 @@ from codemod.core import (
 from codemod.core.engine import analyse, every_finding
 from codemod.core.ignores import MARKER, Ignores
 from codemod.core.python_project import PythonProject
-from codemod.core.rule import AnySite, HeaderReader
+from codemod.core.rule import AnySite, HeaderReader, ProjectReader
 
 # A site goes to the first rule that reports it, so defects come before rewrites.
 RULES: dict[str, Language | None] = {
@@ -83,6 +83,7 @@ def apply(
     width: int,
     evidence: Evidence,
     read_header: HeaderReader = lambda *_: None,
+    project_files: ProjectReader = lambda _: (),
     project: PythonProject | None = None,
     is_test: bool = True,
     is_shipped: bool = False,
@@ -96,6 +97,7 @@ def apply(
         evidence=evidence,
         warnings=_misspelled_rules(source, ignores),
         read_header=read_header,
+        project_files=project_files,
         project=project or PythonProject(),
         is_test=is_test,
         is_shipped=is_shipped,

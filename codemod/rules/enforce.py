@@ -1,10 +1,11 @@
 """The CHECK family -> `PADDLE_ENFORCE_*`, or the check of another target."""
 
-from codemod.core import Finding, Leave, Reason, Rule, Trigger
-from codemod.cpp.emit import conversion, forms
-from codemod.cpp.facts.death_tests import DEATH_TESTS
-from codemod.cpp.facts.hazards import QUIET
-from codemod.cpp.families import CHECKS, GLOG
+from codemod.core import Finding, Leave, Reason, Rule, Settings, Status, Trigger
+from codemod.cpp.emit import ambiguity, conversion, forms
+from codemod.cpp.emit.hoisting import hoisted
+from codemod.cpp.emit.special_checks import CONVERTERS
+from codemod.cpp.facts.hazards import QUIET, is_statement
+from codemod.cpp.families import CHECKS, GLOG, TORCH
 from codemod.cpp.syntax.expressions import AND, Expr
 from codemod.cpp.syntax.sites import CALLED, CppSite
 from codemod.cpp.wording import messages
@@ -16,26 +17,45 @@ DEBUG_ONLY = Reason(
     "DCHECK vanishes from release builds, and the new macro would not",
     "keep it, unless release builds should run this check too",
 )
-NO_EQUIVALENT = Reason(
-    "no new macro treats NaN, null, errno and tolerances as this one does",
-    "write its condition out in a CHECK",
-)
+NO_EQUIVALENT = Reason("no new macro does what this one does", "write its condition out in a CHECK")
+NEVER_FAILS = "a string literal is always true, so this check never fails; put `false` before it"
+
+_TAKING_A_CONDITION = {"CHECK", "DCHECK", "QCHECK", "PCHECK", *TORCH.checks}
 
 
 def judge(site: CppSite) -> Finding | None:
+    if isinstance(site, ambiguity.AmbiguousName):
+        return ambiguity.qualification(site)
+    if site.name in _TAKING_A_CONDITION and _checks_a_literal(site):
+        return Finding(Status.DEFECT, site.start, site.end, NEVER_FAILS)
     if site.name not in CHECKS or not site.is_glog:
         return None
     if site.name.startswith("D"):
         raise Leave(DEBUG_ONLY)
     if site.name.startswith("Q"):
         raise Leave(QUIET)
+    if site.name in CONVERTERS:
+        return CONVERTERS[site.name](site)
+    if site.name in (GLOG.check, "LOG_ASSERT"):
+        (condition,) = conversion.arguments(site, 1)
+        return _truth_test(site, condition.bare, streamed_values(site))
     if site.name not in GLOG.checks:
         raise Leave(NO_EQUIVALENT)
+    if site.name == GLOG.not_null and not is_statement(site):
+        return hoisted(site)
+    return _comparison(site)
+
+
+def _checks_a_literal(site: CppSite) -> bool:
+    first = site.inside.macro_arguments()[0]
+    return bool(first.words) and first.bare.is_text and not site.place.branch.is_dead
+
+
+def _comparison(site: CppSite) -> Finding:
+    """CHECK_EQ and its siblings, and CHECK_NOTNULL."""
     operator = GLOG.operator(site.name)
     operands = conversion.arguments(site, 2 if operator else 1)
     streamed = streamed_values(site)
-    if site.name == GLOG.check:
-        return _truth_test(site, operands[0].bare, streamed)
     diagnoser = Diagnoser(site, Printer(site, [*operands, *streamed], operands))
     if operator:
         left, right = operands
@@ -61,9 +81,8 @@ def _truth_test(site: CppSite, condition: Expr, streamed: list[Expr]) -> Finding
     return conversion.check(site, condition, streamed)
 
 
-RULE = Rule(
-    "enforce",
-    "The CHECK family -> PADDLE_ENFORCE_*",
-    lambda _: [Trigger(CHECKS, pattern=CALLED), DEATH_TESTS],
-    judge,
-)
+def _triggers(settings: Settings) -> list[Trigger]:
+    return [Trigger(CHECKS, pattern=CALLED), *ambiguity.triggers(settings)]
+
+
+RULE = Rule("enforce", "The CHECK family -> PADDLE_ENFORCE_*", _triggers, judge)

@@ -5,6 +5,7 @@ from codemod.core.questions import Traits
 from codemod.cpp.emit import conversion, forms, namespaces
 from codemod.cpp.emit.forms import MacroChoice, Operand
 from codemod.cpp.facts import hazards
+from codemod.cpp.facts.own_macros import OWN_MACROS
 from codemod.cpp.facts.values import ANY_POINTER, has_trait
 from codemod.cpp.families import ENFORCES, PADDLE
 from codemod.cpp.syntax.expressions import AND, OR, Expr
@@ -65,7 +66,7 @@ def _mended(site: CppSite, written: ExistingMessage, diagnosis: Diagnosis | None
 
 def _refuse_unsafe(site: CppSite, operands: list[Expr], is_bare: bool) -> None:
     if site.name in site.file.definitions:
-        raise Leave(hazards.OWN_MACROS)
+        raise Leave(OWN_MACROS)
     hazards.refuse_unreadable(site)
     if any("__VA_ARGS__" in operand.words for operand in operands):
         raise Leave(existing.UNKNOWN_MESSAGE)

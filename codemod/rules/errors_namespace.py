@@ -25,9 +25,9 @@ def judge(site: CppSite) -> Finding | None:
     if takes_namespace(site):
         raise Leave(PARAMETER_NAME)
     edit, draft, breaks = respelled(site, names)
-    notes = namespaces.notes(site.file, site.place)
+    notes: tuple[str, ...] = ()
     if site.spelling in ENFORCES and not passes_ci(edit.text):
-        notes += (REFUSED_NOTE,)
+        notes = (REFUSED_NOTE,)
     return Finding(
         Status.FIXABLE,
         site.start,

@@ -1,15 +1,20 @@
 """Carry the comments inside an old statement over to the arguments of the new one."""
 
+import re
 from collections.abc import Iterator
 
 from codemod.cpp.emit.forms import Operand
-from codemod.cpp.emit.layout import NewArgument, one_line
+from codemod.cpp.emit.layout import NewArgument, NewCall, one_line
 from codemod.cpp.syntax.sites import CppSite
+
+_CONSTANT = re.compile(r"true|false|\d+")
 
 
 def attach(site: CppSite, operands: tuple[Operand, ...], arguments: list[NewArgument]) -> None:
     """Puts each comment near its old place. The first arguments are those of the operands."""
     source = site.file.source
+    if silencer := re.match(r"\s*(// *NOLINT\b.*)", source.after(site.end)):
+        _repeat(silencer[1].rstrip(), arguments, is_last=True)
     if "/" not in source.text[site.start : site.end]:
         return
     # Where the code of each operand stood, with the operand's number.
@@ -29,6 +34,17 @@ def attach(site: CppSite, operands: tuple[Operand, ...], arguments: list[NewArgu
             arguments[later[0][1]].comments_above.append(comment)
         else:
             arguments[len(operands)].comments_above.append(comment)
+
+
+def _repeat(comment: str, arguments: list[NewArgument], is_last: bool) -> None:
+    """A NOLINT holds for one line, so each line with old code gets it. The last one has it."""
+    for argument in arguments:
+        ends_statement = is_last and argument is arguments[-1]
+        if isinstance(argument.content, NewCall):
+            _repeat(comment, argument.content.arguments, ends_statement)
+        is_code = isinstance(argument.content, str) and not _CONSTANT.fullmatch(argument.content)
+        if is_code and not ends_statement:
+            argument.comments_beside.append(comment)
 
 
 def _comments(site: CppSite) -> Iterator[tuple[int, int]]:

@@ -5,8 +5,9 @@ import re
 from codemod.core import Finding, Leave, Reason, Status
 from codemod.core.questions import TypeQuestion
 from codemod.cpp.emit import comments, forms, namespaces
+from codemod.cpp.emit.ambiguity import qualified_within
 from codemod.cpp.emit.forms import MacroChoice
-from codemod.cpp.emit.includes import include_for
+from codemod.cpp.emit.includes import include_for, standard_include
 from codemod.cpp.emit.layout import NewArgument, NewCall, StringLiteral
 from codemod.cpp.emit.placement import placed
 from codemod.cpp.facts import hazards
@@ -28,9 +29,9 @@ CUT_SHORT = Reason(
 )
 
 
-def arguments(site: CppSite, count: int) -> list[Expr]:
+def arguments(site: CppSite, count: int, as_statement: bool = True) -> list[Expr]:
     """The macro's arguments. Leaves the site if nothing could replace it."""
-    hazards.refuse_hazards(site)
+    hazards.refuse_hazards(site, as_statement)
     found = site.inside.macro_arguments()
     if len(found) > count:
         found = site.inside.items
@@ -43,9 +44,10 @@ def arguments(site: CppSite, count: int) -> list[Expr]:
 def convert(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
     """For a check that aborted until now."""
     finding = rewrite(site, choice, message)
+    standard = [edit for name in choice.includes for edit in standard_include(site.file, name)]
     return finding._replace(
-        notes=hazards.notes(site) + choice.notes + finding.notes,
-        new_imports=include_for(site) + finding.new_imports,
+        notes=choice.notes,
+        new_imports=(*standard, *include_for(site), *finding.new_imports),
     )
 
 
@@ -53,7 +55,8 @@ def check(site: CppSite, condition: Expr, streamed: list[Expr], expected: bool =
     """For a condition that had to have the expected value, with what its author streamed."""
     choice = forms.for_truth(site, condition, expected)
     diagnosis = Diagnoser(site, Printer(site, [condition, *streamed])).of_truth(condition, expected)
-    return convert(site, choice, messages.for_check(site, diagnosis, authors_text(site, streamed)))
+    own = authors_text(site, streamed)
+    return convert(site, choice, messages.for_check(site, diagnosis, own, condition))
 
 
 def failure(site: CppSite, streamed: list[Expr]) -> Finding:
@@ -66,24 +69,24 @@ def rewrite(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
     family = site.target
     if family.shortest_opening and any(";" in operand.code for operand in choice.operands):
         raise Leave(CUT_SHORT)
-    call = _call(site, choice, message)
+    call = new_call(site, choice, message)
     edit, draft, breaks = placed(site, call)
     _refuse_broken(site, edit.text)
-    error = "an error"
-    notes: tuple[str, ...] = ()
-    if family.style is Style.TYPED:
-        error, notes = "a typed error", namespaces.notes(site.file, site.place)
     return Finding(
         Status.FIXABLE,
         site.start,
         site.end,
-        f"use {call.name}, which throws {error} with a message",
-        notes=notes,
+        advice(site, call),
         edit=edit,
         new_imports=breaks,
         draft=draft,
         questions=tuple(map(TypeQuestion, site.asked)),
     )
+
+
+def advice(site: CppSite, call: NewCall) -> str:
+    error = "a typed error" if site.target.style is Style.TYPED else "an error"
+    return f"use {call.name}, which throws {error} with a message"
 
 
 def _refuse_broken(site: CppSite, new: str) -> None:
@@ -97,14 +100,14 @@ def _refuse_broken(site: CppSite, new: str) -> None:
         raise Leave(UNPARSABLE)
 
 
-def _call(site: CppSite, choice: MacroChoice, message: Message) -> NewCall:
+def new_call(site: CppSite, choice: MacroChoice, message: Message) -> NewCall:
     family = site.target
     macro = family.by_error.get(message.error, choice.macro)
-    operands = [NewArgument(operand.code) for operand in choice.operands]
+    operands = [_code(site, operand.code) for operand in choice.operands]
     if family.style is Style.TYPED:
         words = [NewArgument(_typed_error(site, message))]
     else:
-        words = _message_pieces(message)
+        words = _message_pieces(site, message)
     comments.attach(site, choice.operands, operands + words)
     if family.style is not Style.STREAM:
         return NewCall(macro, operands + words)
@@ -113,21 +116,26 @@ def _call(site: CppSite, choice: MacroChoice, message: Message) -> NewCall:
     return NewCall(macro, operands, streamed=words)
 
 
+def _code(site: CppSite, code: str) -> NewArgument:
+    """Old code in the new call. No other rewrite reaches into it, so its names are mended here."""
+    return NewArgument(namespaces.moved_within(site, qualified_within(site, code)))
+
+
 def _typed_error(site: CppSite, message: Message) -> NewCall:
     """`common::errors::NotFound("No key %s.", key)`."""
     name = message.error
     if "::" not in name:
         name = f"{namespaces.errors_namespace(site.file, site.place)}::{name}"
     template, values = text.format_and_arguments(message.text)
-    return NewCall(name, [NewArgument(StringLiteral(template)), *map(NewArgument, values)])
+    return NewCall(name, [NewArgument(StringLiteral(template)), *(_code(site, v) for v in values)])
 
 
-def _message_pieces(message: Message) -> list[NewArgument]:
+def _message_pieces(site: CppSite, message: Message) -> list[NewArgument]:
     """`"No key "` and `key`."""
     pieces = []
     for piece in text.pieces(text.without_stop_after_value(message.text)):
         if isinstance(piece, text.PrintedValue):
-            pieces.append(NewArgument(piece.code))
+            pieces.append(_code(site, piece.code))
         else:
             pieces.append(NewArgument(StringLiteral(piece)))
     return pieces

@@ -1,5 +1,6 @@
 """Choose the macro and the operands that give the same verdict as a check."""
 
+import re
 from typing import NamedTuple
 
 from codemod.core import Leave, Reason
@@ -12,6 +13,7 @@ from codemod.cpp.facts.values import (
     has_class_iterators,
     has_trait,
     is_opaque,
+    is_project_class,
     is_zero,
     may_be_atomic,
     origin,
@@ -25,6 +27,7 @@ OPERAND_ORDER = Reason(
     "assign it to a name first",
 )
 OMITTED_NOTE = "glog printed an operand that the new message would have to compute again, and omits"
+_PREDICATE = re.compile(r"(?:[Ii]s|[Hh]as|[Cc]an|[Cc]ontains|[Ee]xists)(?:$|[A-Z_])|[Ee]mpty$")
 
 
 class Operand(NamedTuple):
@@ -37,12 +40,14 @@ class MacroChoice(NamedTuple):
     macro: str
     operands: tuple[Operand, ...] = ()
     notes: tuple[str, ...] = ()
+    # The standard headers that its operands or its message need.
+    includes: tuple[str, ...] = ()
 
 
 def for_failure(site: CppSite) -> MacroChoice:
     if site.target.throw:
         return MacroChoice(site.target.throw)
-    return _whole(site, "false")
+    return whole(site, "false")
 
 
 def for_comparison(site: CppSite, left: Expr, operator: str, right: Expr) -> MacroChoice:
@@ -50,7 +55,7 @@ def for_comparison(site: CppSite, left: Expr, operator: str, right: Expr) -> Mac
     if _interfere(site, left, right):
         raise Leave(OPERAND_ORDER)
     if not site.target.comparisons:
-        choice = _whole(site, conditions.comparison(site, left, operator, right), left, right)
+        choice = whole(site, conditions.comparison(site, left, operator, right), left, right)
         if is_pure(site, left) and is_pure(site, right):
             return choice
         return choice._replace(notes=(OMITTED_NOTE,))
@@ -62,8 +67,8 @@ def for_comparison(site: CppSite, left: Expr, operator: str, right: Expr) -> Mac
     are_c_strings = all(has_trait(site, side, Traits.TEXT_POINTER) for side in (left, right))
     if can_split and not (left.is_null or right.is_null or are_c_strings):
         return _split(site, left, operator, right)
-    whole = f"{conditions.side(site, left)} {operator} {conditions.side(site, right)}"
-    return _whole(site, whole, left, right)
+    condition = f"{conditions.side(site, left)} {operator} {conditions.side(site, right)}"
+    return whole(site, condition, left, right)
 
 
 def for_not_null(site: CppSite, pointer: Expr) -> MacroChoice:
@@ -71,7 +76,7 @@ def for_not_null(site: CppSite, pointer: Expr) -> MacroChoice:
     macro = site.place.macro
     has_parameter = macro and not macro.parameters.isdisjoint(pointer.words)
     if has_parameter or "%" in pointer.flat or not site.target.not_null:
-        return _whole(site, f"{conditions.side(site, pointer)} != nullptr", pointer)
+        return whole(site, f"{conditions.side(site, pointer)} != nullptr", pointer)
     return MacroChoice(site.target.not_null, (_operand(pointer),))
 
 
@@ -80,8 +85,8 @@ def for_truth(site: CppSite, condition: Expr, expected: bool = True) -> MacroCho
     condition = condition.bare
     if not site.target.comparisons:
         if expected:
-            return _whole(site, condition.as_argument, condition)
-        return _whole(site, conditions.negation(site, condition), condition)
+            return whole(site, condition.as_argument, condition)
+        return whole(site, conditions.negation(site, condition), condition)
     # Asked now, since the types of its sides may turn out to forbid a split.
     traits(site, condition)
     choice = _by_structure(site, condition, expected) or _by_type(site, condition, expected)
@@ -99,6 +104,10 @@ def _by_structure(site: CppSite, condition: Expr, expected: bool) -> MacroChoice
         return _as_two_operands(site, *condition.comparison)
     inner = condition.negated
     if inner and not inner.operators and not inner.negated:
+        # `!x` is `x == false` for any number, and a predicate returns no pointer.
+        is_predicate = inner.call is not None and _PREDICATE.match(inner.call.name)
+        if is_predicate and expected and traits(site, inner) is None:
+            return _equal_to(site, _operand(inner), False)
         return _by_type(site, inner, not expected)
     return None
 
@@ -180,10 +189,11 @@ def _is_plainly_scalar(side: Expr) -> bool:
 def _survives_copying(site: CppSite, side: Expr) -> bool:
     """Paddle's macros copy each operand with `auto`, in a statement of its own."""
     found = traits(site, side)
-    if _may_point_into_temporary(side.bare):
+    call = side.bare.call
+    if _may_point_into_temporary(side.bare) or (call and call.name in ("move", "forward")):
         return False
     if found is None:
-        return not may_be_atomic(site, side.bare)
+        return not may_be_atomic(site, side.bare) and not is_project_class(site, side)
     return Traits.COPYABLE in found
 
 
@@ -209,7 +219,7 @@ def _split(site: CppSite, left: Expr, operator: str, right: Expr) -> MacroChoice
     return MacroChoice(site.target.comparisons[operator], (_operand(left), _operand(right)))
 
 
-def _whole(site: CppSite, condition: str, *origins: Expr) -> MacroChoice:
+def whole(site: CppSite, condition: str, *origins: Expr) -> MacroChoice:
     operand = Operand(condition, origins)
     if site.target.comparisons:
         return _equal_to(site, operand, True)

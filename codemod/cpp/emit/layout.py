@@ -51,8 +51,12 @@ def one_line(content: Content) -> str:
 
 
 def has_comments(call: NewCall) -> bool:
-    parts = (*call.arguments, *call.streamed)
-    return any(part.comments_above or part.comments_beside for part in parts)
+    for part in (*call.arguments, *call.streamed):
+        if part.comments_above or part.comments_beside:
+            return True
+        if isinstance(part.content, NewCall) and has_comments(part.content):
+            return True
+    return False
 
 
 def _compact_layouts(call: NewCall, head: str, inner: str, tail: str) -> Iterator[list[str]]:

@@ -4,12 +4,15 @@ import re
 from collections import Counter, defaultdict
 
 from codemod.core.ignores import Ignores
-from codemod.cpp.syntax.braces import Body, Braces
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.mentions import MOVING_RULE, OLD_NAMESPACES, is_old, qualified
+from codemod.cpp.syntax.mentions import (
+    MOVING_RULE,
+    OLD_NAMESPACES,
+    is_old,
+    qualified,
+    respell_old_names,
+)
 from codemod.cpp.syntax.sites import CppFile, CppSite, Occurrence, per_file
-
-CLASH_NOTE = "Paddle's ::common may make this file's common:: ambiguous, so qualify those uses"
 
 _GLOBAL_ROOTS = ("phi", "paddle", "common")
 # Inside these, `common` is known to be the global one.
@@ -23,7 +26,7 @@ def errors_namespace(file: CppFile, place: Occurrence) -> str:
     """As the settings or the file spell it, else `common::errors`, with `::` where needed."""
     if chosen := file.context.settings.errors_namespace:
         return chosen.removesuffix("::errors") + "::errors"
-    around = _namespace(place.braces)
+    around = place.braces.namespace
     may_be_hidden = (
         place.macro is not None
         or not _PADDLES_OWN.issuperset(around)
@@ -57,15 +60,13 @@ def kept(site: CppSite, error: Expr) -> str:
     return error.words[-1]
 
 
-def notes(file: CppFile, place: Occurrence) -> tuple[str, ...]:
-    return (CLASH_NOTE,) if _may_clash(file) and not _namespace(place.braces) else ()
-
-
-@per_file
-def _may_clash(file: CppFile) -> bool:
-    text = file.source.text
-    using = re.search(r"using\s+namespace\s+(?:::)?(?!std\b|phi\b|paddle\b)\w", text)
-    return bool(using and re.search(r"(?<![:\w])common::(?!errors)", text[using.end() :]))
+def moved_within(site: CppSite, code: str) -> str:
+    """Code that a rewrite takes over, with the old namespaces that this run moves."""
+    if "errors" not in code or not _moves_old_names(site.file):
+        return code
+    if _ignores(site.file).over(site.start, site.end, MOVING_RULE):
+        return code
+    return respell_old_names(code, errors_namespace(site.file, site.place))
 
 
 def _is_moving(site: CppSite, name: Expr) -> bool:
@@ -82,17 +83,6 @@ def _moves_old_names(file: CppFile) -> bool:
 @per_file
 def _ignores(file: CppFile) -> Ignores:
     return Ignores(file.source)
-
-
-def _namespace(innermost: Braces) -> _Namespace:
-    """The named namespaces around braces, and those that qualify the name of their function."""
-    found: list[str] = []
-    for braces in innermost.outwards():
-        if braces.heading.body is Body.NAMESPACE:
-            found[:0] = braces.heading.qualifiers
-        elif braces.function is braces:
-            found[:0] = filter(str.islower, braces.heading.qualifiers)
-    return tuple(found)
 
 
 @per_file
@@ -121,7 +111,7 @@ def _spellings(file: CppFile) -> dict[str, set[_Namespace]]:
         if not _moves_old_names(file) or spelling.endswith("common::errors"):
             counts[spelling] += 1
             if not place.macro and not may_be_local:
-                proven_in[spelling].add(_namespace(place.braces))
+                proven_in[spelling].add(place.braces.namespace)
     return {spelling: proven_in[spelling] for spelling, _ in counts.most_common()}
 
 

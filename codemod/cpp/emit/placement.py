@@ -68,12 +68,21 @@ def _in_macro(site: CppSite, call: NewCall, opening: str, closing: str) -> list[
     before, indent = source.before(site.start), source.indent(site.start) or crowding.STEP
     column = _backslash_column(source, site.start, width)
     room = min(width, max(column + 1, _NARROWEST_MACRO)) - len(" \\")
+    breaks = []
+    follows_code = before.rstrip().endswith((";", "{"))
+    follows_name = before.lstrip().startswith("#")
+    is_long = len(before + layout.one_line(call)) > room
+    if is_long and (follows_code or follows_name):
+        # It gets a line of its own.
+        start = site.start - (len(before) - len(before.rstrip()))
+        breaks.append(Edit(start, site.start, f" \\{source.newline(start)}{indent}"))
+        before = indent
     *lines, last = CallLayout(room).lines(call, before + opening, indent, closing)
     end, rest = site.end, source.after(site.end)
     if rest.lstrip() == "\\":
         end, last = end + len(rest) - 1, padded(last, column)
     new = "".join(f"{padded(line, column)}\\{source.newline(site.start)}" for line in lines) + last
-    return [Edit(site.start, end, new.removeprefix(before))]
+    return [Edit(site.start, end, new.removeprefix(before)), *breaks]
 
 
 def padded(line: str, column: int) -> str:

@@ -114,11 +114,25 @@ def _only_reads(site: CppSite, expr: Expr) -> bool:
         return all(d.role is Role.FUNCTION for d in found) and any(map(_is_getter, found))
     if not call.receiver:
         return call.name in libraries.READING_FUNCTIONS
+    if not call.arguments and _is_const_object(site, call.receiver):
+        return True
     if call.name in libraries.READING_METHODS or _COUNTS.fullmatch(call.name):
         return True
     # Of the methods whose result is known, only protobuf's write.
     is_known = bool(libraries.method_result(call.name).name)
     return is_known and "To" not in call.name and not call.name.startswith("Parse")
+
+
+def _is_const_object(site: CppSite, receiver: Expr) -> bool:
+    """A `const T& x`, of which only const member functions can be called."""
+    found = declarations(site, receiver) if len(receiver.words) == 1 else []
+    if len(found) != 1 or found[0].type.pointers or found[0].type.name in libraries.WRAPPERS:
+        return False
+    words, first = found[0].home.words, found[0].at
+    is_dot = receiver.tokens.words[receiver.first + 1] == "."
+    while first > 0 and words[first - 1] not in (";", "{", "}", "(", ","):
+        first -= 1
+    return is_dot and words[first] == "const"
 
 
 def _is_getter(function: Declaration) -> bool:

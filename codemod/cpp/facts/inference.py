@@ -8,8 +8,10 @@ from codemod.cpp.facts import libraries as known
 from codemod.cpp.facts.classes import Copying, copying
 from codemod.cpp.facts.libraries import BOOL, NUMBER, TEXT
 from codemod.cpp.facts.lookup import Lookup, bases
+from codemod.cpp.facts.project import Unit, unit
 from codemod.cpp.syntax.declarations import Declaration, Role
 from codemod.cpp.syntax.expressions import AND, COMPARISON, OR, CallExpr, Expr
+from codemod.cpp.syntax.files import ParsedFile
 from codemod.cpp.syntax.sites import CppFile, per_file
 from codemod.cpp.syntax.tokens import is_name
 from codemod.cpp.syntax.types import UNKNOWN, Type, read_type
@@ -26,15 +28,16 @@ _LONGEST_CHAIN = 6
 
 
 class Inference:
-    def __init__(self, file: CppFile) -> None:
-        self.lookup = Lookup(file)
+    def __init__(self, file: ParsedFile, unit: Unit) -> None:
+        self.file = file
+        self.lookup = Lookup(file, unit)
         self._tokens = file.tokens
         # How many `auto`s are being deduced right now.
         self._depth = 0
         # Each is worked out once for each file and arguments.
         self.traits = cache(self._traits)
         self.definitions = cache(self._definitions)
-        self._resolved = cache(self._without_aliases)
+        self.resolved = cache(self._without_aliases)
         self._type_at = cache(self._type_of_tokens)
         self._declarations_at = cache(self._declarations_of_tokens)
 
@@ -47,14 +50,14 @@ class Inference:
         """Also for a size, of which `type_of` says only that it is a number."""
         if not (expr.call and expr.is_method("size", "length")):
             return self.type_of(expr)
-        owner = self._owner(expr.call.callee)
+        owner = self.owner(expr.call.callee)
         if owner.name in _STANDARD:
             return Type("size_t")
         return self._agreed(self._members(owner, expr.call.name))
 
     def are_copyable(self, found: list[Declaration]) -> bool:
         """Though they may differ in type."""
-        kinds = [self._resolved(self._declared(each, None)) for each in found]
+        kinds = [self.resolved(self._declared(each, None)) for each in found]
         return bool(kinds) and all(self._has(kind, Traits.COPYABLE) for kind in kinds)
 
     def declarations(self, expr: Expr) -> list[Declaration]:
@@ -81,7 +84,7 @@ class Inference:
         if not before:
             return self.lookup.unqualified(name, path.first)
         if path.receiver:
-            return self._members(self._owner(path), name)
+            return self._members(self.owner(path), name)
         if before[-1] == "::" and is_name(before[0]) and before[0] != "std":
             return self._qualified(before[-2], name)
         return []
@@ -103,15 +106,15 @@ class Inference:
         # The namespace may be a library's, whose function only shares its name with the project's.
         return [d for d in self.lookup.non_members(name) if scope in d.home.namespaces]
 
-    def _owner(self, access: Expr) -> Type:
+    def owner(self, access: Expr) -> Type:
         """The class in which `r.x` or `r->x` looks."""
         assert access.receiver
         kind = self.type_of(access.receiver)
         if access.words[len(access.receiver.words)] == ".":
             return kind
         if kind.pointers or kind.name in known.WRAPPERS:
-            return self._resolved(known.element(kind))
-        arrow = self._resolved(self._agreed(self.lookup.members(kind.name, "operator->")))
+            return self.resolved(known.element(kind))
+        arrow = self.resolved(self._agreed(self.lookup.members(kind.name, "operator->")))
         return known.element(arrow) if arrow.pointers else UNKNOWN
 
     def _members(self, owner: Type, name: str) -> list[Declaration]:
@@ -129,7 +132,7 @@ class Inference:
     def _type_of_tokens(self, first: int, stop: int, depth: int) -> Type:
         """The depth only keeps apart the answers that a long chain has cut short."""
         expr = Expr(self._tokens, first, stop).bare
-        return self._resolved(_literal_type(expr) or self._computed_type(expr))
+        return self.resolved(_literal_type(expr) or self._computed_type(expr))
 
     def _computed_type(self, expr: Expr) -> Type:
         first = expr.words[0]
@@ -190,8 +193,8 @@ class Inference:
             return Type(function.owner, pointers=1) if function else UNKNOWN
         if found := self.declarations(expr):
             return UNKNOWN if any(d.role is Role.FUNCTION for d in found) else self._agreed(found)
-        if expr.receiver and self._owner(expr).name == "pair":
-            return known.member(self._owner(expr), expr.words[-1])
+        if expr.receiver and self.owner(expr).name == "pair":
+            return known.member(self.owner(expr), expr.words[-1])
         return UNKNOWN
 
     def _call(self, expr: Expr, call: CallExpr) -> Type:
@@ -220,7 +223,7 @@ class Inference:
         return None
 
     def _undeclared_method(self, call: CallExpr) -> Type:
-        owner = self._owner(call.callee)
+        owner = self.owner(call.callee)
         if owner.name in _STANDARD:
             return known.member(owner, call.name)
         guess = known.method_result(call.name)
@@ -235,7 +238,7 @@ class Inference:
 
     def _agreed(self, found: list[Declaration], given: Type | None = None) -> Type:
         """What the types of all these declarations have in common."""
-        kinds = {self._resolved(self._declared(each, given)) for each in found}
+        kinds = {self.resolved(self._declared(each, given)) for each in found}
         if len(kinds) <= 1:
             return kinds.pop() if kinds else UNKNOWN
         if len({kind.value._replace(qualifier="") for kind in kinds}) == 1:
@@ -310,7 +313,7 @@ class Inference:
 
     def _is_copyable(self, kind: Type, depth: int) -> bool:
         if kind.name in _STANDARD and kind.name not in ("[]", "iterator"):
-            return all(self._has(self._resolved(each), Traits.COPYABLE) for each in kind.arguments)
+            return all(self._has(self.resolved(each), Traits.COPYABLE) for each in kind.arguments)
         found = self.definitions(kind)
         for definition in found:
             how = copying(definition)
@@ -351,4 +354,6 @@ def _takes(function: Declaration, count: int) -> bool:
     return len(required) <= count and (count <= len(parameters) or is_variadic)
 
 
-inference = per_file(Inference)
+@per_file
+def inference(file: CppFile) -> Inference:
+    return Inference(file, unit(file))

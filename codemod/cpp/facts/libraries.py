@@ -75,6 +75,22 @@ STANDARD_MEMBERS = names(
     "contains insert emplace erase load lock index test any all none valid compare release"
 )
 
+# By the header that a run adds: its macros that a project may well have too, each with its body
+# where a project is likely to spell that alike.
+HEADER_MACROS: dict[str, dict[str, str | None]] = {
+    "paddle/common/enforce.h": {
+        "UNUSED": "__attribute__((unused))",
+        "LIKELY": "(condition) __builtin_expect(static_cast<bool>(condition), 1)",
+        "UNLIKELY": "(condition) __builtin_expect(static_cast<bool>(condition), 0)",
+        **dict.fromkeys(names("DISABLE_COPY_AND_ASSIGN TEST_API HANDLE_THE_ERROR IR_THROW")),
+    },
+    "c10/util/Exception.h": dict.fromkeys(
+        names("FATAL_IF NON_FATAL_IF HAS_DEMANGLE CUDA_KERNEL_ASSERT AT_ASSERT AT_ERROR")
+    ),
+}
+# And the namespaces that it declares at the top level.
+HEADER_NAMESPACES = {"paddle/common/enforce.h": names("common")}
+
 
 def is_number(kind: Type) -> bool:
     return kind.name in NUMBERS and not kind.pointers

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from functools import cache
 from operator import attrgetter
 
-from codemod.cpp.facts.included import included_headers
+from codemod.cpp.facts.project import Unit
 from codemod.cpp.syntax.declarations import Declaration, Role
-from codemod.cpp.syntax.sites import CppFile
+from codemod.cpp.syntax.files import ParsedFile
 
 TYPE_ROLES = (Role.CLASS, Role.ENUM, Role.ALIAS)
 
 
 class Lookup:
-    def __init__(self, file: CppFile) -> None:
+    def __init__(self, file: ParsedFile, unit: Unit) -> None:
         self.own = file.declarations
-        self._file = file
+        self._headers = unit.headers
         # Each is searched once for each file and name.
         self.everywhere = cache(self._everywhere)
         self.types = cache(self._types)
@@ -53,23 +53,31 @@ class Lookup:
     def non_members(self, name: str) -> list[Declaration]:
         return [d for d in self.everywhere(name) if not d.owner or d.role is Role.ENUMERATOR]
 
+    def ancestors(self, name: str) -> list[str]:
+        """The class so named, and its bases, direct or not."""
+        found = [name]
+        for each in found:
+            for definition in self.types(each):
+                found += [base for base in bases(definition) if base not in found]
+        return found
+
     def _all_locals(self, name: str) -> list[Declaration]:
         return _values(d for d in self.own.of(name) if d.visible_until)
 
     def _everywhere(self, name: str) -> list[Declaration]:
         """All but local variables and types."""
         found = list(self.own.of(name))
-        for header in included_headers(self._file):
+        for header in self._headers:
             if name in header.names:
-                found += header.declarations.of(name)
+                found += header.parsed.declarations.of(name)
         return _values(d for d in found if d.visible_until is None)
 
     def _types(self, name: str) -> list[Declaration]:
         """The classes, enums and aliases so named."""
         found = [d for d in self.own.of(name) if d.role in TYPE_ROLES]
-        for header in included_headers(self._file):
+        for header in self._headers:
             if name in header.type_names:
-                found += filter(_is_shared_type, header.declarations.of(name))
+                found += filter(_is_shared_type, header.parsed.declarations.of(name))
         return found
 
     def _members(self, owner: str, name: str) -> list[Declaration]:

@@ -8,7 +8,7 @@ from codemod.cpp.facts import libraries
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.families import GLOG
 from codemod.cpp.syntax.declarations import Declaration, Declarations, Role
-from codemod.cpp.syntax.expressions import ASSIGNMENTS, Expr
+from codemod.cpp.syntax.expressions import AND, ASSIGNMENTS, COMMA, COMPARISON, OR, Expr
 from codemod.cpp.syntax.nesting import Nesting
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file, per_site
 from codemod.cpp.syntax.tokens import is_name, is_number, is_string
@@ -27,6 +27,7 @@ _NAME_OF_VALUE = re.compile(
     r"|(?:_|\b)(?:id|idx|num|case|code))_?)"
 )
 _KEYWORDS = ("this", "nullptr", "true", "false", "static_cast", "int", "size_t")
+_PASSING_ON = libraries.READING_FUNCTIONS | libraries.CASTS
 # It keeps the time linear.
 _MOST_USES = 20
 
@@ -91,6 +92,12 @@ def _atomics(file: CppFile) -> frozenset[str]:
     return frozenset(re.findall(r"atomic(?:_\w+|\s*<[^;(){}]*?>)[\s&*]+(\w+)", file.source.text))
 
 
+def is_project_class(site: CppSite, expr: Expr) -> bool:
+    """Whether the project's own definition of its type is in sight."""
+    types = inference(site.file)
+    return not site.place.macro and bool(types.definitions(types.type_of(expr)))
+
+
 def is_copyable(site: CppSite, expr: Expr) -> bool:
     """Whether passing it by value certainly compiles and prints the same."""
     first, last = expr.words[0], expr.words[-1]
@@ -104,7 +111,7 @@ def is_copyable(site: CppSite, expr: Expr) -> bool:
         return True
     if expr.operators or first in ("!", "-", "&"):
         return True
-    if may_be_atomic(site, expr):
+    if may_be_atomic(site, expr) or is_project_class(site, expr):
         return False
     if GLOG.operator(site.name) and any(expr.words == a.bare.words for a in site.inside.items):
         # The macro copies it anyway.
@@ -174,6 +181,26 @@ def origin(site: CppSite, expr: Expr) -> Expr:
     return value.bare if value else expr
 
 
+def source_calls(site: CppSite, condition: Expr) -> list[str]:
+    """The functions whose results it tests: `!file.is_open() || fd < 0` -> is_open, open."""
+    condition = condition.bare
+    if condition.negated:
+        return source_calls(site, condition.negated)
+    if condition.level in (COMMA, OR, AND, COMPARISON):
+        parts = [part for part in condition.split(condition.level) if part.words]
+        return [
+            name for part in parts if part is not condition for name in source_calls(site, part)
+        ]
+    call = origin(site, condition).call
+    if call and call.receiver and call.name in ("ok", "get"):
+        return source_calls(site, call.receiver)
+    if call:
+        return [call.name]
+    # A stream is tested as it is.
+    is_file = any(each.type.name.endswith("fstream") for each in declarations(site, condition))
+    return ["is_open"] if is_file else []
+
+
 def _just_assigned(site: CppSite, name: str) -> Expr | None:
     """The `f()` of `rc = f();`, if that is the statement before the site's own."""
     tokens, words = site.tokens, site.tokens.words
@@ -202,12 +229,21 @@ def variables(expr: Expr) -> list[Expr]:
     return found
 
 
+def roots(expr: Expr) -> list[Expr]:
+    """The variables that it is about: `table.at(key).state` is about `table`, and not `key`."""
+    found = variables(expr)
+    expr = expr.bare
+    outermost = {expr.first + first for first, _ in expr.groups}
+    return [each for each in found if each.first in outermost] or found
+
+
 def is_internal(site: CppSite, expr: Expr, depth: int = 3) -> bool:
     """Whether it is made of the program's own state, and of nothing that the caller passed."""
     function = site.place.braces.function
-    if site.place.macro or not function:
+    # What a constructor checks in its members, it has just been given.
+    if site.place.macro or not function or function.heading.name == function.owner:
         return False
-    for variable in variables(expr):
+    for variable in roots(expr):
         is_index = variable.tokens.words[variable.first - 1] == "["
         if is_index or variable.is_one_of(*_KEYWORDS):
             continue
@@ -226,4 +262,8 @@ def _is_internal_variable(site: CppSite, variable: Expr, has_parameters: bool, d
     if not found[0].visible_until or not has_parameters:
         return True
     value = found[0].initial_value
-    return bool(value and depth and variables(value) and is_internal(site, value, depth - 1))
+    # What the function has filled in, or has had computed, is a result and no argument.
+    call = value.call if value else None
+    if not value or (call and not call.receiver and call.name not in _PASSING_ON):
+        return True
+    return bool(depth and is_internal(site, value, depth - 1))

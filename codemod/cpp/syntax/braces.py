@@ -73,6 +73,17 @@ class Braces:
             return self.parent.heading.name
         return self.heading.qualifiers[-1] if self.heading.qualifiers else ""
 
+    @property
+    def namespace(self) -> tuple[str, ...]:
+        """The named namespaces around them, and those that qualify the name of their function."""
+        found: list[str] = []
+        for braces in self.outwards():
+            if braces.heading.body is Body.NAMESPACE:
+                found[:0] = braces.heading.qualifiers
+            elif braces.function is braces:
+                found[:0] = filter(str.islower, braces.heading.qualifiers)
+        return tuple(found)
+
     def outwards(self) -> Iterator["Braces"]:
         """These braces, and then those around them."""
         braces = self

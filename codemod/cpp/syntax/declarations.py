@@ -68,7 +68,8 @@ class Declaration(NamedTuple):
 
     @property
     def parameters(self) -> list[Expr]:
-        inside = Expr(self.home.tokens, self.at + 2, self.home.closing(self.at + 1))
+        opening = self.home.next_of(self.at, "(")
+        inside = Expr(self.home.tokens, opening + 1, self.home.closing(opening))
         return [] if inside.words in ([], ["void"]) else inside.items
 
     @property
@@ -85,6 +86,15 @@ class Declaration(NamedTuple):
     def is_const(self) -> bool:
         """Of a member function."""
         return self.home.words[self.home.closing(self.at + 1) + 1] == "const"
+
+    @property
+    def is_virtual(self) -> bool:
+        """Of a member function."""
+        words, end = self.home.words, self.home.next_of(self.at, ";", "{")
+        start = self.at
+        while start and words[start - 1] not in (";", "{", "}", ":"):
+            start -= 1
+        return not {"virtual", "override"}.isdisjoint(words[start:end])
 
     @property
     def braces(self) -> Braces | None:
@@ -247,7 +257,7 @@ class Declarations:
         elif "auto" not in lead or lead[-1] not in ("auto", *_DECLARATORS):
             return None
         elif words[outer] == "(":
-            end = self._statement_end(outer)
+            end = self.statement_end(outer)
         else:
             end = self.closing(outer)
         return Declaration(self, at, Role.VARIABLE, UNKNOWN, visible_until=end)
@@ -260,7 +270,7 @@ class Declarations:
         if opener in _CONTROL:
             if may_be_product and opener != "catch":
                 return None
-            end = self._statement_end(opening)
+            end = self.statement_end(opening)
             return Declaration(self, at, Role.VARIABLE, kind, visible_until=end)
         outer = self.nesting.around(opening)
         is_macro = opener.isupper() and self._heading(outer).body is Body.BLOCK
@@ -279,7 +289,7 @@ class Declarations:
         is_first = words[opening - 2] == ":" and not is_name(words[opening - 3])
         return is_name(words[opening - 1]) and (is_first or words[opening - 2] == ",")
 
-    def _statement_end(self, index: int) -> int:
+    def statement_end(self, index: int) -> int:
         while True:
             index = self.next_of(index, "{", ";")
             if self.words[index] == "{":

@@ -242,6 +242,10 @@ class Expr:
     def is_text(self) -> bool:
         return all(map(is_string, self.words))
 
+    def holds(self, index: int) -> bool:
+        """Whether the token with this index in the file is part of it."""
+        return self.first <= index < self.first + len(self.words)
+
     def is_one_of(self, *words: str) -> bool:
         return len(self.words) == 1 and self.words[0] in words
 

@@ -52,6 +52,11 @@ def is_old(name: Expr) -> bool:
     return _OLD.fullmatch("".join(name.words)) is not None
 
 
+def respell_old_names(code: str, new: str) -> str:
+    literal_or_name = rf'"(?:[^"\\]|\\.)*"|(?<![\w:])({_OLD.pattern})\b'
+    return re.sub(literal_or_name, lambda found: new if found[1] else found[0], code)
+
+
 def qualified(place: Occurrence) -> Expr:
     """The name at the place, with the namespaces before it: `phi::errors` for its `errors`."""
     words, first = place.tokens.words, place.at

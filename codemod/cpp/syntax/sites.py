@@ -1,26 +1,20 @@
 """Find the calls of the macros that the rules know, each with its surroundings."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from operator import attrgetter
 from typing import NamedTuple
 
-from codemod.core import Context, FileError, Notice, Source
+from codemod.core import Context, FileError, Source
 from codemod.core.questions import Traits
-from codemod.cpp.families import ENFORCES, GLOG, LOGS, PADDLE, TORCH, glog_names, target
+from codemod.cpp.families import ENFORCES, LOGS, PADDLE, TORCH, glog_names, target
 from codemod.cpp.syntax.braces import Braces
-from codemod.cpp.syntax.declarations import Declarations
-from codemod.cpp.syntax.directives import Branch, Macro, read_directives, read_macro
+from codemod.cpp.syntax.directives import Branch, Macro, read_macro
 from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.files import ParsedFile
 from codemod.cpp.syntax.nesting import Nesting
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens
 
-OWN_CHECK = (
-    "defines its own CHECK macros, so it is left; other files are taken "
-    "to use glog's, so exclude those that use these"
-)
 # What follows a macro's name where it is called.
 CALLED = r"[\s\\]*+(?:\(|/[*/])"
 
@@ -28,7 +22,7 @@ CALLED = r"[\s\\]*+(?:\(|/[*/])"
 per_file = lru_cache(maxsize=1)
 per_site = lru_cache(maxsize=32)
 
-_MAY_HOLD_SITES = re.compile("CHECK|LOG|PADDLE_|errors")
+MAY_HOLD_SITES = re.compile("CHECK|LOG|PADDLE_|errors")
 _CONSTANT = re.compile(r"""\s+\(?(?:-?[\w.]+|"[^"]*")\)?\s*(?:/[/*].*)?""")
 
 
@@ -43,8 +37,9 @@ class Occurrence(NamedTuple):
     macro: Macro | None = None
 
 
-class CppFile:
+class CppFile(ParsedFile):
     def __init__(self, source: Source, context: Context) -> None:
+        super().__init__(source.text)
         self.source = source
         self.context = context
         self.target = target(context.settings)
@@ -52,26 +47,13 @@ class CppFile:
         other_enforces = re.findall(r"PADDLE_ENFORCE_\w+", source.text)
         self.macros = {*self.glog_names, *self.target.macros, *ENFORCES, *other_enforces}
         self.macros |= TORCH.checks
-        self.tokens = Tokens(source.text)
-        self.directives = read_directives(self.tokens)
-        self.nesting = Nesting(self.tokens, self.directives)
-        self.declarations = Declarations(self.nesting)
         # Of those macros, and of the namespace of Paddle's error types.
         self.places = self._occurrences(self.macros | {"errors"})
         self.calls = [place for place in self.places if self._is_call(place)]
 
     @cached_property
-    def definitions(self) -> dict[str, str]:
-        """The macros that the file defines, each with the text after its name."""
-        found = {}
-        for directive in self.directives:
-            if directive.keyword == "define" and (name := re.match(r"\w+", directive.rest)):
-                found[name[0]] = directive.rest[name.end() :]
-        return found
-
-    @cached_property
     def opaque_macros(self) -> frozenset[str]:
-        """Those of them that stand for more than a constant."""
+        """The file's macros that stand for more than a constant."""
         bodies = self.definitions.items()
         return frozenset(name for name, body in bodies if not _CONSTANT.fullmatch(body))
 
@@ -93,10 +75,6 @@ class CppFile:
     def unbalanced(self, cause: str, offset: int) -> FileError:
         return FileError(f"cannot parse: unbalanced C++: {cause}", self.source.line(offset))
 
-    def branch_at(self, index: int) -> Branch:
-        before = bisect_left(self.directives, index, key=attrgetter("at"))
-        return self.directives[before - 1].branch if before else Branch()
-
     def _occurrences(self, words: set[str]) -> list[Occurrence]:
         """In the code and in the bodies of macros, in the order of the text."""
         found = [
@@ -104,7 +82,7 @@ class CppFile:
             for at in self.tokens.indices(words)
         ]
         for directive in self.directives:
-            if directive.keyword == "define" and _MAY_HOLD_SITES.search(directive.rest):
+            if directive.keyword == "define" and MAY_HOLD_SITES.search(directive.rest):
                 tokens = self.tokens.inside(directive.at)
                 macro, nesting = read_macro(tokens), Nesting(tokens)
                 found += [
@@ -143,9 +121,11 @@ class CppSite:
         # What stands between its parentheses, and the index of the closing one.
         self.inside = Expr(self.tokens, place.at + 2, closing)
         self.closing = closing
-        # The `;`, if nothing but streamed values stands between it and the call.
-        self.semicolon = _semicolon(self.tokens, closing + 1, self.is_glog)
-        self.last = self.semicolon or closing
+        # Where the statement stops, if nothing but streamed values stands between there and the
+        # call: at its `;`, or at the end of a `#define`.
+        self.stop = _stop(self.tokens, closing + 1, self.is_glog, place.macro is not None)
+        self.semicolon = self.stop if self.stop and self.tokens.words[self.stop] else None
+        self.last = self.semicolon or (self.stop - 1 if self.stop else closing)
         self.start = self.tokens.start(place.at)
         self.end = self.tokens.ends[self.last]
         self.is_nested = outer is not None and self.start < outer.end
@@ -162,10 +142,6 @@ class CppSite:
 
 
 def find_sites(file: CppFile) -> Iterator[CppSite]:
-    context = file.context
-    own_checks = GLOG.checks & file.definitions.keys()
-    if any(own_checks & trigger.words for trigger in context.triggers):
-        context.warnings.append(Notice(file.source.path, OWN_CHECK))
     outer = None
     for place in file.calls:
         closing = _end_of_call(file, place)
@@ -197,11 +173,12 @@ def _is_balanced(words: list[str]) -> bool:
     return all(words.count(opening) == words.count(closing) for opening, closing in CLOSING.items())
 
 
-def _semicolon(tokens: Tokens, index: int, is_stream: bool) -> int | None:
+def _stop(tokens: Tokens, index: int, is_stream: bool, is_in_macro: bool) -> int | None:
     words = tokens.words
-    if words[index] != ";" and not (is_stream and words[index].startswith(("<<", "#"))):
+    stops = (";", "") if is_in_macro and is_stream else (";",)
+    if words[index] not in stops and not (is_stream and words[index].startswith(("<<", "#"))):
         return None
-    while words[index] != ";":
+    while words[index] not in stops:
         last = tokens.partner(index) if words[index] in CLOSING else index
         if last is None or words[index] in OPENING or not words[index]:
             return None

@@ -4,7 +4,16 @@ import re
 from typing import NamedTuple
 
 from codemod.core.questions import Traits
-from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait, is_zero, origin, traits
+from codemod.cpp.facts.branches import Guard
+from codemod.cpp.facts.values import (
+    ANY_POINTER,
+    declarations,
+    has_trait,
+    is_zero,
+    origin,
+    source_calls,
+    traits,
+)
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import AND, OR, Expr
 from codemod.cpp.syntax.sites import CppSite
@@ -24,15 +33,15 @@ _BOUNDS = {
 _SIGNS = {(">", "0"): Template.MUST_BE_POSITIVE, (">=", "0"): Template.MUST_NOT_BE_NEGATIVE}
 _STATUS = re.compile(r"(?:\w+_)?(?:rc|ret|rv|status|err|error|errno|code)_?")
 _FINDS = re.compile(r"(?i:find|get|look_?up|retrieve|search)(?![a-z])")
+_INSERTS = ("insert", "emplace", "try_emplace")
+_MEANS_SUCCESS = (("==", "0"), (">=", "0"), ("!=", "-1"))
 _MOST_CLAUSES = 3
 
 
 class Compared(NamedTuple):
     """What a comparison can add to the author's own words."""
 
-    subject: Words
-    # Empty unless it is made of constants, such as "1 or 2".
-    expected: Words
+    # Those with which a value is compared.
     constants: list[Expr]
     # The text that prints each operand, if it can be shown.
     shown: dict[Expr, str]
@@ -43,6 +52,8 @@ class Diagnosis(NamedTuple):
     # Empty where only the origin of the values can say whose mistake it is.
     error: str = ""
     compared: Compared | None = None
+    # What is compared only tells whether a call succeeded.
+    is_outcome: bool = False
 
 
 class Diagnoser:
@@ -61,13 +72,58 @@ class Diagnoser:
             return found
         if condition.is_method("is_open", "good", "fail", "bad"):
             return Diagnosis(phrases.state(site, condition, not expected), "Unavailable")
+        if expected and not condition.call and source_calls(site, condition) == ["is_open"]:
+            return Diagnosis(Template.CANNOT_USE_FILE.fill(subject=named(site, condition)))
         if expected:
             found = self._cast(condition) or self._alternatives(condition) or self._ok(condition)
             if found:
                 return found
             if self._is_pointer(condition):
                 return self.of_null(condition)
+            if phrases.is_action(origin(site, condition)) and not self._is_count(condition):
+                return self._failed_action(origin(site, condition))
         return Diagnosis(self._state(condition, not expected))
+
+    def of_guard(self, guard: Guard) -> Diagnosis:
+        """Why a statement that always fails was reached."""
+        if guard.value is not None:
+            return self.of_truth(guard.condition, not guard.value)
+        subject, value = named(self._site, guard.condition), self._show(guard.condition)
+        template = Template.UNHANDLED_VALUE if value else Template.UNHANDLED
+        return Diagnosis(template.fill(subject=subject, value=value), "InvalidArgument")
+
+    def of_distance(self, side: Expr, target: Expr, margin: Expr | None) -> Diagnosis:
+        subject, value = phrases.subject(self._site, side), self._show(side)
+        expected = self._bound(target)
+        if margin:
+            expected = Template.WITHIN.fill(margin=self._bound(margin), bound=expected)
+        template = Template.MUST_BE_RECEIVED if value else Template.MUST_BE
+        fault = template.fill(subject=subject, expected=expected, value=value)
+        return Diagnosis(fault, "", self._compared(side, target))
+
+    def of_failed_call(self, condition: Expr) -> Diagnosis:
+        """For a check whose cause, errno or a status, is added to the message."""
+        calls = source_calls(self._site, condition)
+        if calls:
+            return Diagnosis(Template.CALL_FAILED.fill(function=calls[0]), "External")
+        if condition.operators or condition.negated:
+            return self.of_truth(condition)._replace(compared=None)
+        subject = named(self._site, condition)
+        return Diagnosis(Template.REPORTS_FAILURE.fill(subject=subject), "External")
+
+    def _is_count(self, condition: Expr) -> bool:
+        return has_trait(self._site, condition, Traits.NUMBER) and not condition.call
+
+    def _failed_action(self, source: Expr) -> Diagnosis:
+        """`LoadModel(path)` returned false."""
+        assert source.call
+        fault = phrases.failed_action(self._site, source.call)
+        for argument in source.call.arguments:
+            is_path = has_trait(self._site, argument, Traits.STRING) and operands.is_path(argument)
+            if is_path and (value := self._show.key(argument)):
+                fault = Template.FOR_VALUE.fill(fault=fault, value=value)
+                break
+        return Diagnosis(fault, "PreconditionNotMet")
 
     def of_null(self, pointer: Expr) -> Diagnosis:
         site, pointer = self._site, pointer.bare
@@ -96,9 +152,9 @@ class Diagnoser:
                 return self.of_null(left)
             if is_null:
                 return Diagnosis(be(named(site, left), "null", False))
-            if found := self._search(left, right, operator == "!=") or self._status(required):
+            if found := self._search(left, right, operator == "!="):
                 return found
-        if found := self._count(required):
+        if found := self._status(required) or self._count(required):
             return found
         if operator in ("==", "!="):
             return self._mismatch(required)
@@ -108,6 +164,9 @@ class Diagnoser:
         """`m.count(k) > 0`, `m.count(k) == 0` and `v.size() >= 1`."""
         left, operator, right = required
         wants_some = (operator, operands.number(right)) in ((">", "0"), ("!=", "0"), (">=", "1"))
+        if uncast(left).call and (operator, operands.number(right)) == ("==", "1"):
+            # Only a set or a map returns this from `erase`.
+            wants_some = "erase" in left.outermost_words
         wants_none = operator == "==" and is_zero(right)
         if wants_some and operands.is_size(left):
             return Diagnosis(phrases.state(self._site, uncast(left), False))
@@ -117,23 +176,23 @@ class Diagnoser:
 
     def _mismatch(self, required: Requirement) -> Diagnosis:
         left, operator, right = required
-        subject, bound = phrases.subject(self._site, left), self._bound(right)
         is_constant = operands.is_constant(right) and right.words != left.words
+        subject, bound = phrases.subject(self._site, left), self._bound(right)
+        if operands.is_named_choice(self._site, right):
+            bound = named(self._site, right[-1:])
         if operator == "!=":
             template = Template.MUST_NOT_BE if is_constant else Template.MUST_DIFFER
             return Diagnosis(template.fill(subject=subject, bound=bound))
         if not is_constant:
             return Diagnosis(self._difference(left, right), "", self._compared(left, right))
         value = self._show(left)
-        if value and operands.is_literal(uncast(right)):
-            fault = _unexpected(subject, bound, value)
-        elif value:
-            fault = Template.IS_NOT_RECEIVED.fill(subject=subject, bound=bound, value=value)
+        if value:
+            fault = Template.MUST_BE_RECEIVED.fill(subject=subject, expected=bound, value=value)
         elif uncast(left).call and not isinstance(subject, Phrase):
             fault = Template.DID_NOT_RETURN.fill(call=subject, bound=bound)
         else:
             fault = be(subject, bound, False)
-        return Diagnosis(fault, "", self._expecting(left, bound, [right]))
+        return Diagnosis(fault, "", self._expecting(left, [right]))
 
     def _difference(self, left: Expr, right: Expr) -> Phrase:
         subject, other = phrases.subject(self._site, left), phrases.subject(self._site, right)
@@ -150,29 +209,27 @@ class Diagnoser:
         expected, value = _wanted(operator, bound), self._show(left)
         is_count = operands.is_size(left) or operands.is_extent(left)
         is_position = operator == "<" and operands.is_size(right) and not is_count
-        is_index = operands.is_index(left) or is_position
+        is_index = (operands.is_index(left) and not operands.is_index(right)) or is_position
+        # Each of these is true of NaN as well, which "too large" would not be.
+        sign = _SIGNS.get((operator, operands.number(right)))
         if not value:
-            fault = _failed(required, subject, bound)
-        elif sign := _SIGNS.get((operator, operands.number(right))):
+            fault = Template.MUST_BE.fill(subject=subject, expected=expected)
+        elif sign:
             fault = sign.fill(subject=subject, value=value)
         else:
-            state = "too large" if "<" in operator else "too small"
-            if is_index:
-                state = "out of range"
-            fault = Template.PAST_BOUND.fill(
-                subject=subject, state=state, expected=expected, value=value
-            )
+            template = Template.OUT_OF_RANGE if is_index else Template.MUST_BE_RECEIVED
+            fault = template.fill(subject=subject, expected=expected, value=value)
         error = "OutOfRange" if is_index else ""
         if operands.is_constant(right):
-            return Diagnosis(fault, error, self._expecting(left, expected, [right]))
+            return Diagnosis(fault, error, self._expecting(left, [right]))
         return Diagnosis(fault, error, self._compared(left, right))
 
     def _compared(self, *sides: Expr) -> Compared:
         shown = {side: self._show(side) for side in sides if self._show(side)}
-        return Compared(phrases.subject(self._site, sides[0]), "", [], shown)
+        return Compared([], shown)
 
-    def _expecting(self, side: Expr, expected: Words, constants: list[Expr]) -> Compared:
-        return self._compared(side)._replace(expected=expected, constants=constants)
+    def _expecting(self, side: Expr, constants: list[Expr]) -> Compared:
+        return self._compared(side)._replace(constants=constants)
 
     def _bound(self, side: Expr, is_reached: bool = True) -> Words:
         """What a value is compared with: "2", "NCHW", "limit (5)" or "Limit() = 5"."""
@@ -186,11 +243,18 @@ class Diagnoser:
         return _with_value(subject, value)
 
     def _status(self, required: Requirement) -> Diagnosis | None:
-        """`Launch() == kSuccess`, and `ret == 0`."""
+        """`Launch() == kSuccess`; and `r == 0` or `fd >= 0`, where an action gave the value."""
         left, operator, right = required
-        source = uncast(origin(self._site, left)).call
-        is_status = is_zero(right) and len(left.words) == 1 and _STATUS.fullmatch(left.words[0])
-        if operator != "==" or not (operands.is_success_code(right) or (is_status and source)):
+        made = uncast(origin(self._site, uncast(left)))
+        source = made.call
+        test = (operator, operands.number(right))
+        is_named_so = len(left.words) == 1 and _STATUS.fullmatch(left.words[0])
+        is_status = (
+            test in _MEANS_SUCCESS and source and (is_named_so or phrases.may_return_status(made))
+        )
+        if not (is_status or (operator == "==" and operands.is_success_code(right))):
+            return None
+        if test != ("==", "0") and is_status and not (is_named_so or phrases.is_action(made)):
             return None
         subject, value = named(self._site, left), self._show(left)
         if source:
@@ -199,7 +263,7 @@ class Diagnoser:
         else:
             template = Template.REPORTS_FAILURE_WITH if value else Template.REPORTS_FAILURE
             fault = template.fill(subject=subject, value=value)
-        return Diagnosis(fault, "External", self._compared(left))
+        return Diagnosis(fault, "External", self._compared(left), is_outcome=True)
 
     def _ok(self, condition: Expr) -> Diagnosis | None:
         """`status.ok()`."""
@@ -226,22 +290,25 @@ class Diagnoser:
         is_range = any(test.operator != "==" for test in tests)
         if not value:
             fault = Template.MUST_BE.fill(subject=subject, expected=expected)
-        elif is_range:
-            fault = Template.PAST_BOUND.fill(
-                subject=subject, state="out of range", expected=expected, value=value
-            )
         else:
-            fault = _unexpected(subject, expected, value)
+            fault = Template.MUST_BE_RECEIVED.fill(subject=subject, expected=expected, value=value)
         error = "OutOfRange" if is_range and operands.is_index(left) else ""
-        return Diagnosis(fault, error, self._expecting(left, expected, [t.right for t in tests]))
+        return Diagnosis(fault, error, self._expecting(left, [t.right for t in tests]))
 
     def _membership(self, expr: Expr, wanted: bool) -> Diagnosis | None:
-        """`m.count(k)` and `op.HasAttr(name)`."""
+        """`m.count(k)`, `op.HasAttr(name)` and `m.emplace(k, v).second`."""
+        inserted = origin(self._site, expr.receiver).call if expr.receiver else None
+        if wanted and expr.words[-1] == "second" and inserted and inserted.name in _INSERTS:
+            holder = named(self._site, inserted.receiver or expr)
+            fault = Template.ALREADY_EXISTS.fill(
+                item=Template.THE.fill(noun="key"), container=holder
+            )
+            return Diagnosis(fault, "AlreadyExists")
         call = expr.call
         if not (call and call.receiver and len(call.arguments) == 1):
             return None
         noun = phrases.possession(call.name)
-        if not noun and call.name not in ("count", "contains", "Contains", "Has", "has"):
+        if not noun and call.name not in ("count", "erase", "contains", "Contains", "Has", "has"):
             return None
         return self._presence(wanted, call.arguments[0], call.receiver, noun or "key")
 
@@ -266,7 +333,10 @@ class Diagnoser:
 
     def _presence(self, wanted: bool, key: Expr, holder: Expr, noun: str) -> Diagnosis:
         container = named(self._site, holder)
-        item = phrases.introduced(noun, self._show.key(key) or named(self._site, key))
+        shown = self._show.key(key)
+        item = phrases.introduced(noun, shown) if shown else named(self._site, key)
+        if not shown and (operands.is_literal(key) or noun not in ("key", "value")):
+            item = phrases.introduced(noun, item)
         if wanted:
             return Diagnosis(Template.NOT_FOUND.fill(item=item, container=container), "NotFound")
         if noun == "text" or key.is_text:
@@ -338,7 +408,8 @@ class Diagnoser:
         subject = phrases.subject(self._site, left)
         if not right.is_null and operator != "!=":
             subject = _with_value(subject, self._show(left, is_reached))
-        return _failed(required, subject, self._bound(right, is_reached))
+        may_be_nan = not (value or operands.is_whole(self._site, left))
+        return _failed(required, subject, self._bound(right, is_reached), may_be_nan)
 
 
 def _tests_of_one_value(condition: Expr) -> list[Requirement]:
@@ -356,7 +427,7 @@ def _tests_of_one_value(condition: Expr) -> list[Requirement]:
     return tests
 
 
-def _failed(required: Requirement, subject: Words, bound: Words) -> Phrase:
+def _failed(required: Requirement, subject: Words, bound: Words, may_be_nan: bool) -> Phrase:
     """Says that the comparison does not hold."""
     operator, is_sign = required.operator, operands.number(required.right) == "0"
     if operator in ("==", "!="):
@@ -365,10 +436,10 @@ def _failed(required: Requirement, subject: Words, bound: Words) -> Phrase:
         return be(subject, bound, operator == "!=")
     if is_sign and operator == ">":
         return be(subject, "positive", False)
+    if operator in ("<", ">") or may_be_nan:
+        return be(subject, _wanted(operator, bound), False)
     if is_sign and operator == ">=":
         return be(subject, "negative", True)
-    if operator in ("<", ">"):
-        return be(subject, _wanted(operator, bound), False)
     return be(subject, _wanted(OPPOSITE[operator], bound), True)
 
 
@@ -390,13 +461,6 @@ def _ends_in_call(subject: Words) -> bool:
     if isinstance(subject, Phrase):
         return _ends_in_call(subject.slots.get("owner", ""))
     return subject.endswith(")")
-
-
-def _unexpected(subject: Words, expected: Words, value: str) -> Phrase:
-    noun = Template.VALUE_OF.fill(subject=subject)
-    if isinstance(subject, Phrase) and subject.template is Template.PROPERTY:
-        noun = Template.BARE_PROPERTY.fill(**subject.slots)
-    return Template.UNEXPECTED.fill(noun=noun, expected=expected, value=value)
 
 
 def _joined_clauses(clauses: list[Phrase], all_hold: bool) -> Phrase:

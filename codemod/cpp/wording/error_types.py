@@ -1,55 +1,166 @@
-"""Which of Paddle's error types a failure is."""
+"""Which of Paddle's error types a failure is. The first row of one table decides."""
 
 import re
+from enum import Enum, auto
+from typing import NamedTuple
 
-from codemod.cpp.facts.values import is_internal
+from codemod.cpp.facts.values import is_internal, origin, roots, source_calls
+from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import text
 from codemod.cpp.wording.diagnosis import Diagnosis
 
-# The first that matches the author's words gives the type.
-_FAILURES = {
-    "Unimplemented": r"\b(?:not|n't|no|cannot)\s+(?:\w+\s+){0,2}?(?:suppor|implement)|unsupport"
-    r"|unimplement|not_?impl|\bonly\b[^.]*\bsupport|without support",
-    "NotFound": r"not (?:be )?found|no such|(?:not|n't) exist"
-    r"|(?:can ?not|can't|could ?not|couldn't|(?:failed|unable) to) find",
-    "AlreadyExists": r"already (?:exist|regist|defin)|duplicate|(?:registered|defined) twice",
-    "OutOfRange": r"out of (?:range|bound)",
-    "ResourceExhausted": r"out of memory",
-    "ExecutionTimeout": r"timed out\b",
-    "PermissionDenied": r"permission denied",
-    "Unavailable": r"(?:can ?not|can't|fail\w*|unable)(?: to)? (?:open|read|write)\b",
-    "External": r"\b(?:cu(?:da|dnn|blas|rand|solver|sparse|fft)|nccl|nvrtc)\b.{0,12}(?:error|fail)",
-    "PreconditionNotMet": r"\bbug\b|internal error|(?:not|n't) (?:been |be )?initiali[sz]ed"
-    r"|before calling",
-    "InvalidArgument": r"invalid|unknown|unkown|illegal|wrong|unexpected|unrecogni|mismatch"
-    r"|incorrect|should be|must be",
-}
-# These say what is wrong with the values, and not whose mistake it is.
-_VAGUE = ("", "InvalidArgument")
-_OF_ANY_VALUE = ("Unimplemented", "PreconditionNotMet", "OutOfRange", "External")
+
+class Evidence(Enum):
+    # The name of a function whose outcome is checked, directly or through a variable.
+    CALL = auto()
+    # The author's words, in lower case.
+    WORDS = auto()
+    # The same, unless two values are compared: a wrong size is no missing item.
+    CONCLUSION = auto()
+    # The type that the form of the check suggests, as `m.count(key)` does.
+    FORM = auto()
+    # The names that it reads, and `_OWN_STATE` if none of them comes from the caller.
+    READS = auto()
 
 
-def of_check(site: CppSite, diagnosis: Diagnosis, own: str) -> str:
+class Row(NamedTuple):
+    error: str
+    evidence: Evidence
+    pattern: str
+
+
+_OWN_STATE = "its own state"
+_CANNOT = (
+    r"(?:(?:can|could|did|do)(?: ?not|n?'?t)|fail\w*|unable|error|problem)(?: to| while| in| on)?:?"
+)
+_DEVICE_LIBRARY = r"cu(?:da|dnn|blas|rand|solver|sparse|fft)|nccl|nvrtc|hip|opencl|mpi|vulkan"
+_FILE_VERB = r"open|read|writ|sav|load|seek|flush|clos|connect|bind|listen|send|receiv|renam|mmap"
+
+TABLE = (
+    Row(
+        "Unimplemented",
+        Evidence.WORDS,
+        r"(?:\bnot|n't|\bno|cannot|without)\s+(?:\w+\s+){0,2}?(?:suppor|implement)|un-?suppor"
+        r"|unimplement|not_?impl|\bonly\b[^.]*\b(?:support|implement)|support(?:s|ed)? only"
+        r"|not (?:be )?(?:compiled|built) with|(?:compiled|built) without|cpu-only",
+    ),
+    Row(
+        "ResourceExhausted",
+        Evidence.WORDS,
+        rf"out of memory|{_CANNOT} (?:m|re)?alloc|allocation.*failed",
+    ),
+    Row(
+        "ResourceExhausted",
+        Evidence.CALL,
+        r"^(?:m|c|re|aligned_)alloc$|memalign$|^make_(?:unique|shared)$",
+    ),
+    Row(
+        "External",
+        Evidence.CALL,
+        rf"^(?:(?i:{_DEVICE_LIBRARY})|cu|cl|gl|egl|vk|acl|xpu|pthread|sqlite3|mdb)[A-Z_]|^H5[A-Z]",
+    ),
+    Row("NotFound", Evidence.CALL, r"^(?:\w*Exists?(?:File|Dir|Path)?|exists|getenv|dlsym)$"),
+    Row(
+        "Unavailable", Evidence.WORDS, rf"{_CANNOT} (?:{_FILE_VERB}|creat\w* (?:\w+ )?(?:file|dir))"
+    ),
+    Row(
+        "NotFound",
+        Evidence.CONCLUSION,
+        rf"not (?:be )?(?:found|regist)|no such|(?:not|n't) exists?\b|{_CANNOT} (?:find|locat)"
+        r"|\bno \w+(?: \w+)? (?:was )?found",
+    ),
+    Row("InvalidArgument", Evidence.WORDS, rf"{_CANNOT} (?:pars|decod|deserial)|malformed|corrupt"),
+    Row(
+        "InvalidArgument",
+        Evidence.CALL,
+        r"^(?:[Pp]arse|Deserialize|Decode|SimpleAto|StringTo|sscanf)",
+    ),
+    Row(
+        "Unavailable",
+        Evidence.CALL,
+        r"^f?(?:open|read|write|seek|close|flush)$|^(?:is_open|good|fail|bad|l?stat|mkdir|mmap"
+        r"|rename|unlink|opendir|dlopen|socket|connect|bind|listen|accept|create_director\w+)$"
+        r"|^(?:Open|Read|Write|Save|Load|Flush|Close)(?![a-z])|(?:To|From)\w*(?:File|[Ss]tream)$",
+    ),
+    Row("NotFound", Evidence.FORM, "NotFound"),
+    Row("AlreadyExists", Evidence.FORM, "AlreadyExists"),
+    Row(
+        "AlreadyExists",
+        Evidence.CONCLUSION,
+        r"already (?:been )?(?:exist|regist|defin|added|present)|duplicate"
+        r"|(?:registered|defined) twice",
+    ),
+    Row("OutOfRange", Evidence.WORDS, r"out of (?:\w+ )?(?:range|bound)"),
+    Row("OutOfRange", Evidence.FORM, "OutOfRange"),
+    Row("Unavailable", Evidence.WORDS, r"(?:not |un)available"),
+    Row("ExecutionTimeout", Evidence.CONCLUSION, r"timed out\b"),
+    Row("PermissionDenied", Evidence.CONCLUSION, r"permission denied"),
+    Row(
+        "External",
+        Evidence.WORDS,
+        rf"(?:\b|init)(?:{_DEVICE_LIBRARY}|lapack).{{0,32}}(?:error|fail)",
+    ),
+    Row(
+        "PreconditionNotMet",
+        Evidence.WORDS,
+        r"\bbug\b|internal error|uninitiali[sz]ed|before (?:call|us)ing"
+        r"|(?:not|n't|never) (?:been |be |yet )?(?:initiali[sz]ed|called|set up)"
+        r"|\bcall\w* \S+ (?:first|before)|called (?:before|after|twice)"
+        r"|(?:must|should) (?:first )?be (?:initiali|called|set up|run|open|start|creat|load|built)"
+        r"|already (?:been )?(?:initiali|start|finish|clos|called|open)",
+    ),
+    Row("External", Evidence.FORM, "External"),
+    Row("PreconditionNotMet", Evidence.FORM, "PreconditionNotMet"),
+    Row(
+        "InvalidArgument",
+        Evidence.WORDS,
+        r"invalid|unknown|unkown|illegal|wrong|unrecogni|mismatch|incorrect|\bbad\b|\binput\b"
+        r"|not (?:a )?valid|specif(?:y|ied)|\b(?:option|param|argument|flag)",
+    ),
+    Row(
+        "InvalidArgument", Evidence.READS, r"(?i)option|param(?:eter)?s?_?$|config|setting|^FLAGS_"
+    ),
+    Row("PreconditionNotMet", Evidence.READS, _OWN_STATE),
+)
+# For a statement that always fails, these words say that it was given something wrong.
+_DEMANDS = re.compile(r"\b(?:should|must|needs? to|has to) (?:not )?(?:be|have)|\b(?:un)?expect")
+
+
+def of_check(site: CppSite, diagnosis: Diagnosis, own: str, condition: Expr) -> str:
     """`own` is what the author wrote."""
-    if diagnosis.error:
-        return diagnosis.error
-    error = _named_by(own)
-    # A wrong size is not a missing item, whatever the author concludes from it.
-    if error not in _VAGUE and (error in _OF_ANY_VALUE or not diagnosis.compared):
+    return _from_table(site, diagnosis, own, condition) or "InvalidArgument"
+
+
+def of_failure(site: CppSite, diagnosis: Diagnosis | None, own: str, condition: Expr | None) -> str:
+    """With the condition that led to the statement, if there is one."""
+    if error := _from_table(site, None, own, None) or _from_table(site, diagnosis, own, condition):
         return error
-    if is_internal(site, site.inside):
-        return "PreconditionNotMet"
-    return "InvalidArgument"
+    tests_value = diagnosis and (diagnosis.compared or diagnosis.error == "InvalidArgument")
+    if tests_value or _DEMANDS.search(text.outline(own).lower()):
+        return "InvalidArgument"
+    return "Fatal"
 
 
-def of_failure(own: str) -> str:
-    return _named_by(own) or "Fatal"
-
-
-def _named_by(own: str) -> str:
+def _from_table(
+    site: CppSite, diagnosis: Diagnosis | None, own: str, condition: Expr | None
+) -> str:
     words = text.outline(own).lower()
-    for error, pattern in _FAILURES.items():
-        if words and re.search(pattern, words):
-            return error
+    compares_values = diagnosis is not None and diagnosis.compared and not diagnosis.is_outcome
+    evidence = {
+        Evidence.CALL: source_calls(site, condition) if condition and not compares_values else [],
+        Evidence.WORDS: [words] if words else [],
+        Evidence.CONCLUSION: [words] if words and not compares_values else [],
+        Evidence.FORM: [diagnosis.error] if diagnosis else [],
+        Evidence.READS: _reads(site, condition) if condition else [],
+    }
+    for row in TABLE:
+        if any(re.search(row.pattern, each) for each in evidence[row.evidence]):
+            return row.error
     return ""
+
+
+def _reads(site: CppSite, condition: Expr) -> list[str]:
+    found = [word for root in roots(condition) for word in origin(site, root).words]
+    found += condition.outermost_words
+    return [*found, _OWN_STATE] if is_internal(site, condition) else found

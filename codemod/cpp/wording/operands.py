@@ -4,8 +4,12 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
-from codemod.cpp.facts.values import CONSTANT_NAME
+from codemod.cpp.facts.inference import inference
+from codemod.cpp.facts.libraries import NUMBER, NUMBERS
+from codemod.cpp.facts.values import CONSTANT_NAME, declarations
+from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import is_name
 from codemod.cpp.wording.text import uncast
 
@@ -89,6 +93,24 @@ def is_success_code(side: Expr) -> bool:
 def is_size(side: Expr) -> bool:
     call = uncast(side).call
     return call is not None and call.name in SIZES and not call.arguments
+
+
+def is_whole(site: CppSite, side: Expr) -> bool:
+    """Whether it is certainly no float, and so no NaN."""
+    if is_size(side):
+        return True
+    kind = inference(site.file).type_of(side).name if not site.place.macro else ""
+    return kind in NUMBERS - {"float", "double", NUMBER.name}
+
+
+def is_named_choice(site: CppSite, side: Expr) -> bool:
+    """An enumerator, whose name says more than its number."""
+    found = declarations(site, side)
+    return bool(found) and all(each.role is Role.ENUMERATOR for each in found)
+
+
+def is_path(side: Expr) -> bool:
+    return re.search(r"(?i)path|file|dir|name|url", side.words[-1]) is not None
 
 
 def is_index(side: Expr) -> bool:

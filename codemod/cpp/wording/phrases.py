@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from codemod.core import names
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import CallExpr, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import is_name
 from codemod.cpp.wording import text
@@ -32,12 +32,13 @@ _STATES = {
     "fail": "in a failed state",
     "bad": "in a bad state",
     "ok": "OK",
+    "eof": "at its end",
     "isfinite": "finite",
     "isnan": "NaN",
 }
 _ADJECTIVE = re.compile(
     r"\w{3,}(?:ed|ble|ive|ous|ic|al)|empty|valid|null|open|zero|ready|const|constant|void|unknown"
-    r"|dense|sparse|alive|done|finite|unique|inline|parallel|even|odd|true|false|set|nan"
+    r"|dense|sparse|alive|done|finite|unique|inline|parallel|even|odd|true|false|set|NaN"
 )
 _NOUN = re.compile(
     r"(?:u?int|b?float)\d*|bool|string|integer|number|scalar|vector|matrix|tensor|array|buffer|list"
@@ -49,10 +50,24 @@ _SPELLINGS = {
     "var": "variable",
     "arg": "argument",
     "expr": "expression",
+    "nan": "NaN",
     "cpu": "CPU",
     "gpu": "GPU",
     "xpu": "XPU",
 }
+# A function whose name holds one of these does something, and its result says whether that worked.
+_VERBS = names(
+    "add allocate append apply bind build close commit compute connect convert copy create decode "
+    "deserialize destroy encode estimate evaluate execute extract flush generate init initialize "
+    "insert join launch listen load lock open parse prepare read receive register remove rename "
+    "reset resize run save seek send serialize set solve start stop sync unlock update wait write"
+)
+_JOINTS = names("from to with as by for and or if in on at into")
+# A function whose name holds one of these measures or compares, and zero is no status there.
+_MEASURES = re.compile(
+    r"(?i)size|count|num|len|rank|dim|index|offset|find|cmp|compare|mod|rem|sum|abs|min|max|norm"
+    r"|dist|get|^at$|value|shape|rows|cols|axis|axes|type|id$|cast|front|back|width|height"
+)
 _METHOD_CASTS = names("As as dyn_cast isa is Is IsType")
 _FREE_CASTS = names("dynamic_cast dynamic_pointer_cast dyn_cast isa")
 _MACRO_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]+")
@@ -154,6 +169,39 @@ def checked_cast(site: CppSite, expr: Expr) -> CheckedCast | None:
     return None
 
 
+def is_action(expr: Expr) -> bool:
+    """`LoadModel(path)` and `dev_add(p, n)`, but not `IsLoaded()` or `write_count()`."""
+    if not expr.call:
+        return False
+    words = _words(expr.call.name)
+    if words[:2] == ["string", "to"]:
+        return True
+    is_measure = _MEASURES.fullmatch(words[-1]) and words[0] not in ("read", "parse", "set")
+    return (
+        not _VERBS.isdisjoint(words[:2])
+        and words[0] not in ("is", "has", "can", "should")
+        and not is_measure
+    )
+
+
+def may_return_status(expr: Expr) -> bool:
+    """An action, or a function with arguments that does not look as if it computes a number."""
+    call = expr.call
+    if not call or is_action(expr):
+        return call is not None
+    return bool(call.arguments) and not call.receiver and not _MEASURES.search(call.name)
+
+
+def failed_action(site: CppSite, call: CallExpr) -> Phrase:
+    """`LoadModel` -> "failed to load model". A name that is no such phrase stays as it is."""
+    verb, *rest = _words(call.name)
+    is_object = rest and all(word.isalpha() for word in rest) and _JOINTS.isdisjoint(rest)
+    if verb in _VERBS and is_object and rest[0] not in _VERBS and verb != "init":
+        return Template.FAILED_TO.fill(action=" ".join([verb, *rest]))
+    is_short = call.receiver is not None and len(call.callee.words) == 3
+    return Template.CALL_FAILED.fill(function=named(site, call.callee) if is_short else call.name)
+
+
 def possession(function: str) -> str:
     """The "attribute" of `HasAttr`. Empty for any other kind of name."""
     first, *rest = _words(function)
@@ -210,5 +258,8 @@ def _with_article(noun: str) -> str:
 
 def _words(name: str) -> list[str]:
     """`HasAttr` and `has_attr` are "has" and "attribute"."""
-    words = re.findall(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+", name) or [name]
+    words = re.findall(r"NaN|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+", name)
+    # A lone letter shows that the name was not made of words.
+    if not words or any(len(word) == 1 for word in words):
+        return [name]
     return [_SPELLINGS.get(word.lower(), word.lower()) for word in words]

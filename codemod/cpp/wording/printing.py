@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts.effects import is_pure, may_change, mutates
+from codemod.cpp.facts.streaming import can_print_operand
 from codemod.cpp.facts.values import ANY_POINTER, traits
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, text
-from codemod.cpp.wording.streams import is_manipulator
+from codemod.cpp.wording.manipulators import is_manipulator
 
 
 class Printer:
@@ -43,12 +44,15 @@ class Printer:
             return ""
         if Traits.STRING in found:
             return f"'{text.passed(site, expr)}'"
+        is_against_character = any(word.endswith("'") for word in site.inside.words)
+        if Traits.CHARACTER in found and is_against_character:
+            return f"'{text.passed(site, expr)}'"
         if Traits.BYTE in found:
             return text.as_number(expr)
-        is_printable = Traits.NUMBER in found or (
-            expr in self._printed and text.can_be_passed(site, expr)
-        )
-        return text.passed(site, expr) if is_printable else ""
+        if Traits.NUMBER in found:
+            return text.passed(site, expr)
+        was_printed = expr in self._printed and can_print_operand(site, expr)
+        return text.passed(site, expr) if was_printed and text.can_be_passed(site, expr) else ""
 
     def key(self, expr: Expr) -> str:
         """Only if the check itself computes it: a name may have changed since an earlier search."""

@@ -2,17 +2,19 @@
 
 import re
 
-from codemod.core import Leave, Reason, names
+from codemod.core import Leave, Reason
 from codemod.cpp.facts.effects import is_pure, mutates
+from codemod.cpp.facts.streaming import can_stream
 from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SHIFT, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import SPLICE
-from codemod.cpp.wording import text
+from codemod.cpp.wording.manipulators import StreamState, is_manipulator
 
 UNREADABLE = Reason("what follows the check is more than a chain of <<", "put it in parentheses")
-MANIPULATOR = Reason(
-    "std::hex and its kin act only on a stream", "build that text first, in an ostringstream"
+NO_INSERTER = Reason(
+    "the new macro's library would not find the operator<< of a streamed value",
+    "declare it for std::ostream, in the namespace of its type",
 )
 ORDER = Reason(
     "streamed values with effects would be computed in another order", "assign them to names first"
@@ -21,13 +23,6 @@ STREAMED_PARAMETER = Reason(
     "a macro parameter is streamed, and may hold << itself", "put it in parentheses"
 )
 
-_MANIPULATORS = names(
-    "hex oct dec fixed scientific hexfloat defaultfloat ends setw setfill setprecision setbase "
-    "setiosflags resetiosflags COUNTER left right internal boolalpha noboolalpha showbase "
-    "noshowbase showpoint noshowpoint showpos noshowpos uppercase nouppercase"
-)
-# As plain names, these are more often variables.
-_ONLY_IF_QUALIFIED = frozenset({"left", "right", "internal", "ends"})
 # A numeric escape could swallow a digit that comes to follow it, or hide a %.
 _PLAIN_STRING = re.compile(r'''"((?>(?:[^\\"]|\\[ntr"'\\?])*))"''')
 _SPLICE = re.compile(SPLICE)
@@ -37,14 +32,16 @@ _PLAIN_CHARACTER = re.compile(r"'([^\\]|\\[ntr\"'\\])'")
 
 def streamed_values(site: CppSite) -> list[Expr]:
     """The `"a"` and `b` of `CHECK(c) << "a" << b;`."""
-    assert site.semicolon
-    if site.semicolon == site.closing + 1:
+    assert site.stop
+    if site.stop == site.closing + 1:
         return []
-    chain = Expr(site.tokens, site.closing + 2, site.semicolon)
+    chain = Expr(site.tokens, site.closing + 2, site.stop)
     pieces = chain.split(SHIFT)
     shifts_right = any(chain.words[index] == ">>" for index in chain.operators)
     if chain.level < SHIFT or shifts_right or not all(piece.words for piece in pieces):
         raise Leave(UNREADABLE)
+    if not all(can_stream(site, piece) for piece in pieces if as_text(piece) is None):
+        raise Leave(NO_INSERTER)
     if site.target.style is not Style.STREAM:
         _refuse_what_needs_a_stream(site, pieces)
     return pieces
@@ -52,8 +49,7 @@ def streamed_values(site: CppSite) -> list[Expr]:
 
 def _refuse_what_needs_a_stream(site: CppSite, pieces: list[Expr]) -> None:
     values = [p for p in pieces if as_text(p) is None and not (p.is_text or p.is_number)]
-    if any(map(is_manipulator, values)):
-        raise Leave(MANIPULATOR)
+    values = [value for value in values if not is_manipulator(value)]
     if any(_may_hold_shifts(site, value) for value in values):
         raise Leave(STREAMED_PARAMETER)
     impure = [value for value in values if not is_pure(site, value)]
@@ -63,9 +59,15 @@ def _refuse_what_needs_a_stream(site: CppSite, pieces: list[Expr]) -> None:
 
 def authors_text(site: CppSite, pieces: list[Expr]) -> str:
     words = ""
+    state = StreamState(site)
     for piece in pieces:
         literal = as_text(piece)
-        words += text.printed(site, piece) if literal is None else literal
+        if literal is not None:
+            words += state.of_literal(literal)
+        elif is_manipulator(piece):
+            words += state.of_manipulator(piece)
+        else:
+            words += state.of_value(piece)
     return sentence(words)
 
 
@@ -101,16 +103,6 @@ def as_text(piece: Expr) -> str | None:
             return None
         inside += literal[1]
     return inside
-
-
-def is_manipulator(piece: Expr) -> bool:
-    if _MANIPULATORS.isdisjoint(piece.words):
-        return False
-    found = re.fullmatch(r"((?:::)?(?:std|google)::)?(\w+)(?:\(.*\))?", "".join(piece.bare.words))
-    if not found:
-        return False
-    namespace, name = found.groups()
-    return name in _MANIPULATORS and (bool(namespace) or name not in _ONLY_IF_QUALIFIED)
 
 
 def _may_hold_shifts(site: CppSite, piece: Expr) -> bool:

@@ -25,6 +25,7 @@ class Template(Enum):
     GREATER_THAN = "greater than {bound}"
     AT_MOST = "at most {bound}"
     AT_LEAST = "at least {bound}"
+    WITHIN = "within {margin} of {bound}"
     INSIDE = "in {container}"
     AT_THE_END = "at the end of {container}"
 
@@ -49,10 +50,6 @@ class Template(Enum):
     SOME_CONDITION = "a required condition is false"
 
     # Comparisons.
-    UNEXPECTED = "found an unexpected {noun}. Expected {expected}, but received {value}"
-    VALUE_OF = "value of {subject}"
-    BARE_PROPERTY = "{property} of {owner}"
-    IS_NOT_RECEIVED = "{subject} is not {bound}: received {value}"
     MISMATCH = "{subject} does not match {other}"
     MISMATCH_RECEIVED = "{subject} does not match {other}: received {value} and {other_value}"
     MUST_BE = "{subject} must be {expected}"
@@ -60,7 +57,10 @@ class Template(Enum):
     MUST_DIFFER = "{subject} must differ from {bound}"
     MUST_BE_POSITIVE = "{subject} must be positive, but received {value}"
     MUST_NOT_BE_NEGATIVE = "{subject} must not be negative, but received {value}"
-    PAST_BOUND = "{subject} is {state}. Expected it to be {expected}, but received {value}"
+    MUST_BE_RECEIVED = "{subject} must be {expected}, but received {value}"
+    OUT_OF_RANGE = "{subject} is out of range. Expected it to be {expected}, but received {value}"
+    UNHANDLED = "found an unhandled value of {subject}"
+    UNHANDLED_VALUE = "found an unhandled value of {subject}: {value}"
 
     # Lookups.
     NOT_FOUND = "failed to find {item} in {container}"
@@ -71,13 +71,16 @@ class Template(Enum):
     # Status codes.
     CALL_FAILED = "the call to {function} failed"
     CALL_FAILED_WITH = "the call to {function} failed with status {value}"
+    FAILED_TO = "failed to {action}"
+    CANNOT_USE_FILE = "the stream {subject} is in a failed state"
+    FOR_VALUE = "{fault}: {value}"
     REPORTS_FAILURE = "{subject} reports a failure"
     REPORTS_FAILURE_WITH = "{subject} reports a failure: {value}"
 
     # What is added to the author's words.
     RECEIVED = "{words} Received {values}."
+    WITH_CAUSE = "{words}: {cause}"
     BUT_RECEIVED = "{words}, but received {value}."
-    EXPECTED = "{words} Expected {subject} to be {expected}, but received {value}."
 
     # Where it happened, for a message that would be too short without.
     IN_PLACE_LAST = "{fault} in {place}"

@@ -4,6 +4,7 @@
 `"n is %s", n`, or `"n is ", n`, or `"n is " << n`.
 """
 
+import re
 from typing import NamedTuple
 
 from codemod.core.questions import Traits
@@ -46,6 +47,14 @@ def outline(text: str) -> str:
     return "%s".join(text.split(_MARK)[::2])
 
 
+def has_words(text: str) -> bool:
+    """Whether it holds more than values and punctuation."""
+    codes = [piece.code for piece in pieces(text) if isinstance(piece, PrintedValue)]
+    if any(code.startswith(('"', 'R"')) for code in codes):
+        return True
+    return re.search(r"[^\W\d]", re.sub(r"%s|\\[nt]", "", outline(text))) is not None
+
+
 def format_and_arguments(text: str) -> tuple[str, list[str]]:
     """The format `%s is 5%%` and the arguments `["n"]`."""
     template, arguments = "", []
@@ -76,6 +85,11 @@ def prints(text: str, expr: Expr) -> bool:
     codes = [piece.code for piece in pieces(text) if isinstance(piece, PrintedValue)]
     endings = (f"({wanted})", f", {wanted})")
     return any(code.removeprefix("+") == wanted or code.endswith(endings) for code in codes)
+
+
+def with_specifier(text: str, specifier: str) -> str:
+    """The text of one value, with another specifier than `%s`."""
+    return text.replace(f"{_SEPARATOR}%s", _SEPARATOR + specifier)
 
 
 def printed(site: CppSite, expr: Expr) -> str:

@@ -37,19 +37,17 @@ class Application(NamedTuple):
 
     def inputs(self) -> list[Value]:
         """The arguments that may bring elements into the result."""
+        others = [node for name, node in self.keywords.items() if name not in _NEUTRAL_KEYWORDS]
         if self.name in known.SELECTORS:
-            nodes = self.arguments[known.SELECTORS[self.name]]
+            found = list(map(self.evaluate, self.arguments[known.SELECTORS[self.name]]))
         else:
-            # Text among the arguments of a numeric function is a mode.
-            nodes = [node for node in self.arguments if not _is_text(node)]
-        for keyword, node in self.keywords.items():
-            if keyword not in _NEUTRAL_KEYWORDS and not _is_text(node):
-                nodes = [*nodes, node]
-        return [self.evaluate(node) for node in nodes]
+            found, others = [], [*self.arguments, *others]
+        # Text among the other arguments of a numeric function is a mode.
+        return found + [value for value in map(self.evaluate, others) if not _is_mode(value)]
 
 
-def _is_text(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+def _is_mode(value: Value) -> bool:
+    return value.elements is Elements.OBJECTS and not value.shape.has_dimensions
 
 
 def of_function(full_name: str, call: Application) -> Value | None:

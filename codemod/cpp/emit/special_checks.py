@@ -1,0 +1,183 @@
+"""The checks whose condition has to be written out, with glog's exact meaning."""
+
+from collections.abc import Callable
+
+from codemod.core import Finding, Leave, Reason
+from codemod.cpp.emit import conversion, forms
+from codemod.cpp.emit.forms import MacroChoice, Operand
+from codemod.cpp.facts.effects import is_pure, mutates
+from codemod.cpp.facts.inference import inference
+from codemod.cpp.facts.values import origin
+from codemod.cpp.families import Style
+from codemod.cpp.syntax.expressions import SUM, Expr
+from codemod.cpp.syntax.sites import CppSite
+from codemod.cpp.syntax.types import UNKNOWN, Type
+from codemod.cpp.wording import messages, operands, phrases, text
+from codemod.cpp.wording.diagnosis import Diagnoser, Diagnosis
+from codemod.cpp.wording.printing import Printer
+from codemod.cpp.wording.streams import authors_text, streamed_values
+from codemod.cpp.wording.templates import Template, Words
+
+COMPUTED_TWICE = Reason(
+    "the condition would compute an operand twice",
+    "write `const auto value = ...;` above it, check that, and run again",
+)
+ERRNO_LOST = Reason(
+    "errno may change before the new message reads it",
+    "write `const int error = errno;` after the call, and CHECK(...) << std::strerror(error)",
+)
+STATUS_LOST = Reason(
+    "the new message could not show the status",
+    "write `const auto status = ...; CHECK_OK(status);`, and run again",
+)
+
+_ERRNO_HEADERS = ("<cerrno>", "<cstring>")
+
+
+def near(site: CppSite) -> Finding:
+    """glog checks both bounds. `abs(a - b) <= margin` would differ for infinities and unsigned."""
+    has_margin = site.name == "CHECK_NEAR"
+    value, target, *rest = conversion.arguments(site, 3 if has_margin else 2)
+    # glog computes them twice too, but a function of unknown effect should not look harmless.
+    if not all(_is_repeatable(site, operand) for operand in (value, target, *rest)):
+        raise Leave(COMPUTED_TWICE)
+    margin = _term(site, rest[0]) if rest else "1e-15L"
+    side, centre = _term(site, value), _term(site, target)
+    condition = f"{side} <= {centre} + {margin} && {side} >= {centre} - {margin}"
+    if operands.number(target) == "0" and rest and rest[0].is_number and rest[0].words[0] != "-":
+        is_signed = not rest[0].words[0].lower().endswith("u")
+        condition = f"{side} <= {margin} && {side} >= -{margin}" if is_signed else condition
+
+    streamed = streamed_values(site)
+    diagnoser = Diagnoser(site, Printer(site, [value, target, *rest, *streamed], [value, target]))
+    diagnosis = diagnoser.of_distance(value, target, rest[0] if rest else None)
+    return _convert(site, forms.whole(site, condition, value, target), diagnosis, streamed)
+
+
+def _is_repeatable(site: CppSite, operand: Expr) -> bool:
+    """Pure, or made of methods without arguments, as `q.norm()` is."""
+    if is_pure(site, operand):
+        return True
+    calls = [each.call for each in operand.calls if not is_pure(site, each)]
+    are_methods = all(call and call.receiver and not call.arguments for call in calls)
+    return bool(calls) and are_methods and not mutates(site, operand)
+
+
+def _term(site: CppSite, operand: Expr) -> str:
+    """The code, safe beside `+` and `-`."""
+    needs_parentheses = operand.level <= SUM or operand.words[0] == "-" or site.place.macro
+    return f"({operand.code})" if needs_parentheses else operand.as_argument
+
+
+def strings(site: CppSite) -> Finding:
+    """CHECK_STREQ and its siblings, for which two null pointers are equal."""
+    first, second = conversion.arguments(site, 2)
+    ignores_case, wants_equal = "CASE" in site.name, site.name.endswith("EQ")
+    function, header = (
+        ("strcasecmp", "<strings.h>") if ignores_case else ("std::strcmp", "<cstring>")
+    )
+    comparison = f"{function}({first.code}, {second.code})"
+    nullable = [side for side in (first, second) if not _is_never_null(site, side)]
+    if not all(is_pure(site, side) and not side.is_null for side in nullable):
+        raise Leave(COMPUTED_TWICE)
+    if nullable:
+        condition = _null_safe(comparison, [side.as_side for side in nullable], wants_equal)
+        choice = forms.whole(site, condition, first, second)
+    else:
+        choice = _against_constant(site, comparison, "==" if wants_equal else "!=", "0")
+
+    streamed = streamed_values(site)
+    names = [_string_name(site, side, side not in nullable) for side in (first, second)]
+    if first.is_text:
+        names.reverse()
+    template = Template.MISMATCH if wants_equal else Template.MUST_DIFFER
+    fault = template.fill(subject=names[0], other=names[1], bound=names[1])
+    return _convert(site, choice._replace(includes=(header,)), Diagnosis(fault), streamed)
+
+
+def _is_never_null(site: CppSite, side: Expr) -> bool:
+    is_array = _type_of(site, side).name == "[]"
+    return side.is_text or side.is_method("c_str", "what") or is_array
+
+
+def _null_safe(comparison: str, nullable: list[str], wants_equal: bool) -> str:
+    if wants_equal:
+        compared = " && ".join([*(f"{side} != nullptr" for side in nullable), f"{comparison} == 0"])
+        return compared if len(nullable) == 1 else f"{' == '.join(nullable)} || ({compared})"
+    compared = " || ".join([*(f"{side} == nullptr" for side in nullable), f"{comparison} != 0"])
+    return compared if len(nullable) == 1 else f"{' != '.join(nullable)} && ({compared})"
+
+
+def _string_name(site: CppSite, side: Expr, is_never_null: bool) -> Words:
+    """With its text, as glog showed it."""
+    name = phrases.named(site, side)
+    if side.is_text or site.place.macro or not is_pure(site, side):
+        return name
+    code = side.flat if is_never_null else f'({side.as_side} ? {side.as_side} : "(null)")'
+    return Template.WITH_VALUE.fill(subject=name, value=f"'{text.value(code)}'")
+
+
+def with_errno(site: CppSite) -> Finding:
+    """PCHECK, CHECK_ERR, and PLOG(FATAL) with or without a condition."""
+    count = 2 if site.name == "PLOG_IF" else 1
+    condition = conversion.arguments(site, count)[-1].bare
+    streamed = streamed_values(site)
+    if site.target.style is Style.STREAM or not all(is_pure(site, each) for each in streamed):
+        raise Leave(ERRNO_LOST)
+    own = authors_text(site, streamed)
+    if site.name == "PLOG":
+        choice, message = forms.for_failure(site), messages.for_failure(site, own)
+    else:
+        if site.name == "CHECK_ERR":
+            choice = _against_constant(site, condition.as_side, "!=", "-1")
+        else:
+            choice = forms.for_truth(site, condition, expected=site.name == "PCHECK")
+        diagnosis = Diagnoser(site, Printer(site, [condition])).of_failed_call(condition)
+        message = messages.for_check(site, diagnosis, own)
+    message = messages.with_cause(message, text.value("std::strerror(errno)"))
+    return conversion.convert(site, choice._replace(includes=_ERRNO_HEADERS), message)
+
+
+def status(site: CppSite) -> Finding:
+    """Abseil's CHECK_OK, which prints the status."""
+    (value,) = conversion.arguments(site, 1)
+    streamed = streamed_values(site)
+    kind = _type_of(site, value)
+    diagnosis = Diagnoser(site, Printer(site, [value])).of_failed_call(origin(site, value))
+    message = messages.for_check(site, diagnosis, authors_text(site, streamed))
+    code = f"({value.code})" if value.operators or value.words[0] == "*" else value.as_argument
+    if is_pure(site, value):
+        held = f"{code}.status()" if kind.name == "StatusOr" else code
+        message = messages.with_cause(message, text.value(f"{held}.ToString()"))
+        return conversion.convert(site, forms.whole(site, f"{code}.ok()", value), message)
+    if site.target.comparisons and kind.name == "Status" and kind.qualifier == "absl":
+        # The macro's own hint shows it.
+        choice = _against_constant(site, code, "==", "absl::OkStatus()")
+        return conversion.convert(site, choice, message)
+    raise Leave(STATUS_LOST)
+
+
+def _type_of(site: CppSite, expr: Expr) -> Type:
+    return UNKNOWN if site.place.macro else inference(site.file).type_of(expr)
+
+
+def _against_constant(site: CppSite, code: str, operator: str, constant: str) -> MacroChoice:
+    if not site.target.comparisons:
+        return forms.whole(site, f"{code} {operator} {constant}", site.inside)
+    sides = (Operand(code, (site.inside,)), Operand(constant))
+    return MacroChoice(site.target.comparisons[operator], sides)
+
+
+def _convert(
+    site: CppSite, choice: MacroChoice, diagnosis: Diagnosis, streamed: list[Expr]
+) -> Finding:
+    message = messages.for_check(site, diagnosis, authors_text(site, streamed))
+    return conversion.convert(site, choice, message)
+
+
+CONVERTERS: dict[str, Callable[[CppSite], Finding]] = {
+    **dict.fromkeys(("CHECK_NEAR", "CHECK_DOUBLE_EQ"), near),
+    **dict.fromkeys(("CHECK_STREQ", "CHECK_STRNE", "CHECK_STRCASEEQ", "CHECK_STRCASENE"), strings),
+    **dict.fromkeys(("PCHECK", "CHECK_ERR", "PLOG", "PLOG_IF"), with_errno),
+    "CHECK_OK": status,
+}

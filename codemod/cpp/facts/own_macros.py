@@ -1,0 +1,213 @@
+"""A project's own macros that stand in the way: its `CHECK`, or one that the new header has too."""
+
+import os
+import re
+from functools import lru_cache
+
+from codemod.core import Reason
+from codemod.cpp.facts.libraries import HEADER_MACROS
+from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
+from codemod.cpp.families import CHECKS, GLOG
+from codemod.cpp.syntax.directives import ELSES, IFS
+from codemod.cpp.syntax.files import ParsedFile
+from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
+
+OWN_MACROS = Reason(
+    "the file defines the old macros or the new ones itself", "convert it by hand if it must"
+)
+TEST_FRAMEWORK = Reason("CHECK is doctest's or Catch2's here, and does not abort", "keep it")
+OTHER_MEANING = Reason(
+    "a header defines this macro, and it is not a check that ends the program", "keep it"
+)
+CAUGHT_BY_NAME = Reason(
+    "the project's own macro throws a type that a handler catches by name",
+    "make those handlers catch std::exception, and run again",
+)
+CLASH = Reason(
+    "the header of the new macros would redefine a name of the project, such as UNUSED or "
+    "DISABLE_COPY_AND_ASSIGN",
+    "rename the project's, and run again",
+)
+
+_TEST_FRAMEWORK = re.compile(r"(?:^|/)(?:doctest\w*\.h$|catch(?:_\w+)?\.hpp$|catch2/)")
+_TESTS_TRUTH = re.compile(r"!(?!=)|\?|\belse\b|\bnot\b|\bfalse\b|(?i:assert|check|enforce)\w*\s*\(")
+_ENDS_PROGRAM = re.compile(r"(?i)fatal|abort|exit|terminate|throw|trap|assert|panic|\bdie\b")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_SWITCH = re.compile(r"(!?)\s*(?:defined\b[\s(]*)?([A-Za-z]\w*)[\s)]*(?:/[/*].*)?")
+
+
+def reason_in_definition(site: CppSite) -> Reason | None:
+    """Why the site's macro is not glog's, nor one that means the same."""
+    file = site.file
+    if _defines_macros(file) or site.spelling in file.definitions:
+        return OWN_MACROS
+    if site.spelling in CHECKS and _uses_test_framework(file):
+        return TEST_FRAMEWORK
+    if home := definer(site):
+        return _reason_in_header(unit(file).project, home, site.spelling, site.name == GLOG.check)
+    return None
+
+
+def definer(site: CppSite) -> ProjectFile | None:
+    """The project's header that defines the site's macro."""
+    around = unit(site.file)
+    if site.spelling not in around.macros:
+        return None
+    return next((header for header in around.headers if site.spelling in header.macros), None)
+
+
+@lru_cache(maxsize=64)
+def expansion(project: Project, header: ProjectFile, name: str) -> str:
+    """The bodies of a macro and of all that it uses, without their strings."""
+    macros = Unit(project, header).macros
+    bodies: dict[str, str] = {}
+    pending = [name]
+    while pending:
+        name = pending.pop()
+        if name in macros and name not in bodies:
+            bodies[name] = _STRING.sub('""', macros[name])
+            # `LOG_##severity` stands for LOG_FATAL.
+            pending += re.findall(r"\w+", re.sub(r"\s*##\s*\w+", "FATAL", bodies[name]))
+    return "\n".join(bodies.values())
+
+
+@per_file
+def _defines_macros(file: CppFile) -> bool:
+    """Whether it is the home of macros that are read or written."""
+    prefixed = [spelled for spelled, name in file.glog_names.items() if spelled != name]
+    return not file.definitions.keys().isdisjoint([*GLOG.checks, *prefixed, *file.target.macros])
+
+
+@per_file
+def _uses_test_framework(file: CppFile) -> bool:
+    return any(map(_TEST_FRAMEWORK.search, unit(file).includes))
+
+
+@lru_cache(maxsize=64)
+def _reason_in_header(
+    project: Project, header: ProjectFile, name: str, takes_condition: bool
+) -> Reason | None:
+    body = expansion(project, header, name)
+    files = _with_sources(project, Unit(project, header).files)
+    if takes_condition and not _TESTS_TRUTH.search(body):
+        # As in `#define CHECK(call) if ((call) != cudaSuccess) exit(1)`, where zero is success.
+        return OTHER_MEANING
+    if re.search(r"\b(?:return|goto)\b", body) and not _ENDS_PROGRAM.search(body):
+        return OTHER_MEANING
+    helpers = [file for file in files if file.names.intersection(_called_in(body))]
+    ends_program = any(map(_ENDS_PROGRAM.search, [body, *(file.code for file in helpers)]))
+    if not ends_program and not _forwards(body, project):
+        return OTHER_MEANING
+    thrown = _thrown_types(project, body, helpers)
+    return CAUGHT_BY_NAME if thrown and _is_caught(project, thrown) else None
+
+
+def _called_in(body: str) -> set[str]:
+    """The functions and classes that a macro's body may use. Its parameters come first."""
+    return set(re.findall(r"(\w+)\s*[({]", body)) - {"if", "while", "do", "else", "for"}
+
+
+def _forwards(body: str, project: Project) -> bool:
+    """To a library's macro, as `#define CHECK(c) ABSL_CHECK(c)` does."""
+    used = re.findall(r"\w*(?:CHECK|LOG|ENFORCE)\w*", body)
+    return any(name not in project.macros for name in used)
+
+
+def _with_sources(project: Project, headers: list[ProjectFile]) -> list[ProjectFile]:
+    """`log.h` -> also each `log.cc`."""
+    stems = {_stem(header) for header in headers}
+    return [source for source in project.sources if _stem(source) in stems]
+
+
+def _stem(file: ProjectFile) -> str:
+    return os.path.basename(file.path).partition(".")[0]
+
+
+def _thrown_types(project: Project, body: str, helpers: list[ProjectFile]) -> set[str]:
+    """Empty if the macro aborts, unless the build turns on a switch."""
+    statements = re.findall(r"\bthrow\b[^;]*", body)
+    for file in helpers:
+        statements += _default_throws(file.parsed, project, _called_in(body))
+    if not statements:
+        return set()
+    # A throw may not spell its type, as in `throw Finish();`, so each error class counts.
+    for file in helpers:
+        statements += re.findall(r"(?:class|struct)\s[^;{:]*:[^;{]*(?i:exception|error)", file.code)
+    names = set(re.findall(r"\w+", " ".join(statements)))
+    return {name for name in names if re.search("^[A-Z]|error", name)} - {"EnforceNotMet"}
+
+
+def _default_throws(file: ParsedFile, project: Project, helpers: set[str]) -> list[str]:
+    """The throw statements in these functions and classes."""
+    found = []
+    for at in file.tokens.indices(["throw"]):
+        braces = file.nesting.braces_around(at)
+        names = {each.heading.name for each in braces.outwards()}
+        if braces.function:
+            names.add(braces.function.owner)
+        if names & helpers and not _needs_switch(file, at, project):
+            found.append(" ".join(file.tokens.words[at : file.declarations.next_of(at, ";")]))
+    return found
+
+
+def _needs_switch(file: ParsedFile, at: int, project: Project) -> bool:
+    """Whether a token is under `#ifdef X` or `#if X`, where no file turns X on."""
+    # For each open `#if`: whether its present branch, and its `#else`, need a switch.
+    open_ifs: list[tuple[bool, bool]] = []
+    for directive in file.directives:
+        if directive.at > at:
+            break
+        if directive.keyword in IFS:
+            test = _SWITCH.fullmatch(directive.rest)
+            is_off = bool(test) and project.macros.get(test[2] if test else "", "0").strip() == "0"
+            is_negated = directive.keyword == "ifndef" or directive.rest.startswith("!")
+            open_ifs.append((is_off and not is_negated, is_off and is_negated))
+        elif open_ifs and directive.keyword in ELSES:
+            _, needs_switch = open_ifs.pop()
+            open_ifs.append((needs_switch, needs_switch))
+        elif open_ifs and directive.keyword == "endif":
+            open_ifs.pop()
+    return any(needs_switch for needs_switch, _ in open_ifs)
+
+
+def _is_caught(project: Project, types: set[str]) -> bool:
+    handler = re.compile(rf"catch\s*\([^)]*\b(?:{'|'.join(sorted(types))})\b")
+    return any(handler.search(file.code) for file in project.mentioning("catch"))
+
+
+def has_clash(file: CppFile) -> bool:
+    """Whether the added header would redefine a macro in any unit that holds this file."""
+    around = unit(file)
+    if around.project.header(around.file, around.project.added_header):
+        # It is the project's own, so the two have met already.
+        return False
+    return around.file.text in _files_near_a_clash(around.project)
+
+
+@lru_cache(maxsize=4)
+def _files_near_a_clash(project: Project) -> set[str]:
+    """The texts of all files that are compiled together with such a definition."""
+    known = HEADER_MACROS.get(project.added_header, {})
+    clashing = {file for file in project.mentioning(*known) if _redefines(file, known)}
+    found: set[str] = set()
+    for source in project.sources if clashing else ():
+        files = Unit(project, source).files
+        if not clashing.isdisjoint(files):
+            found.update(file.text for file in files)
+    return found
+
+
+def _redefines(file: ProjectFile, known: dict[str, str | None]) -> bool:
+    for name, body in known.items():
+        if name in file.macros and body not in _bodies(file, name):
+            return True
+        # An enumerator.
+        if re.search(rf"[{{,]\s*{name}\s*[,=}}]", file.code):
+            return True
+    return False
+
+
+def _bodies(file: ProjectFile, name: str) -> list[str]:
+    """One for each branch of an `#if`. A definition may be repeated word for word."""
+    lines = re.sub(r"\\\r?\n", " ", file.macros[name]).splitlines()
+    return [" ".join(line.split()) for line in lines]

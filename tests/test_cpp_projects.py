@@ -1,0 +1,208 @@
+"""Hazards that span files. Each project is built and run before and after a plain run."""
+
+import importlib.util
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import need, program
+from hazards import paddle_flags
+from libraries import installed
+
+from codemod.cpp.facts.libraries import HEADER_MACROS
+
+GLOG = "#include <glog/logging.h>\n"
+ABORTS, THROWS, SUCCEEDS = -signal.SIGABRT, 1, 0
+# The handler of each program tells a throw from an abort.
+MAIN = """#include <exception>
+void Run();
+int main() { try { Run(); } catch (const std::exception&) { return 1; } }
+"""
+POOL = """#pragma once
+#include <functional>
+#include <future>
+#include <thread>
+struct Pool {
+  std::future<void> Add(std::function<void()> work) {
+    std::packaged_task<void()> task(work);
+    auto done = task.get_future();
+    std::thread(std::move(task)).join();
+    return done;
+  }
+};
+"""
+WORK = GLOG + 'void Work() { LOG(FATAL) << "The input is corrupt"; }\n'
+OWN_LOG = """#pragma once
+#include <cstdlib>
+#include <stdexcept>
+struct Error : std::runtime_error { Error() : runtime_error("failed") {} };
+struct Fatal {
+  ~Fatal() noexcept(false) {
+#ifdef WITH_EXCEPTIONS
+    throw Error();
+#else
+    std::abort();
+#endif
+  }
+};
+#define CHECK(c) if (!(c)) Fatal()
+"""
+HANDLED = '#include "log.h"\nvoid Work(int n) { CHECK(n > 0); }\n'
+HANDLER = '#include "log.h"\nvoid Work(int);\nvoid Run() { try { Work(0); } catch (Error&) {} }\n'
+
+# Each with its files, and how the program ends before and after.
+PROJECTS = {
+    "future is dropped": (
+        {"pool.h": POOL, "a.cc": f'#include "pool.h"\n{WORK}void Run() {{ Pool p; p.Add(Work); }}'},
+        (ABORTS, ABORTS),
+    ),
+    "future is read": (
+        {
+            "pool.h": POOL,
+            "a.cc": f'#include "pool.h"\n{WORK}void Run() {{ Pool p; p.Add(Work).get(); }}',
+        },
+        (ABORTS, THROWS),
+    ),
+    "caught in another file": (
+        {
+            "a.cc": WORK,
+            "a.h": "void Work();\n",
+            "b.cc": '#include "a.h"\nvoid Run() { try { Work(); } catch (...) {} }',
+        },
+        (ABORTS, ABORTS),
+    ),
+    "OpenMP macro": (
+        {
+            "a.h": '#define PARALLEL _Pragma("omp parallel for")\n',
+            "a.cc": f'#include "a.h"\n{GLOG}void Run() {{\nPARALLEL\n'
+            "for (int i = 0; i < 1; ++i) { CHECK(i); } }",
+        },
+        (ABORTS, ABORTS),
+    ),
+    "extern C in a header": (
+        {
+            "a.h": 'extern "C" {\nvoid Work();\n}\n',
+            "a.cc": f'#include "a.h"\n{WORK}void Run() {{ Work(); }}',
+        },
+        (ABORTS, ABORTS),
+    ),
+    "own check throws": (
+        {"log.h": "#define WITH_EXCEPTIONS 1\n" + OWN_LOG, "a.cc": HANDLED, "b.cc": HANDLER},
+        (SUCCEEDS, SUCCEEDS),
+    ),
+    "own check aborts": ({"log.h": OWN_LOG, "a.cc": HANDLED, "b.cc": HANDLER}, (ABORTS, THROWS)),
+    "ambiguous namespace": (
+        {
+            "a.h": GLOG + "namespace app { namespace common {\n"
+            "inline void Work(int n) { CHECK(n); }\n} }\n",
+            "a.cc": '#include "a.h"\nusing namespace app;\nvoid Run() { common::Work(0); }\n',
+        },
+        (ABORTS, THROWS),
+    ),
+    "macro of the same name": (
+        {
+            "a.h": "#define UNUSED(x) (void)(x)\n",
+            "a.cc": f'#include "a.h"\n{WORK}void Run() {{ UNUSED(1); Work(); }}',
+        },
+        (ABORTS, ABORTS),
+    ),
+    "operator in another namespace": (
+        {
+            "a.h": "#include <ostream>\nnamespace lib { struct Box {}; }\nnamespace app {\n"
+            "inline std::ostream& operator<<(std::ostream& out, lib::Box) { return out; }\n}\n",
+            "a.cc": f'#include "a.h"\n{GLOG}namespace app {{\n'
+            "void Work(lib::Box box) { LOG(FATAL) << box; }\n}\n"
+            "void Run() { app::Work({}); }\n",
+        },
+        (ABORTS, ABORTS),
+    ),
+}
+
+
+def outcome(project, *flags):
+    """The sources are joined, which spares the compiler the same headers again and again."""
+    sources = sorted(path.name for path in project.root.glob("*.cc"))
+    whole = "".join(f'#include "{name}"\n' for name in sources) + MAIN
+    command = [program("g++"), "-std=c++17", "-Werror", "-fopenmp", "-I.", "-xc++", "-", *flags]
+    built = subprocess.run(command, input=whole, cwd=project.root, capture_output=True, text=True)
+    assert built.returncode == 0, built.stderr
+    return subprocess.run(project.root / "a.out", cwd=project.root, capture_output=True)
+
+
+def torch_flags():
+    installed("torch")
+    root = Path(importlib.util.find_spec("torch").origin).parent
+    return ["-std=c++20", f"-I{root}/include", f"-L{root}/lib", "-lc10", f"-Wl,-rpath,{root}/lib"]
+
+
+def write(project, files):
+    for name, text in files.items():
+        project.write(name, text)
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_project(project, glog, paddle, name):
+    files, (before, after) = PROJECTS[name]
+    write(project, files)
+    assert outcome(project, "-lglog").returncode == before
+    project.run("run")
+    is_changed = any(project.read(path) != text for path, text in files.items())
+    assert is_changed == (after != before)
+    if is_changed:
+        assert outcome(project, "-lglog", *paddle_flags(paddle)).returncode == after
+
+
+@pytest.mark.parametrize(
+    "name", ["future is dropped", "caught in another file", "own check throws"]
+)
+@pytest.mark.parametrize("target", ["paddle", "torch"])
+def test_result_depends_on_neither_the_named_files_nor_the_target(project, name, target):
+    write(project, PROJECTS[name][0])
+    assert [finding["status"] for finding in project.findings("--target", target, "a.cc")] == [
+        "left"
+    ]
+
+
+@pytest.mark.parametrize("target", ["paddle", "torch"])
+def test_abseils_status_and_an_enum_that_no_stream_prints(project, paddle, target):
+    """Debian's Abseil has its statuses and not yet its checks, so only the rewrite is built."""
+    need(Path("/usr/include/absl/status/statusor.h").exists(), "Abseil (libabsl-dev)")
+    project.write(
+        "a.cc",
+        "#include <absl/status/statusor.h>\nenum class Mode { kFast, kSlow };\n"
+        'absl::StatusOr<int> Count() { return absl::NotFoundError("no table"); }\n'
+        "void Work(Mode mode) {\n  ABSL_CHECK_EQ(mode, Mode::kFast);\n  auto count = Count();\n"
+        "  try {\n    ABSL_CHECK_OK(count);\n  } catch (const std::exception& error) {\n"
+        "    puts(error.what());\n    throw;\n  }\n}\nvoid Run() { Work(Mode::kFast); }\n",
+    )
+    project.run("run", "--glog-prefix", "ABSL_", "--target", target)
+    flags = paddle_flags(paddle) if target == "paddle" else torch_flags()
+    done = outcome(project, *flags, "-labsl_status", "-labsl_statusor", "-labsl_cord")
+    assert done.returncode == THROWS
+    assert b"The call to Count failed: NOT_FOUND: no table" in done.stdout
+
+
+def test_macros_of_the_headers_are_the_real_ones(paddle):
+    for header, flags in zip(HEADER_MACROS, (paddle_flags(paddle), torch_flags()), strict=True):
+        command = [program("g++"), "-E", "-dM", "-xc++", "-include", header, "/dev/null", *flags]
+        defined = subprocess.check_output(command, text=True)
+        for name, body in HEADER_MACROS[header].items():
+            assert f"#define {name}" in defined
+            assert body is None or f"{body}\n" in defined
+
+
+def test_build_without_exceptions_is_named(project):
+    write(project, {"CMakeLists.txt": "add_compile_options(-fno-exceptions)\n", "a.cc": WORK})
+    assert "CMakeLists.txt: the build uses -fno-exceptions" in project.run("run").stderr
+
+
+def test_family_under_a_prefix_is_counted(project):
+    project.write(
+        "a.cc",
+        'void F(int n) {\n  MY_CHECK(n) << "no";\n  MY_CHECK_EQ(n, 1);\n  GPU_CHECK(n);\n}\n',
+    )
+    account = project.run("run").stderr
+    assert "2 uses of MY_CHECK" in account
+    assert "--glog-prefix MY_ " in account
+    assert "GPU_" not in account
