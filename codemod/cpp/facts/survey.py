@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from codemod.core import Notice, Reason
 from codemod.cpp.facts import barriers, death_tests, runners
-from codemod.cpp.facts.barriers import Barrier
 from codemod.cpp.facts.callers import CallWalk
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.facts.project import Project, Unit, unit
@@ -27,8 +26,8 @@ class Survey:
 
     def __init__(self, project: Project) -> None:
         self.walk = CallWalk(project)
-        # The death tests whose pattern singles out a check.
-        self.telling: dict[tuple[str, ...], Barrier] = {}
+        # The words of each death test whose pattern singles out a check.
+        self.telling: set[tuple[str, ...]] = set()
         self._project = project
         self._follow_swallowing()
         self._follow_death_tests()
@@ -65,7 +64,7 @@ class Survey:
         for file in project.mentioning(*signs):
             for barrier in death_tests.death_tests(file.parsed, project):
                 if death_tests.is_telling(barrier):
-                    self.telling[barrier.words] = barrier
+                    self.telling.add(barrier.words)
                 else:
                     self.walk.follow(self.walk.types(file), [barrier])
 
@@ -76,14 +75,19 @@ _survey = lru_cache(maxsize=4)(Survey)
 def reason_in_callers(site: CppSite) -> Reason | None:
     text, macro = site.file.source.text, site.place.macro
     survey = _survey(unit(site.file).project)
-    found = list(survey.telling.values())
+    check = text[site.start : site.end]
+    if any(death_tests.holds_words(check, words) for words in survey.telling):
+        return death_tests.EXPECTED_DEATH
+    found = []
     for walk in (_terminating(site.file), survey.walk):
         if macro:
             found += walk.macros.get(macro.name, [])
         else:
             found += [each for each in walk.behind.get(text, []) if each.code.holds(site.place.at)]
+    # A message that is held in a variable may have any words.
+    has_hidden_words = "<<" in check and '"' not in check
     for barrier in found:
-        if death_tests.holds_words(text[site.start : site.end], barrier.words):
+        if has_hidden_words or death_tests.holds_words(check, barrier.words):
             return barrier.reason
     return barriers.reason_in_macro(site.file.definitions.get(macro.name, "")) if macro else None
 
