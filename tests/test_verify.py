@@ -122,7 +122,7 @@ REFUSED = [
     ("import pint; Q = pint.Quantity; assert (Q([1], 'm') == Q([1], 'km')).all()", "units"),
     (
         "import paddle; t = paddle.ones([2, 2]).to_sparse_coo(2); assert paddle.allclose(t, t)",
-        "sparse",
+        "the old comparison raises",
     ),
     ("assert np.all(np.ma.array([7], mask=True) == [8])", "masked arrays"),
     ("assert np.allclose(np.ones(2), np.ones(3))", "the old comparison raises"),
@@ -177,6 +177,28 @@ def test_comment_quotes_no_error(project):
         project.read("test_a.py").replace("#", "").split()
     )
     assert "Error" not in project.read("test_a.py")
+
+
+def test_comparison_that_raises_is_recorded_without_running_code_in_the_collector(project):
+    """Compiling from a finalizer crashes a parse that is under way, as pytest's of a traceback."""
+    text = """import gc, sys
+import numpy as np
+
+compiled = []
+try:
+    assert np.allclose(eval("[1, 2]"), [1, 2, 3])
+except Exception:
+    sys.addaudithook(lambda event, _: event == "compile" and compiled.append(event))
+probes = [name for name in dir() if "_call" in name]
+for name in probes:
+    del globals()[name]
+gc.collect()
+print("compiled", compiled)
+"""
+    project.write("test_a.py", text)
+    done = project.run("check", "--verify", SCRIPT)
+    assert "compiled []" in done.stderr
+    assert "the old comparison raises" in done.stdout
 
 
 def test_unreached_site_is_counted_apart_and_gets_no_comment(project):

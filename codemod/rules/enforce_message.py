@@ -12,8 +12,9 @@ from codemod.cpp.syntax.expressions import AND, OR, Expr
 from codemod.cpp.syntax.formats import OPERANDS, passes_ci
 from codemod.cpp.syntax.sites import CALLED, CppSite
 from codemod.cpp.wording import existing, messages, text
-from codemod.cpp.wording.diagnosis import Diagnoser, Diagnosis
+from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.existing import ExistingMessage
+from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.messages import Message
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.streams import sentence

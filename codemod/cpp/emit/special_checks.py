@@ -12,8 +12,9 @@ from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SUM, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.types import UNKNOWN, Type
-from codemod.cpp.wording import messages, operands, phrases, text
-from codemod.cpp.wording.diagnosis import Diagnoser, Diagnosis
+from codemod.cpp.wording import messages, operands, outcomes, phrases, text
+from codemod.cpp.wording.diagnosis import Diagnoser
+from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.streams import authors_text, streamed_values
 from codemod.cpp.wording.templates import Template, Words
@@ -132,7 +133,7 @@ def with_errno(site: CppSite) -> Finding:
             choice = _against_constant(site, condition.as_side, "!=", "-1")
         else:
             choice = forms.for_truth(site, condition, expected=site.name == "PCHECK")
-        diagnosis = Diagnoser(site, Printer(site, [condition])).of_failed_call(condition)
+        diagnosis = outcomes.of_failed_call(site, condition)
         message = messages.for_check(site, diagnosis, own)
     message = messages.with_cause(message, text.value("std::strerror(errno)"))
     return conversion.convert(site, choice._replace(includes=_ERRNO_HEADERS), message)
@@ -143,7 +144,7 @@ def status(site: CppSite) -> Finding:
     (value,) = conversion.arguments(site, 1)
     streamed = streamed_values(site)
     kind = _type_of(site, value)
-    diagnosis = Diagnoser(site, Printer(site, [value])).of_failed_call(origin(site, value))
+    diagnosis = outcomes.of_failed_call(site, origin(site, value))
     message = messages.for_check(site, diagnosis, authors_text(site, streamed))
     code = f"({value.code})" if value.operators or value.words[0] == "*" else value.as_argument
     if is_pure(site, value):

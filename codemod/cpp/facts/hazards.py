@@ -24,6 +24,7 @@ DIRECTIVE_INSIDE = Reason(
     "a preprocessor directive is inside the statement", "write one for each branch"
 )
 NESTED = Reason("it is inside the arguments of another check", "move it out")
+HOLDS_CHECK = Reason("it holds a CHECK_NOTNULL, which would still abort", "move that out first")
 OUTSIDE_FUNCTION = Reason("it is not inside a function of this file", "convert it by hand")
 PARAMETER_NAME = Reason(
     "a parameter of the macro would replace part of common::errors", "rename it"
@@ -62,6 +63,8 @@ def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
     if reason := reason_in_definition(site):
         raise Leave(reason)
     refuse_unreadable(site)
+    if as_statement and not site.file.glog_names.keys().isdisjoint(_inner_macros(site)):
+        raise Leave(HOLDS_CHECK)
     if as_statement:
         _refuse_expression(site)
     if place.branch.is_device:
@@ -73,6 +76,12 @@ def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
             raise Leave(reason)
     if reason := reason_in_callers(site):
         raise Leave(reason)
+
+
+def _inner_macros(site: CppSite) -> list[str]:
+    """Those in its operands and its message, unless a lambda's body holds them."""
+    words = site.tokens.words[site.place.at + 1 : site.last]
+    return [] if ";" in words else [word for word in words if word.endswith(GLOG.not_null)]
 
 
 def is_statement(site: CppSite) -> bool:

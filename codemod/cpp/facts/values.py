@@ -7,6 +7,7 @@ from codemod.core.questions import Traits
 from codemod.cpp.facts import libraries
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.families import GLOG
+from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.declarations import Declaration, Declarations, Role
 from codemod.cpp.syntax.expressions import AND, ASSIGNMENTS, COMMA, COMPARISON, OR, Expr
 from codemod.cpp.syntax.nesting import Nesting
@@ -231,7 +232,7 @@ def variables(expr: Expr) -> list[Expr]:
 
 def roots(expr: Expr) -> list[Expr]:
     """The variables that it is about: `table.at(key).state` is about `table`, and not `key`."""
-    found = variables(expr)
+    found = [each for each in variables(expr) if not each.is_one_of(*_KEYWORDS)]
     expr = expr.bare
     outermost = {expr.first + first for first, _ in expr.groups}
     return [each for each in found if each.first in outermost] or found
@@ -240,16 +241,40 @@ def roots(expr: Expr) -> list[Expr]:
 def is_internal(site: CppSite, expr: Expr, depth: int = 3) -> bool:
     """Whether it is made of the program's own state, and of nothing that the caller passed."""
     function = site.place.braces.function
-    # What a constructor checks in its members, it has just been given.
-    if site.place.macro or not function or function.heading.name == function.owner:
+    if site.place.macro or not function:
         return False
-    for variable in roots(expr):
-        is_index = variable.tokens.words[variable.first - 1] == "["
-        if is_index or variable.is_one_of(*_KEYWORDS):
+    # `matrix(0, 0)` looks like a call.
+    called = [
+        each.call.callee for each in expr.calls if each.call and len(each.call.callee.words) == 1
+    ]
+    indexed = [
+        name for name in called if any(d.role is Role.PARAMETER for d in declarations(site, name))
+    ]
+    for variable in [*roots(expr), *indexed]:
+        if variable.tokens.words[variable.first - 1] == "[":
             continue
+        # What a constructor checks in a member, it has often just been given.
+        if function.heading.name == function.owner and _is_initialised_in(function, variable):
+            return False
         if not _is_internal_variable(site, variable, function.heading.has_parameters, depth):
             return False
     return True
+
+
+def _is_initialised_in(constructor: Braces, member: Expr) -> bool:
+    return member.words[0] in constructor.lead
+
+
+def _is_read_in(variable: Declaration, before: int) -> bool:
+    """As by `file >> x` or `file.read(&x, 4)`: it is input."""
+    words = variable.home.words
+    for at in variable.home.uses_between(variable.name, variable.at, before):
+        is_filled = words[at - 1] == "&" and re.search(
+            "(?i)read|scan|load", " ".join(words[at - 12 : at])
+        )
+        if is_filled or words[at - 1] == ">>":
+            return True
+    return False
 
 
 def _is_internal_variable(site: CppSite, variable: Expr, has_parameters: bool, depth: int) -> bool:
@@ -258,6 +283,8 @@ def _is_internal_variable(site: CppSite, variable: Expr, has_parameters: bool, d
         name = variable.words[0]
         return name.endswith("_") or bool(CONSTANT_NAME.fullmatch(name))
     if found[0].role is Role.PARAMETER:
+        return False
+    if found[0].visible_until and _is_read_in(found[0], site.place.at):
         return False
     if not found[0].visible_until or not has_parameters:
         return True

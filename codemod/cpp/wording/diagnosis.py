@@ -1,7 +1,6 @@
 """Say in plain English what it means that a condition failed."""
 
 import re
-from typing import NamedTuple
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts.branches import Guard
@@ -11,13 +10,13 @@ from codemod.cpp.facts.values import (
     has_trait,
     is_zero,
     origin,
-    source_calls,
     traits,
 )
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import AND, OR, Expr
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.wording import operands, phrases
+from codemod.cpp.wording import operands, outcomes, phrases
+from codemod.cpp.wording.faults import Compared, Diagnosis
 from codemod.cpp.wording.operands import OPPOSITE, Requirement, oriented
 from codemod.cpp.wording.phrases import named
 from codemod.cpp.wording.printing import Printer
@@ -31,29 +30,9 @@ _BOUNDS = {
     ">=": Template.AT_LEAST,
 }
 _SIGNS = {(">", "0"): Template.MUST_BE_POSITIVE, (">=", "0"): Template.MUST_NOT_BE_NEGATIVE}
-_STATUS = re.compile(r"(?:\w+_)?(?:rc|ret|rv|status|err|error|errno|code)_?")
 _FINDS = re.compile(r"(?i:find|get|look_?up|retrieve|search)(?![a-z])")
 _INSERTS = ("insert", "emplace", "try_emplace")
-_MEANS_SUCCESS = (("==", "0"), (">=", "0"), ("!=", "-1"))
 _MOST_CLAUSES = 3
-
-
-class Compared(NamedTuple):
-    """What a comparison can add to the author's own words."""
-
-    # Those with which a value is compared.
-    constants: list[Expr]
-    # The text that prints each operand, if it can be shown.
-    shown: dict[Expr, str]
-
-
-class Diagnosis(NamedTuple):
-    fault: Phrase
-    # Empty where only the origin of the values can say whose mistake it is.
-    error: str = ""
-    compared: Compared | None = None
-    # What is compared only tells whether a call succeeded.
-    is_outcome: bool = False
 
 
 class Diagnoser:
@@ -70,18 +49,14 @@ class Diagnoser:
             return self.of_comparison(left, operator if expected else OPPOSITE[operator], right)
         if found := self._membership(condition, expected):
             return found
-        if condition.is_method("is_open", "good", "fail", "bad"):
-            return Diagnosis(phrases.state(site, condition, not expected), "Unavailable")
-        if expected and not condition.call and source_calls(site, condition) == ["is_open"]:
-            return Diagnosis(Template.CANNOT_USE_FILE.fill(subject=named(site, condition)))
+        if found := outcomes.of_test(site, condition, expected):
+            return found
         if expected:
-            found = self._cast(condition) or self._alternatives(condition) or self._ok(condition)
+            found = self._cast(condition) or self._alternatives(condition)
             if found:
                 return found
             if self._is_pointer(condition):
                 return self.of_null(condition)
-            if phrases.is_action(origin(site, condition)) and not self._is_count(condition):
-                return self._failed_action(origin(site, condition))
         return Diagnosis(self._state(condition, not expected))
 
     def of_guard(self, guard: Guard) -> Diagnosis:
@@ -101,30 +76,6 @@ class Diagnoser:
         fault = template.fill(subject=subject, expected=expected, value=value)
         return Diagnosis(fault, "", self._compared(side, target))
 
-    def of_failed_call(self, condition: Expr) -> Diagnosis:
-        """For a check whose cause, errno or a status, is added to the message."""
-        calls = source_calls(self._site, condition)
-        if calls:
-            return Diagnosis(Template.CALL_FAILED.fill(function=calls[0]), "External")
-        if condition.operators or condition.negated:
-            return self.of_truth(condition)._replace(compared=None)
-        subject = named(self._site, condition)
-        return Diagnosis(Template.REPORTS_FAILURE.fill(subject=subject), "External")
-
-    def _is_count(self, condition: Expr) -> bool:
-        return has_trait(self._site, condition, Traits.NUMBER) and not condition.call
-
-    def _failed_action(self, source: Expr) -> Diagnosis:
-        """`LoadModel(path)` returned false."""
-        assert source.call
-        fault = phrases.failed_action(self._site, source.call)
-        for argument in source.call.arguments:
-            is_path = has_trait(self._site, argument, Traits.STRING) and operands.is_path(argument)
-            if is_path and (value := self._show.key(argument)):
-                fault = Template.FOR_VALUE.fill(fault=fault, value=value)
-                break
-        return Diagnosis(fault, "PreconditionNotMet")
-
     def of_null(self, pointer: Expr) -> Diagnosis:
         site, pointer = self._site, pointer.bare
         if found := self._cast(pointer):
@@ -134,7 +85,8 @@ class Diagnoser:
         source = origin(site, pointer)
         if source.call and not source.is_method("get") and not source.call.name.endswith("_cast"):
             fault = Template.RETURNED_NULL.fill(call=named(site, source))
-            if _FINDS.match(source.call.name) and source.call.arguments:
+            is_member = source.call.receiver is not None and not outcomes.is_action(source)
+            if source.call.arguments and (is_member or _FINDS.match(source.call.name)):
                 return Diagnosis(fault, "NotFound")
             return Diagnosis(fault)
         is_argument = any(each.role is Role.PARAMETER for each in declarations(site, pointer))
@@ -154,7 +106,7 @@ class Diagnoser:
                 return Diagnosis(be(named(site, left), "null", False))
             if found := self._search(left, right, operator == "!="):
                 return found
-        if found := self._status(required) or self._count(required):
+        if found := outcomes.of_status(site, self._show, required) or self._count(required):
             return found
         if operator in ("==", "!="):
             return self._mismatch(required)
@@ -178,8 +130,12 @@ class Diagnoser:
         left, operator, right = required
         is_constant = operands.is_constant(right) and right.words != left.words
         subject, bound = phrases.subject(self._site, left), self._bound(right)
-        if operands.is_named_choice(self._site, right):
-            bound = named(self._site, right[-1:])
+        if operands.is_named_choice(self._site, right) or (is_constant and operator == "!="):
+            bound = operands.number(right) or named(
+                self._site, right[-1:] if not right.call else right
+            )
+        if operator == "!=" and is_constant and "invalid" in right.words[-1].lower():
+            return Diagnosis(Template.HAS_NO_VALID_VALUE.fill(subject=subject))
         if operator == "!=":
             template = Template.MUST_NOT_BE if is_constant else Template.MUST_DIFFER
             return Diagnosis(template.fill(subject=subject, bound=bound))
@@ -242,39 +198,6 @@ class Diagnoser:
             return Template.EQUATION.fill(subject=subject, value=value)
         return _with_value(subject, value)
 
-    def _status(self, required: Requirement) -> Diagnosis | None:
-        """`Launch() == kSuccess`; and `r == 0` or `fd >= 0`, where an action gave the value."""
-        left, operator, right = required
-        made = uncast(origin(self._site, uncast(left)))
-        source = made.call
-        test = (operator, operands.number(right))
-        is_named_so = len(left.words) == 1 and _STATUS.fullmatch(left.words[0])
-        is_status = (
-            test in _MEANS_SUCCESS and source and (is_named_so or phrases.may_return_status(made))
-        )
-        if not (is_status or (operator == "==" and operands.is_success_code(right))):
-            return None
-        if test != ("==", "0") and is_status and not (is_named_so or phrases.is_action(made)):
-            return None
-        subject, value = named(self._site, left), self._show(left)
-        if source:
-            template = Template.CALL_FAILED_WITH if value else Template.CALL_FAILED
-            fault = template.fill(function=source.name, value=value)
-        else:
-            template = Template.REPORTS_FAILURE_WITH if value else Template.REPORTS_FAILURE
-            fault = template.fill(subject=subject, value=value)
-        return Diagnosis(fault, "External", self._compared(left), is_outcome=True)
-
-    def _ok(self, condition: Expr) -> Diagnosis | None:
-        """`status.ok()`."""
-        call = condition.call
-        if not (call and call.receiver and call.name == "ok"):
-            return None
-        source = origin(self._site, call.receiver).call
-        if not source:
-            return None
-        return Diagnosis(Template.CALL_FAILED.fill(function=source.name), "External")
-
     def _alternatives(self, condition: Expr) -> Diagnosis | None:
         """`x == 1 || x == 2`, and `x >= 0 && x < n`."""
         tests = _tests_of_one_value(condition)
@@ -305,6 +228,13 @@ class Diagnoser:
             )
             return Diagnosis(fault, "AlreadyExists")
         call = expr.call
+        if (
+            call
+            and not call.receiver
+            and call.name.startswith("Contains")
+            and len(call.arguments) == 2
+        ):
+            return self._presence(wanted, call.arguments[1], call.arguments[0], "key")
         if not (call and call.receiver and len(call.arguments) == 1):
             return None
         noun = phrases.possession(call.name)

@@ -8,7 +8,7 @@ from codemod.cpp.facts.values import is_internal, origin, roots, source_calls
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import text
-from codemod.cpp.wording.diagnosis import Diagnosis
+from codemod.cpp.wording.faults import Diagnosis
 
 
 class Evidence(Enum):
@@ -60,7 +60,8 @@ TABLE = (
         Evidence.CALL,
         rf"^(?:(?i:{_DEVICE_LIBRARY})|cu|cl|gl|egl|vk|acl|xpu|pthread|sqlite3|mdb)[A-Z_]|^H5[A-Z]",
     ),
-    Row("NotFound", Evidence.CALL, r"^(?:\w*Exists?(?:File|Dir|Path)?|exists|getenv|dlsym)$"),
+    Row("AlreadyExists", Evidence.FORM, "AlreadyExists"),
+    Row("NotFound", Evidence.CALL, r"^(?:getenv|dlsym)$"),
     Row(
         "Unavailable", Evidence.WORDS, rf"{_CANNOT} (?:{_FILE_VERB}|creat\w* (?:\w+ )?(?:file|dir))"
     ),
@@ -83,12 +84,12 @@ TABLE = (
         r"|rename|unlink|opendir|dlopen|socket|connect|bind|listen|accept|create_director\w+)$"
         r"|^(?:Open|Read|Write|Save|Load|Flush|Close)(?![a-z])|(?:To|From)\w*(?:File|[Ss]tream)$",
     ),
+    Row("Unavailable", Evidence.FORM, "Unavailable"),
     Row("NotFound", Evidence.FORM, "NotFound"),
-    Row("AlreadyExists", Evidence.FORM, "AlreadyExists"),
     Row(
         "AlreadyExists",
         Evidence.CONCLUSION,
-        r"already (?:been )?(?:exist|regist|defin|added|present)|duplicate"
+        r"already (?:been )?(?:exist|regist|defin|added|present|contain)|duplicate"
         r"|(?:registered|defined) twice",
     ),
     Row("OutOfRange", Evidence.WORDS, r"out of (?:\w+ )?(?:range|bound)"),
@@ -112,10 +113,11 @@ TABLE = (
     ),
     Row("External", Evidence.FORM, "External"),
     Row("PreconditionNotMet", Evidence.FORM, "PreconditionNotMet"),
+    Row("InvalidArgument", Evidence.FORM, "InvalidArgument"),
     Row(
         "InvalidArgument",
         Evidence.WORDS,
-        r"invalid|unknown|unkown|illegal|wrong|unrecogni|mismatch|incorrect|\bbad\b|\binput\b"
+        r"invalid|unknown|unkown|illegal|wrong|unrecogni|mismatch|incorrect|compatible|\bbad\b|\binput\b"
         r"|not (?:a )?valid|specif(?:y|ied)|\b(?:option|param|argument|flag)",
     ),
     Row(
@@ -136,8 +138,7 @@ def of_failure(site: CppSite, diagnosis: Diagnosis | None, own: str, condition: 
     """With the condition that led to the statement, if there is one."""
     if error := _from_table(site, None, own, None) or _from_table(site, diagnosis, own, condition):
         return error
-    tests_value = diagnosis and (diagnosis.compared or diagnosis.error == "InvalidArgument")
-    if tests_value or _DEMANDS.search(text.outline(own).lower()):
+    if (diagnosis and diagnosis.compared) or _DEMANDS.search(text.outline(own).lower()):
         return "InvalidArgument"
     return "Fatal"
 
@@ -163,4 +164,6 @@ def _from_table(
 def _reads(site: CppSite, condition: Expr) -> list[str]:
     found = [word for root in roots(condition) for word in origin(site, root).words]
     found += condition.outermost_words
+    if function := site.place.braces.function:
+        found.append(function.owner)
     return [*found, _OWN_STATE] if is_internal(site, condition) else found

@@ -10,7 +10,8 @@ from codemod.cpp.facts.branches import guard_of
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import error_types, operands, phrases, text
-from codemod.cpp.wording.diagnosis import Compared, Diagnoser, Diagnosis
+from codemod.cpp.wording.diagnosis import Diagnoser
+from codemod.cpp.wording.faults import Compared, Diagnosis
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.templates import Phrase, Template, Words, joined
 

@@ -18,7 +18,7 @@ SIZES = ("size", "length")
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
-_INDEX = re.compile(r"(?i)(?:\w+_)?(?:idx|index|axis|offset|pos)_?|[ij]")
+_INDEX = re.compile(r"(?i)(?:\w+_)?(?:idx|index|axis|offset|pos)\d?_?|[ij]")
 _EXTENT = re.compile(r"(?i)len|size|count|num|rank|min|max")
 _LIMIT = re.compile(r"(?i)max|min|size|num|count|limit")
 _SUCCESS = re.compile(r"\w*(?:Success|SUCCESS|_OK|NO_ERROR|NoError)|k?O[Kk]")
@@ -110,7 +110,9 @@ def is_named_choice(site: CppSite, side: Expr) -> bool:
 
 
 def is_path(side: Expr) -> bool:
-    return re.search(r"(?i)path|file|dir|name|url", side.words[-1]) is not None
+    return (
+        re.search(r"(?i)(?:path|file|dir|directory|filename|url)\d?_?$", side.words[-1]) is not None
+    )
 
 
 def is_index(side: Expr) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from codemod.core import names
-from codemod.cpp.syntax.expressions import CallExpr, Expr
+from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import is_name
 from codemod.cpp.wording import text
@@ -55,19 +55,6 @@ _SPELLINGS = {
     "gpu": "GPU",
     "xpu": "XPU",
 }
-# A function whose name holds one of these does something, and its result says whether that worked.
-_VERBS = names(
-    "add allocate append apply bind build close commit compute connect convert copy create decode "
-    "deserialize destroy encode estimate evaluate execute extract flush generate init initialize "
-    "insert join launch listen load lock open parse prepare read receive register remove rename "
-    "reset resize run save seek send serialize set solve start stop sync unlock update wait write"
-)
-_JOINTS = names("from to with as by for and or if in on at into")
-# A function whose name holds one of these measures or compares, and zero is no status there.
-_MEASURES = re.compile(
-    r"(?i)size|count|num|len|rank|dim|index|offset|find|cmp|compare|mod|rem|sum|abs|min|max|norm"
-    r"|dist|get|^at$|value|shape|rows|cols|axis|axes|type|id$|cast|front|back|width|height"
-)
 _METHOD_CASTS = names("As as dyn_cast isa is Is IsType")
 _FREE_CASTS = names("dynamic_cast dynamic_pointer_cast dyn_cast isa")
 _MACRO_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]+")
@@ -155,7 +142,7 @@ def checked_cast(site: CppSite, expr: Expr) -> CheckedCast | None:
     call = expr.bare.call
     if not call:
         return None
-    words = _words(call.name)
+    words = words_of(call.name)
     if call.template and call.template.words and {"<", ","}.isdisjoint(call.template.words):
         kind = _with_article(str(named(site, call.template)).strip("* ").removeprefix("const "))
         if call.name in _FREE_CASTS and len(call.arguments) == 1:
@@ -169,42 +156,9 @@ def checked_cast(site: CppSite, expr: Expr) -> CheckedCast | None:
     return None
 
 
-def is_action(expr: Expr) -> bool:
-    """`LoadModel(path)` and `dev_add(p, n)`, but not `IsLoaded()` or `write_count()`."""
-    if not expr.call:
-        return False
-    words = _words(expr.call.name)
-    if words[:2] == ["string", "to"]:
-        return True
-    is_measure = _MEASURES.fullmatch(words[-1]) and words[0] not in ("read", "parse", "set")
-    return (
-        not _VERBS.isdisjoint(words[:2])
-        and words[0] not in ("is", "has", "can", "should")
-        and not is_measure
-    )
-
-
-def may_return_status(expr: Expr) -> bool:
-    """An action, or a function with arguments that does not look as if it computes a number."""
-    call = expr.call
-    if not call or is_action(expr):
-        return call is not None
-    return bool(call.arguments) and not call.receiver and not _MEASURES.search(call.name)
-
-
-def failed_action(site: CppSite, call: CallExpr) -> Phrase:
-    """`LoadModel` -> "failed to load model". A name that is no such phrase stays as it is."""
-    verb, *rest = _words(call.name)
-    is_object = rest and all(word.isalpha() for word in rest) and _JOINTS.isdisjoint(rest)
-    if verb in _VERBS and is_object and rest[0] not in _VERBS and verb != "init":
-        return Template.FAILED_TO.fill(action=" ".join([verb, *rest]))
-    is_short = call.receiver is not None and len(call.callee.words) == 3
-    return Template.CALL_FAILED.fill(function=named(site, call.callee) if is_short else call.name)
-
-
 def possession(function: str) -> str:
     """The "attribute" of `HasAttr`. Empty for any other kind of name."""
-    first, *rest = _words(function)
+    first, *rest = words_of(function)
     return " ".join(rest) if first == "has" else ""
 
 
@@ -239,7 +193,7 @@ def place_names(site: CppSite) -> list[Words]:
 
 def _quality(function: str) -> str:
     """The "a tensor" of `IsTensor`. Empty for an unknown word, which could get wrong grammar."""
-    first, *rest = _words(function)
+    first, *rest = words_of(function)
     if first != "is" or not rest or rest[0] in ("not", "non"):
         return ""
     if _NOUN.fullmatch(rest[-1]) and len(rest) <= 2:
@@ -256,7 +210,7 @@ def _with_article(noun: str) -> str:
     return f"a {noun}"
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     """`HasAttr` and `has_attr` are "has" and "attribute"."""
     words = re.findall(r"NaN|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+", name)
     # A lone letter shows that the name was not made of words.

@@ -14,6 +14,7 @@ NOT_EXAMINED = "the values in your tests could not be examined"
 OTHER_TYPES = "no assertion of their own library takes the values in your tests"
 NOISY = f"it {ROUNDING_NOISE}, and --fit-tolerances would write a tolerance"
 
+_RAISES = "the old comparison raises an error of its own on these values"
 # By the name of a risk: the change that the new assertion would miss.
 _MISSED = {
     "NAN": "NaN on both sides",
@@ -51,6 +52,8 @@ def decide(
         return Refusal(NOT_REACHED)
     if error := _least(records, "error"):
         return Refusal(NOT_EXAMINED, error)
+    if any(record.get("raised") for record in records):
+        return Refusal(DISAGREES, _RAISES, _RAISES)
     suitable = []
     for number, candidate in enumerate(question.candidates):
         trials = [record["trials"][number] for record in records]
@@ -62,13 +65,11 @@ def decide(
     for each in suitable:
         if tests_failed and each.fails_by_noise and not each.refusal(ignoring_failures=True):
             return each.fitted(settings)
-    refusals = []
-    for each in suitable:
-        refusal = each.refusal()
-        if refusal is None:
-            return ValuesAnswer(each.candidate, each.unneeded)
-        refusals.append(refusal)
-    return refusals[0]
+    refusals = [each.refusal() for each in suitable]
+    chosen = suitable[refusals.index(None)] if None in refusals else None
+    if chosen:
+        return ValuesAnswer(chosen.candidate, chosen.unneeded)
+    return next(filter(None, refusals))
 
 
 class _Trials:

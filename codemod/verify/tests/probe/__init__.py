@@ -34,21 +34,25 @@ class Call:
 
     def take(self, name: str, value: Any, **end_mark: int) -> Any:
         self._values[name] = value
-        if len(self._values) == _site(self._number)["values"]:
-            # If no verdict follows, the old comparison raised. That is how an assertion fails.
-            old = False if _site(self._number)["raises"] else None
-            self._raised = weakref.finalize(
-                self, _record, self._number, self._values, self._globals, old
-            )
-            self._finish()
+        site = _site(self._number)
+        if len(self._values) < site["values"]:
+            return value
+        if site["raises"]:
+            # No verdict would follow a failure, so the trial runs the old assertion itself.
+            self._finish(None)
+        else:
+            # If no verdict follows, the old comparison raised. This may run in the middle of
+            # anything, so it does no more than write a line.
+            self._raised = weakref.finalize(self, _write_record, self._number, {"raised": True})
+            self._finish_if_judged()
         return value
 
     def verdict(self, result: Any, **end_mark: int) -> Any:
         self._results.append(result)
-        self._finish()
+        self._finish_if_judged()
         return result
 
-    def _finish(self) -> None:
+    def _finish_if_judged(self) -> None:
         site = _site(self._number)
         if not self._results or len(self._values) < site["values"]:
             return
@@ -56,11 +60,25 @@ class Call:
             result = self._results[0]
             if site["is_distance"]:
                 result = function_named(site["old"])(result, self._values["atol"])
-            passes: bool | None = site["raises"] or bool(result) == site["expected"]
+            passes = bool(result) == site["expected"]
         except Exception:
-            passes = None
+            self._raised()
+            return
         self._raised.detach()
-        _record(self._number, self._values, self._globals, passes)
+        self._finish(passes)
+
+    def _finish(self, passes: bool | None) -> None:
+        try:
+            import numpy as np
+
+            # The test's own filters stay, since under them a new warning may be an error.
+            with warnings.catch_warnings(record=True):
+                record = Trial(
+                    np, _site(self._number), self._values, self._globals, passes
+                ).observe()
+        except Exception as error:
+            record = {"error": described(error)}
+        _write_record(self._number, record)
         # The test may count on the values being freed.
         self._values, self._results = {}, []
 
@@ -73,15 +91,7 @@ def _site(number: int) -> dict[str, Any]:
     return _sites[number]
 
 
-def _record(number: int, values: dict[str, Any], names: dict[str, Any], old: bool | None) -> None:
-    try:
-        import numpy as np
-
-        # The test's own filters stay, since under them a new warning may be an error.
-        with warnings.catch_warnings(record=True):
-            record = Trial(np, _site(number), values, names, old).observe()
-    except Exception as error:
-        record = {"error": described(error)}
+def _write_record(number: int, record: dict[str, Any]) -> None:
     line = _dumps({"site": number, **record}) + "\n"
     if line in _written:
         # A call like an earlier one is only counted.

@@ -26,7 +26,7 @@ def function_named(name: str) -> Any:
 
 
 class Trial:
-    """`site` is a `ValuesQuestion`. `old` is the old verdict, or None if the comparison raised."""
+    """`site` is a `ValuesQuestion`. `old` is the old verdict, unless the site is an assertion."""
 
     def __init__(
         self,
@@ -39,10 +39,10 @@ class Trial:
         self._np = np
         self._site = site
         self._names = names
-        self._old = old
         positions = sorted(filter(str.isdigit, values), key=int)
         self._operands = Operands(np, [values[name] for name in positions], site["array_classes"])
         self._given = {name: value for name, value in values.items() if not name.isdigit()}
+        self._old = self._old_passes(self._operands.values) if old is None else old
 
     def observe(self) -> dict[str, Any]:
         """The record of the call. A candidate that does not suit the values has no trial."""
@@ -73,14 +73,14 @@ class Trial:
             options[name] = eval(code, self._names, self._given)
         failure = _failure(function, operands.values, options)
         trial: dict[str, Any] = {}
-        if self._old is None or self._old != (failure is None):
+        if self._old != (failure is None):
             trial["objection"] = self._objection(function.rpartition(".")[2], failure)
             if failure and not isinstance(failure, AssertionError):
                 trial["error"] = described(failure)
         elif self._old:
             trial["blind"] = self._missed(function, options)
             trial["unneeded"] = self._unneeded(candidate, options)
-        if self._old is False and candidate["takes_tolerances"]:
+        if not self._old and candidate["takes_tolerances"]:
             trial["noise"] = self._noise(function, options)
         return trial
 
@@ -150,9 +150,6 @@ class Trial:
     def _objection(self, name: str, failure: Exception | None) -> str:
         first, last = self._operands.arrays[0], self._operands.arrays[:2][-1]
         shapes = f"shapes {first.shape} and {last.shape}"
-        if self._old is None:
-            new = "fails in another way" if failure else "passes"
-            return f"the old comparison raises on {shapes}, and {name} {new}"
         if failure is None:
             return f"{self._why_it_passes(shapes)} fail now, and would pass {name}"
         if any("sparse" in type(value).__module__ for value in self._operands.values):
