@@ -157,11 +157,12 @@ def main() -> None:
     compare("Python: ast-grep / codemod", options.pairs, (peer, python), (DRY_RUN, python))
     if options.cpp:
         rules = ["--rule", "enforce", "--rule", "log-fatal", "--rule", "enforce-format"]
-        ours, peer = (
-            [*DRY_RUN, *rules, "--clang-format", ""],
-            [*AST_GREP, str(HERE / "cpp-rules.yml")],
-        )
-        compare("C++: codemod / ast-grep", options.pairs, (ours, options.cpp), (peer, options.cpp))
+        formatter = str(Path(sys.executable).with_name("clang-format"))
+        formatted = ([*DRY_RUN, *rules, "--clang-format", formatter], options.cpp)
+        built_in = ([*DRY_RUN, *rules, "--clang-format", ""], options.cpp)
+        ast_grep = ([*AST_GREP, str(HERE / "cpp-rules.yml")], options.cpp)
+        compare("C++: with clang-format / built-in layout", options.pairs, formatted, built_in)
+        compare("C++: built-in layout / ast-grep", options.pairs, built_in, ast_grep)
     with tempfile.TemporaryDirectory() as scratch:
         hooks(scratch, options.pairs * 6)
         scaling(scratch, options.pairs)

@@ -1,4 +1,8 @@
-"""-p on the builds that CMake makes."""
+"""-p on the builds that CMake makes.
+
+CMake and the compilers are real. glog's and Paddle's headers take seconds to compile, so small
+ones stand in for them here; test_compiler.py has the real ones.
+"""
 
 import json
 import subprocess
@@ -8,7 +12,7 @@ import pytest
 from builds import COMPILERS, UNDECLARED, compiled, logging_compiler, shell
 from conftest import program
 
-pytestmark = [pytest.mark.parametrize("compiler", COMPILERS), pytest.mark.usefixtures("glog")]
+pytestmark = pytest.mark.parametrize("compiler", COMPILERS)
 
 CMAKE = """
 cmake_minimum_required(VERSION 3.16)
@@ -19,10 +23,21 @@ file(GLOB sources src/*.cc src/*.c)
 add_executable(demo ${{sources}})
 target_compile_options(demo PRIVATE -Wall -Werror)
 target_include_directories(demo PRIVATE include)
-target_include_directories(demo SYSTEM PRIVATE {paddle}/include)
-target_link_libraries(demo {paddle}/libs/libcommon.so glog)
+target_include_directories(demo SYSTEM PRIVATE ../libraries)
 {extra}
 """
+LIBRARIES = {
+    "glog/logging.h": "#define CHECK(c) (void)(c)\n#define CHECK_EQ(a, b) CHECK((a) == (b))\n",
+    "paddle/common/enforce.h": """#pragma once
+namespace common::errors {
+template <class... Values> int InvalidArgument(Values...) { return 1; }
+template <class... Values> int PreconditionNotMet(Values...) { return 2; }
+}
+#define PADDLE_ENFORCE_EQ(a, b, error) do { if (!((a) == (b))) throw error; } while (0)
+#define PADDLE_ENFORCE_NE(a, b, error) PADDLE_ENFORCE_EQ((a) != (b), true, error)
+#define PADDLE_ENFORCE_NOT_NULL(p, error) PADDLE_ENFORCE_NE(p, nullptr, error)
+""",
+}
 HEADER = f"#pragma once\n{UNDECLARED}"
 ENFORCE = '#include "paddle/common/enforce.h"\n'
 MAIN = """#include "open.h"
@@ -48,13 +63,15 @@ void Clash(int n) {
 
 
 @pytest.fixture
-def configure(project, paddle, compiler):
+def configure(project, compiler):
     def run(extra="", *options):
-        project.write("CMakeLists.txt", CMAKE.format(paddle=paddle, extra=extra))
+        project.write("CMakeLists.txt", CMAKE.format(extra=extra))
         chosen = f"-DCMAKE_CXX_COMPILER={logging_compiler(project, compiler)}"
         shell(project, program("cmake"), "-B", "build", chosen, *options)
         compiled(project)
 
+    for name, text in LIBRARIES.items():
+        project.write(f"../libraries/{name}", text)
     project.write("include/open.h", HEADER)
     project.write("src/main.cc", MAIN)
     return run
@@ -85,7 +102,7 @@ POINTERS = [(path, "PADDLE_ENFORCE_NOT_NULL") for path in ("include/open.h", "sr
 
 @pytest.mark.parametrize("is_built", [False, True])
 def test_precompiled_header(project, configure, is_built):
-    configure("target_precompile_headers(demo PRIVATE <vector> include/open.h)")
+    configure("target_precompile_headers(demo PRIVATE <cstdlib> include/open.h)")
     if is_built:
         build_and_run(project)
     before = build_folder(project)

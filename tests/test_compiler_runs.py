@@ -186,3 +186,9 @@ def test_module_map_that_cmake_gives_clang(project, build, module_map):
         project.write("build/a.cc.o.modmap", module_map)
     (finding,) = project.findings("-p", "build")
     assert CAST in finding["replacement"]
+
+
+def test_batch_compiles_only_its_own_files(project, build):
+    build({"a.cc": PLAIN, "b.cc": PLAIN, "c.cc": PLAIN})
+    assert "2 sites in 2 files" in project.run("run", "-p", "build", "--max-files", "1").stderr
+    assert compiled(project) == ["a.cc"]

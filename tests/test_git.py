@@ -117,7 +117,7 @@ def test_patch_within_the_folder_applies_there(project):
     assert project.read("a/x.py") == MIGRATED
 
 
-def test_only_sarif_names_files_from_the_root(project):
+def test_sarif_names_files_from_the_root(project):
     with_sites(project, "sub/a.py").commit()
     project.write("sub/bad.py", SITE + "(")
     sarif, plain = (

@@ -30,33 +30,35 @@ def repository(tmp_path_factory):
     return copy.root
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_install(project, repository, tmp_path, origin):
-    if origin == "wheel":
-        call(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", repository)
-        (requirement,) = (tmp_path / "dist").glob("assert_codemod-*.whl")
-    else:
-        requirement = f"git+{repository.as_uri()}"
-    call(sys.executable, "-m", "venv", tmp_path / "venv")
+def test_install_from_a_wheel_and_from_a_git_url(project, repository, tmp_path):
+    call(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path / "dist", repository)
+    (wheel,) = (tmp_path / "dist").glob("assert_codemod-*.whl")
+    call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     commands = tmp_path / "venv/bin"
-    call(commands / "pip", "install", "--no-compile", requirement)
-    project.write("test_a.py", SITE)
-    call(commands / "codemod", "run", cwd=project.root)
-    assert project.read("test_a.py") == MIGRATED
-    assert call(commands / "assert-codemod", "rules", "enforce") == page("enforce")
+    pip = [sys.executable, "-m", "pip", "--python", commands / "python"]
+    for requirement in (wheel, f"git+{repository.as_uri()}"):
+        call(*pip, "install", "--no-compile", requirement)
+        project.write("test_a.py", SITE)
+        call(commands / "codemod", "run", cwd=project.root)
+        assert project.read("test_a.py") == MIGRATED
+        assert call(commands / "assert-codemod", "rules", "enforce") == page("enforce")
+        call(*pip, "uninstall", "--yes", "assert-codemod")
 
 
-@pytest.mark.parametrize(("hook", "rewrites"), [("codemod", True), ("codemod-check", False)])
-def test_pre_commit(project, repository, tmp_path, hook, rewrites):
+def test_pre_commit(project, repository, tmp_path):
     sources = {"test_a.py": SITE, "a.cu": CPP_SITE, "a.kps": CPP_SITE, "a.mm": CPP_SITE}
     sources["vendor/a.cc"] = CPP_SITE
     for name, text in sources.items():
         project.write(name, text)
     project.write("codemod.toml", "exclude = ['vendor']\n")
+    revision = call("git", "rev-parse", "HEAD", cwd=repository).strip()
+    hooks = "[{id: codemod}, {id: codemod-check}]"
+    settings = f"repos: [{{repo: '{repository}', rev: '{revision}', hooks: {hooks}}}]\n"
+    project.write(".pre-commit-config.yaml", settings)
     project.commit()
-    command = [sys.executable, "-m", "pre_commit", "try-repo", repository, hook, "--all-files"]
     environment = os.environ | {"PRE_COMMIT_HOME": str(tmp_path / "cache")}
-    shown = call(*command, status=1, cwd=project.root, env=environment)
-    assert "4 of 4 files" in shown
-    changed = [name for name, text in sources.items() if project.read(name) != text]
-    assert changed == (["test_a.py", "a.cu", "a.kps", "a.mm"] if rewrites else [])
+    rewritten = ["test_a.py", "a.cu", "a.kps", "a.mm"]
+    for hook, expected in (("codemod-check", []), ("codemod", rewritten)):
+        command = [sys.executable, "-m", "pre_commit", "run", hook, "--all-files"]
+        assert "4 of 4 files" in call(*command, status=1, cwd=project.root, env=environment)
+        assert [name for name, text in sources.items() if project.read(name) != text] == expected

@@ -160,3 +160,13 @@ def test_since_probes_and_runs_only_the_changed_files(project):
     assert "\nfiles: test_new.py probed: test_new.py\n" in errors
     assert NEW in project.read("test_new.py")
     assert project.read("test_old.py") == SITE
+
+
+def test_batch_probes_and_runs_only_its_own_files(project):
+    for name in ("test_a.py", "test_b.py"):
+        project.write(name, SITE)
+    tests = f"echo files: {{files}} probed: $(grep -l _probe_ *.py); {PYTEST} {{files}}"
+    errors = project.run("run", "--max-files", "1", "--verify", tests).stderr
+    assert "\nfiles: test_a.py probed: test_a.py\n" in errors
+    assert "files: test_b.py" not in errors
+    assert project.read("test_b.py") == SITE

@@ -175,7 +175,7 @@ class _Draft:
         line = self._source.before(finding.start) + text
         if not inside and not around and display_width(line) > self._outcome.width:
             return finding
-        includes = [edit for edit in finding.new_imports if edit.text.strip()]
+        includes = [edit for edit in finding.new_imports if "#include" in edit.text]
         moves = [edit for edit in around if edit.end not in untidy and self._is_free(edit)]
         edit = Edit(finding.start, finding.end, text)
         return finding._replace(edit=edit, new_imports=(*includes, *moves))

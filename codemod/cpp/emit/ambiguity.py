@@ -39,7 +39,7 @@ def triggers(settings: Settings) -> list[Trigger]:
 def qualification(site: AmbiguousName) -> Finding:
     edit = Edit(site.start, site.end, site.prefix + site.spelling)
     message = "qualify a namespace that the header of the new macros makes ambiguous"
-    return Finding(Status.FIXABLE, site.start, site.end, message, edit=edit)
+    return Finding(Status.FIXABLE, site.start, site.end, message, edit=edit, draft=edit.text)
 
 
 def may_hold_ambiguous_names(source: Source, context: Context) -> bool:
