@@ -114,7 +114,7 @@ CASES = [
     ("char* p = nullptr; CHECK_NOTNULL(p);", "p is null."),
     ('CHECK(calls == 1) << "The queue is 100% full, %s %d";', "The queue is 100% full, %s %d."),
     ('std::string why = "50%d"; CHECK(calls) << why;', "50%d"),
-    ("int i = 3; CHECK_EQ(i % 2, 0);", "i % 2 must be 0, but received 1."),
+    ("int i = 3; CHECK_EQ(i % 2, 0);", "i must be a multiple of 2, but received 3."),
     ("int* slots[2] = {}; int i = 3; CHECK(slots[i % 2] != nullptr);", "slots[i % 2] is null."),
     ("char c = 'x'; double d = 1e-9; CHECK(calls) << c << ' ' << d;", "c = x and d = 1e-09"),
     ('CHECK(calls) << "first" << std::endl << "second";', "first\nsecond."),

@@ -8,6 +8,7 @@ from codemod.core.questions import Traits
 from codemod.cpp.emit import conditions
 from codemod.cpp.facts.effects import is_pure, may_change
 from codemod.cpp.facts.inference import SCALAR
+from codemod.cpp.facts.origins import origin
 from codemod.cpp.facts.values import (
     ANY_POINTER,
     has_class_iterators,
@@ -16,7 +17,6 @@ from codemod.cpp.facts.values import (
     is_project_class,
     is_zero,
     may_be_atomic,
-    origin,
     traits,
 )
 from codemod.cpp.syntax.expressions import Expr

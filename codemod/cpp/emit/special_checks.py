@@ -7,7 +7,7 @@ from codemod.cpp.emit import conversion, forms
 from codemod.cpp.emit.forms import MacroChoice, Operand
 from codemod.cpp.facts.effects import is_pure, mutates
 from codemod.cpp.facts.inference import inference
-from codemod.cpp.facts.values import origin
+from codemod.cpp.facts.origins import origin
 from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SUM, Expr
 from codemod.cpp.syntax.sites import CppSite

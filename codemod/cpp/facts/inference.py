@@ -281,6 +281,9 @@ class Inference:
             if not meanings:
                 return kind
             is_settled = len(meanings) == 1 and all(d.role is Role.ALIAS for d in found)
+            if not is_settled and all(each.name in known.SMART_POINTERS for each in meanings):
+                # Many classes have a `Ptr` of their own.
+                return kind.standing_for(Type("unique_ptr", (UNKNOWN,)))
             kind = kind.standing_for(meanings.pop() if is_settled else UNKNOWN)
         return kind.standing_for(UNKNOWN)
 
@@ -307,6 +310,9 @@ class Inference:
         if known.NOT_COPYABLE.fullmatch(kind.name):
             return Traits(0)
         found = self.definitions(kind)
+        # Such aliases, as in `Frame::UniquePtr`, mostly come from a macro.
+        if not found and kind.name.endswith("Ptr"):
+            return Traits.SMART_POINTER
         if found and all(each.role is Role.ENUM for each in found):
             return Traits.ENUM | Traits.COPYABLE
         return Traits.COPYABLE if self._is_copyable(kind, _LONGEST_CHAIN) else None

@@ -50,7 +50,7 @@ _METHODS = {
     r"|initialized|is_[cgx]pu|is_gpu_pinned|is_custom_device|is_dense_tensor|is_contiguous"
     r"|Has(?:Attr|Inputs?|Outputs?|Var)|has_\w+|IsInitialized"
     r"|(?:Parse|Serialize)(?:Partial)?(?:From|To)\w+",
-    NUMBER: r"size|length|count|capacity|use_count|numel",
+    NUMBER: r"size|length|count|capacity|use_count|numel|rows|cols|squaredNorm|determinant",
     STRING: r"substr|DebugString",
     TEXT: r"c_str|what",
 }
@@ -66,9 +66,9 @@ _FUNCTIONS = {
 VALUE_METHODS = names("str dims dtype layout place rank type name Type Name rows cols")
 READING_METHODS = VALUE_METHODS | names(
     "at front back top begin end cbegin cend find data value get shape strides "
-    "Input Output Inputs Outputs"
+    "Input Output Inputs Outputs norm squaredNorm determinant trace sum dot ddot array transpose"
 )
-READING_FUNCTIONS = names("static_cast sizeof typeid strlen min max abs fabs") | NUMBERS
+READING_FUNCTIONS = NUMBERS | names("static_cast sizeof typeid strlen min max abs fabs sqrt norm")
 # On an object of unknown type, these say nothing of a project's members of the same name.
 STANDARD_MEMBERS = names(
     "at front back top begin end find data value get str first second count size length empty "

@@ -4,16 +4,10 @@ import re
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts.branches import Guard
-from codemod.cpp.facts.values import (
-    ANY_POINTER,
-    declarations,
-    has_trait,
-    is_zero,
-    origin,
-    traits,
-)
+from codemod.cpp.facts.origins import origin
+from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait, is_zero, traits
 from codemod.cpp.syntax.declarations import Role
-from codemod.cpp.syntax.expressions import AND, OR, Expr
+from codemod.cpp.syntax.expressions import AND, OR, SUM, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, outcomes, phrases
 from codemod.cpp.wording.faults import Compared, Diagnosis
@@ -106,7 +100,8 @@ class Diagnoser:
                 return Diagnosis(be(named(site, left), "null", False))
             if found := self._search(left, right, operator == "!="):
                 return found
-        if found := outcomes.of_status(site, self._show, required) or self._count(required):
+        found = outcomes.of_status(site, self._show, required) or self._count(required)
+        if found := found or self._multiple(required):
             return found
         if operator in ("==", "!="):
             return self._mismatch(required)
@@ -125,6 +120,21 @@ class Diagnoser:
         if wants_some or wants_none:
             return self._membership(uncast(left), wants_some)
         return None
+
+    def _multiple(self, required: Requirement) -> Diagnosis | None:
+        """`n % 3 == 0`."""
+        left, operator, right = required
+        parts = left.bare.split(SUM) if left.bare.level == SUM else []
+        if operator != "==" or not is_zero(right) or len(parts) != 2 or not parts[1].words:
+            return None
+        number, divisor = parts
+        if left.bare.words[len(number.words)] != "%":
+            return None
+        expected = Template.MULTIPLE_OF.fill(bound=self._bound(divisor))
+        subject, value = phrases.subject(self._site, number), self._show(number)
+        template = Template.MUST_BE_RECEIVED if value else Template.MUST_BE
+        fault = template.fill(subject=subject, expected=expected, value=value)
+        return Diagnosis(fault, "", self._compared(number))
 
     def _mismatch(self, required: Requirement) -> Diagnosis:
         left, operator, right = required
@@ -287,6 +297,8 @@ class Diagnoser:
             return bool(found & ANY_POINTER)
         if expr.operators:
             return False
+        if re.search(r"(?:^|_)ptr_?$", expr.words[-1]):
+            return True
         # An optional has `->` too, but "null" describes an empty one well enough.
         following = site.file.source.text[site.end : site.end + 400]
         befores = following.split(f"{expr.flat}->")[:-1]

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from codemod.cpp.facts.values import is_internal, origin, roots, source_calls
+from codemod.cpp.facts.origins import is_internal, origin, roots, source_calls
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import text
@@ -117,7 +117,7 @@ TABLE = (
     Row(
         "InvalidArgument",
         Evidence.WORDS,
-        r"invalid|unknown|unkown|illegal|wrong|unrecogni|mismatch|incorrect|compatible|\bbad\b|\binput\b"
+        r"invalid|unknown|unkown|illegal|wrong|unrecogni|incorrect|compatible|\bbad\b|\binput\b"
         r"|not (?:a )?valid|specif(?:y|ied)|\b(?:option|param|argument|flag)",
     ),
     Row(
@@ -126,7 +126,9 @@ TABLE = (
     Row("PreconditionNotMet", Evidence.READS, _OWN_STATE),
 )
 # For a statement that always fails, these words say that it was given something wrong.
-_DEMANDS = re.compile(r"\b(?:should|must|needs? to|has to) (?:not )?(?:be|have)|\b(?:un)?expect")
+_DEMANDS = re.compile(
+    r"\b(?:should|must|needs? to|has to) (?:not )?(?:be|have)|\b(?:un)?expect|mismatch"
+)
 
 
 def of_check(site: CppSite, diagnosis: Diagnosis, own: str, condition: Expr) -> str:
@@ -162,8 +164,12 @@ def _from_table(
 
 
 def _reads(site: CppSite, condition: Expr) -> list[str]:
+    is_own = is_internal(site, condition)
+    # That a member is null says nothing of the options in it.
+    if is_own and len(condition.words) == 1:
+        return [_OWN_STATE]
     found = [word for root in roots(condition) for word in origin(site, root).words]
     found += condition.outermost_words
     if function := site.place.braces.function:
         found.append(function.owner)
-    return [*found, _OWN_STATE] if is_internal(site, condition) else found
+    return [*found, _OWN_STATE] if is_own else found

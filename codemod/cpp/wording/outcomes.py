@@ -5,7 +5,8 @@ import re
 from codemod.core import names
 from codemod.core.questions import Traits
 from codemod.cpp.facts.effects import is_pure
-from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait, origin, source_calls
+from codemod.cpp.facts.origins import origin, source_calls
+from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import CallExpr, Expr
 from codemod.cpp.syntax.sites import CppSite

@@ -25,6 +25,7 @@ class Template(Enum):
     GREATER_THAN = "greater than {bound}"
     AT_MOST = "at most {bound}"
     AT_LEAST = "at least {bound}"
+    MULTIPLE_OF = "a multiple of {bound}"
     WITHIN = "within {margin} of {bound}"
     INSIDE = "in {container}"
     AT_THE_END = "at the end of {container}"

@@ -190,11 +190,18 @@ def _elements_from_inputs(call: Application) -> Elements:
         return Elements.SMALL | Elements.FINITE | (given & Elements.HUGE)
     if name in known.ARITHMETIC:
         return values.computed_elements(given)
-    if name in ("linspace", "uniform", "normal", "float") and given.are_only(values.FINITE_NUMBERS):
+    if given.are_only(values.FINITE_NUMBERS) and _stays_finite(call):
         return Elements.FINITE
     if name in known.FLOAT_RESULTS | {"linspace", "uniform", "normal"}:
         return Elements.FLOATS | (given & (values.NOT_SHOWN | Elements.OBJECTS))
     return (values.unproved(given) & ~Elements.FLOATS) | Elements.NUMBERS
+
+
+def _stays_finite(call: Application) -> bool:
+    if call.name == "sqrt" and call.arguments:
+        numbers = literal_numbers(call.arguments[0])
+        return numbers is not None and all(number.real >= 0 for number in numbers)
+    return call.name in known.FINITE_RESULTS
 
 
 def _types(call: Application, made_type: str) -> frozenset[str]:

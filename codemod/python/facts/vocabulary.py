@@ -85,6 +85,8 @@ COUNTS = names("len size ndim numel dim nbytes itemsize nnz")
 INDICES = names(
     "shape argmax argmin argsort argwhere nonzero flatnonzero count_nonzero searchsorted randperm"
 )
+# Given finite numbers, they yield finite floats.
+FINITE_RESULTS = names("linspace uniform normal float sin cos tanh arctan arctan2 hypot")
 FLOAT_RESULTS = names(
     "float complex sqrt exp log log2 log10 log1p sin cos tan tanh arcsin arccos arctan arctan2 "
     "hypot mean median std var norm inv solve divide true_divide logspace empty"
