@@ -21,6 +21,7 @@ WEAK = [
 SOUND = [
     "assert np.allclose(flux, 3.2e-12, atol=0)",
     "assert np.allclose(flux, 0)",
+    "assert np.all(flux < 3.2001e-12)",
     "assert np.allclose(flux, 1e-12)",
     "np.testing.assert_allclose(flux, 3.2e-12)",
     "assert np.all(flux[flux > 1] == [])",
@@ -52,7 +53,7 @@ def test_reports_only_what_cannot_fail(reported):
 def test_message_gives_the_size_and_a_tolerance_that_bites(reported):
     import numpy as np
 
-    assert "at most 3.2e-12, and atol=1e-18 would bite" in reported[0]["message"]
+    assert "at most 3.2e-12; rtol=0, atol=1e-18 would bite" in reported[0]["message"]
     assert np.allclose(3.2e-12, 3.2e-12, atol=1e-18)
     assert not np.allclose(0, 3.2e-12, atol=1e-18)
     assert "empty arrays" in reported[-1]["message"]

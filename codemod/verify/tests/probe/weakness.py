@@ -14,14 +14,15 @@ _FINEST_TOLERANCE = 1e-7
 
 
 def measure_weakness(
-    np: Any, operands: Operands, old_passes: Callable[[list[Any]], bool]
+    np: Any, kind: str, operands: Operands, old_passes: Callable[[list[Any]], bool]
 ) -> dict[str, Any] | None:
     """None if the call could fail."""
     if len(operands.arrays) != 2:
         return None
     if any(array.size == 0 for array in operands.arrays):
         return {"is_empty": True}
-    if "floats" not in operands.dtype_names:
+    # An ordering is meant to let many values pass.
+    if kind == "LESS" or "floats" not in operands.dtype_names:
         return None
     with np.errstate(all="ignore"):
         actual, desired = operands.arrays
