@@ -147,7 +147,7 @@ def test_settings_that_isort_refuses_cost_only_the_order(project):
     assert project.read("test_a.py").startswith(NEW + "import pytest\n")
 
 
-def test_declared_dependencies(project):
+def test_only_required_dependencies_count(project):
     project.write(
         "pyproject.toml",
         '[project]\ndependencies = ["SciPy>=1.9"]\n'
@@ -155,7 +155,7 @@ def test_declared_dependencies(project):
         '[dependency-groups]\ntest = ["pytest-cov", { include-group = "lint" }]\n',
     )
     path = project.write("tests/test_a.py", "")
-    assert ProjectOnDisk(str(path)).dependencies() == {"scipy", "pint", "pytest_cov"}
+    assert ProjectOnDisk(str(path)).dependencies() == {"scipy"}
 
 
 def test_order_by_module_alone_is_followed():

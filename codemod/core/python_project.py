@@ -7,7 +7,7 @@ class PythonProject:
     """These answers are for a file with no project. `project/style` has those from the disk."""
 
     def dependencies(self) -> frozenset[str]:
-        """The names of the packages that the project declares, in lower case."""
+        """The names of the packages that the project requires, in lower case."""
         return frozenset()
 
     def quote(self) -> str | None:

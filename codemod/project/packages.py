@@ -31,15 +31,14 @@ def top_package(folder: str) -> str | None:
 
 @cache
 def dependencies(root: str) -> frozenset[str]:
-    """The names that the project's pyproject.toml requires: "SciPy>=1.9" -> "scipy"."""
+    """The names that the project's pyproject.toml requires: "SciPy>=1.9" -> "scipy".
+
+    An extra says too little of the arrays in any one file.
+    """
     try:
         table = read_toml(os.path.join(root, "pyproject.toml"), mentioning="dependenc")
     except SettingsError:
         return frozenset()
     requirements = strings(subtable(table, "project"), "dependencies")
-    extras = subtable(table, "project", "optional-dependencies")
-    for groups in (extras, subtable(table, "dependency-groups")):
-        for name in groups:
-            requirements += strings(groups, name)
     names = [re.split(r"[^\w.-]", text.strip())[0] for text in requirements]
     return frozenset(re.sub(r"[-.]", "_", name.lower()) for name in names)

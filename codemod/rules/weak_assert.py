@@ -37,7 +37,9 @@ def judge(site: Site) -> Finding | None:
 def _defect(facts: Facts, weakness: Weakness) -> Finding | None:
     site = facts.site
     if not weakness.is_empty:
-        advice = f"they are at most {weakness.size:.2g}; rtol=0, atol={weakness.atol:.0e} would bite"
+        advice = (
+            f"they are at most {weakness.size:.2g}; rtol=0, atol={weakness.atol:.0e} would bite"
+        )
         return Finding(Status.DEFECT, site.start, site.end, ZERO_PASSES, advice)
     if _is_emptiness_meant(facts):
         return None

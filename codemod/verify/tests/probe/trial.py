@@ -52,7 +52,9 @@ class Trial:
         if any(candidate["risks"] for candidate in site["candidates"]):
             record["risks"] = operands.risks(site["kind"])
         if site["seeks_weakness"] and self._old:
-            record["weakness"] = measure_weakness(self._np, site["kind"], operands, self._old_passes)
+            record["weakness"] = measure_weakness(
+                self._np, site["kind"], operands, self._old_passes
+            )
         return record
 
     def _suits(self, candidate: dict[str, Any]) -> bool:
