@@ -56,8 +56,8 @@ def of_test(site: CppSite, condition: Expr, expected: bool) -> Diagnosis | None:
             Template.NO_SUCH_PATH.fill(value=path) if path else phrases.state(site, source, False)
         )
         return Diagnosis(fault, "NotFound")
-    if call.name == "ok" and call.receiver and (status := origin(site, call.receiver).call):
-        return Diagnosis(Template.CALL_FAILED.fill(function=status.name), "External")
+    if call.name == "ok" and call.receiver and (status := origin(site, call.receiver)).call:
+        return of_failed_call(site, status)
     if words[0] in _VALIDATIONS and (checked := call.receiver or next(iter(call.arguments), None)):
         fault = Template.FAILED_VALIDATION.fill(subject=named(site, checked))
         return Diagnosis(fault, "InvalidArgument")
@@ -189,6 +189,8 @@ def _tests_status(site: CppSite, required: Requirement, made: Expr) -> bool:
 
 def of_failed_call(site: CppSite, condition: Expr) -> Diagnosis:
     """For a check whose cause, errno or a status, is added to the message."""
-    if calls := source_calls(site, condition):
+    calls = source_calls(site, condition)
+    # `file->status()` does no work that could fail: it tells how earlier work went.
+    if calls and calls[0] != "status":
         return Diagnosis(Template.CALL_FAILED.fill(function=calls[0]), "External")
     return Diagnosis(Template.REPORTS_FAILURE.fill(subject=named(site, condition)), "External")

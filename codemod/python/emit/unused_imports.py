@@ -109,23 +109,20 @@ def _count_uses(file: File, scope: Scope, name: str) -> int:
             continue
         for block in blocks(statement):
             pending += block
-        if _is_used_in_string(name, statement, scope):
-            return _STAYS
         for node in own_nodes(statement):
             if isinstance(node, ast.Name) and node.id == name:
                 total += 1
+            elif isinstance(node, ast.Constant) and _may_use(node, name, statement, scope):
+                return _STAYS
     return total
 
 
-def _is_used_in_string(name: str, statement: ast.stmt, scope: Scope) -> bool:
+def _may_use(constant: ast.Constant, name: str, statement: ast.stmt, scope: Scope) -> bool:
     """A string may be code, as in `timeit("allclose(a, b)")`, `__all__` or a doctest."""
-    prose = _prose_in(statement, scope)
-    for node in own_nodes(statement):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            may_be_code = node not in prose or ">>>" in node.value
-            if may_be_code and name in re.findall(r"\w+", node.value):
-                return True
-    return False
+    text = constant.value
+    if not isinstance(text, str) or name not in re.findall(r"\w+", text):
+        return False
+    return ">>>" in text or constant not in _prose_in(statement, scope)
 
 
 def _prose_in(statement: ast.stmt, scope: Scope) -> list[ast.AST]:
