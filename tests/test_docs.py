@@ -48,6 +48,11 @@ def test_readme_examples(project):
         assert project.read(name) == frame.format(new)
 
 
+def test_readme_lists_every_rule():
+    listed = re.findall(r"rules/([\w-]+)\.md", (ROOT / "README.md").read_text())
+    assert set(listed) == set(RULES)
+
+
 def test_reference_names_every_option_and_key():
     reference = (ROOT / "docs/reference.md").read_text()
     flags = [flag for option in run.params for flag in option.opts if flag.startswith("-")]

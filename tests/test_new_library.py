@@ -24,7 +24,14 @@ TINY = Library(
     array_class="tiny.Array",
     to_numpy=("unwrap",),
 )
-LIBRARIES = {library.module: library for library in (TINY, """
+CUPY = Library(
+    "cupy",
+    functions={"allclose": Function(Kind.CLOSE, ("a", "b", "rtol", "atol"))},
+    operators={},
+    replacements={Kind.CLOSE: Replacement("cupy.testing.assert_allclose", ("cupy",))},
+    arrays_made_by=r"cupy\\.ones",
+)
+LIBRARIES = {library.module: library for library in (TINY, CUPY, """
 TINY = """import numpy as np
 
 class Array:
@@ -89,3 +96,25 @@ def test_verified_run(run, project):
         None,
     ]
     subprocess.run(tests, shell=True, cwd=project.root, check=True)
+
+
+def test_library_whose_arrays_numpy_must_not_get(run, project):
+    project.write(
+        "test_a.py",
+        """import cupy
+import numpy as np
+
+assert cupy.allclose(cupy.ones(2), x)
+assert cupy.allclose(cupy.ones(2), x, equal_nan=True)
+assert np.allclose(cupy.ones(2), 1)
+assert (cupy.ones(2) < cupy.ones(2)).all()
+assert (cupy.asnumpy(x) == np.ones(2)).all()
+""",
+    )
+    assert run("--concise") == [
+        "cupy.testing.assert_allclose(cupy.ones(2), x)",
+        None,
+        None,
+        None,
+        "np.testing.assert_allclose(cupy.asnumpy(x), np.ones(2))",
+    ]

@@ -181,6 +181,11 @@ def test_import_that_others_may_want_stays(name, stays):
     assert ("from numpy import allclose" in new) == stays
 
 
+def test_import_goes_from_the_tests_of_a_module_named_utils():
+    old = "from numpy import allclose\n\n\ndef test_it(a):\n    assert allclose(a, 1)\n"
+    assert "from numpy import allclose" not in migrate(old, "test_utils.py")
+
+
 def test_wrapper_that_is_still_used_stays_after_a_split():
     text = "import numpy as np\nfrom numpy.testing import assert_\n\n"
     new = migrate(

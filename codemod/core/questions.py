@@ -10,9 +10,13 @@ Span = tuple[int, int]
 class Kind(Enum):
     """What an assertion claims of two arrays."""
 
+    # Within tolerances, as by `allclose`.
     CLOSE = auto()
+    # `(a == b).all()`, which broadcasts.
     EQUAL = auto()
+    # `array_equal(a, b)`, for which the shapes must agree too.
     ARRAY_EQUAL = auto()
+    # `(a < b).all()`, or another ordering.
     LESS = auto()
     # The largest difference is within a bound.
     BOUND = auto()

@@ -37,6 +37,7 @@ class Function(NamedTuple):
     """A function that compares two arrays."""
 
     kind: Kind
+    # A call with another argument is left. So omit the options that the replacement lacks.
     parameters: tuple[str, ...]
     is_elementwise: bool = False
     returns_python_bool: bool = False
@@ -85,14 +86,16 @@ class Library:
     functions: Mapping[str, Function]
     # The functions that spell an operator.
     operators: Mapping[str, type[ast.cmpop]]
+    # A comparison of a kind that has none is left.
     replacements: Mapping[Kind, Replacement]
     # A pattern for the full names of the functions that make its arrays.
     arrays_made_by: str
     # Its own assertions, by their full names.
     checks: Mapping[str, Check] = field(default_factory=dict)
-    # The class of its arrays, if its assertions take nothing else.
+    # The class of its arrays, if they need its own assertions. A plain run then converts `==`
+    # only where the source shows two of them, and --verify knows them by this class.
     array_class: str = ""
-    # The methods to call, in turn, before NumPy can read one of them.
+    # With `array_class`: the methods to call, in turn, before NumPy can read one.
     to_numpy: tuple[str, ...] = ()
     # Its arrays have its functions as methods too.
     has_methods: bool = False
@@ -157,7 +160,7 @@ NUMPY = Library(
         "greater_equal": ast.GtE,
     },
     replacements=_NUMPY_TESTING,
-    arrays_made_by=r"(?:numpy|scipy)\..*",
+    arrays_made_by=r"(?:numpy|scipy)\..*|.*\.asnumpy",
     checks={
         "numpy.testing.assert_allclose": Check(
             Kind.CLOSE, ("actual", "desired", *TOLERANCES, "err_msg", "verbose", "strict")

@@ -14,9 +14,9 @@ from codemod.python.syntax.sites import File, Site
 
 # As the total of an ImportUse: the import stays, whatever is rewritten.
 _STAYS = 0
-_TEST_MODULE = re.compile(
-    r"(?!test_?(?:utils?|helpers?|base|common|tools)$)(?:test_.+|.+_tests?|tests)"
-)
+_TEST_MODULE = re.compile(r"test_.+|.+_tests?|tests")
+# These may hold the tests of a module of that name, or helpers for other tests.
+_MAYBE_HELPERS = re.compile(r"test_(?:utils?|helpers?|base|common|tools)")
 
 
 def uses_changed_by(
@@ -91,7 +91,7 @@ def _removable_import(site: Site, name: str, added: Sequence[Edit]) -> ast.stmt 
 @per_file
 def _may_be_imported_from(file: File) -> bool:
     """Whether other modules may import from it what it imports. Only a file of tests is safe."""
-    if file.source.path:
+    if file.source.path and not _MAYBE_HELPERS.fullmatch(file.module_name):
         return not _TEST_MODULE.fullmatch(file.module_name)
     names = [getattr(statement, "name", "") for statement in file.tree.body]
     return not any(name.lower().startswith("test") for name in names)

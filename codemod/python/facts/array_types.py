@@ -86,12 +86,12 @@ _SPECIAL_TYPES = (
 
 
 def _all_types() -> dict[str, ArrayType]:
-    """In the order in which they are tried. A library's row replaces a type of its name."""
+    """In the order in which they are tried. A library keeps what a type of its name says."""
     types = {row.name: row for row in _SPECIAL_TYPES}
     for library in by_precedence():
-        types[library.package] = ArrayType(
-            library.package, library.arrays_made_by, _STAYS_AN_ARRAY, prevails=library is not NUMPY
-        )
+        name = library.package
+        row = types.get(name) or ArrayType(name, "", _STAYS_AN_ARRAY, prevails=library is not NUMPY)
+        types[name] = row._replace(made_by=library.arrays_made_by)
     return types
 
 

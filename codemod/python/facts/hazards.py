@@ -17,7 +17,7 @@ from codemod.python.libraries import LIBRARIES, NUMPY
 from codemod.python.syntax.comparisons import KEEP_IT
 from codemod.python.syntax.nodes import called_name, same
 
-NO_ASSERTION = Reason("the library has no assertion about an ordering", KEEP_IT)
+NO_ASSERTION = Reason("the library has no assertion for this kind of comparison", KEEP_IT)
 OR_EQUAL = Reason("assert_array_less is strict, so nothing replaces <= and >=", KEEP_IT)
 NAN_CHECK = Reason(
     "comparing a value with itself checks for NaN, and the rewrite could not fail",
@@ -167,7 +167,9 @@ def _reason_for_numpys_check(facts: Facts) -> Reason | None:
 def _reason_in_types(facts: Facts) -> Reason | None:
     site, comparison = facts.site, facts.comparison
     types = facts.types
-    if reason := array_types.reason_to_leave(types) or _reason_in_packages(facts):
+    # A library's own assertions can judge its arrays.
+    other_types = types - {facts.library.package}
+    if reason := array_types.reason_to_leave(other_types) or _reason_in_packages(facts):
         return reason
     if _may_compare_labels(facts):
         return LABELS
