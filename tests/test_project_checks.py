@@ -85,6 +85,33 @@ def test_formatted_file_stays_formatted(project, case):
     assert project.read("a.cc") == formatted(project, "a.cc")
 
 
+SORTED_HEADS = [
+    '#include "a.h"\n\n#include <vector>\n\n#include "glog/logging.h"\n',
+    '// The licence.\n\n#include <fcntl.h>\n\n#include <map>\n\n#include "zoo.h"\n',
+    '#include "a.h"\r\n\r\n#include <vector>\r\n\r\n#include "glog/logging.h"\r\n',
+]
+
+
+@pytest.mark.parametrize("target", ["paddle", "torch"])
+@pytest.mark.parametrize("head", SORTED_HEADS)
+def test_new_includes_stand_where_the_formatter_sorts_them(project, head, target):
+    project.write(".clang-format", "BasedOnStyle: Google\n")
+    body = '\nvoid F(const char* mode) {\n  CHECK_STREQ(mode, "train");\n  Go();\n}\n'
+    newline = "\r\n" if "\r" in head else "\n"
+    path = project.write("a.cc", head + body.replace("\n", newline))
+    project.run("run", "--target", target)
+    assert b"<cstring>" in path.read_bytes()
+    subprocess.run([program("clang-format"), "--dry-run", "--Werror", path], check=True)
+
+
+def test_includes_that_are_not_sorted_stay(project):
+    project.write(".clang-format", "BasedOnStyle: Google\n")
+    head = '#include "zoo.h"\n#include <vector>\n#include "bar.h"\n'
+    project.write("a.cc", f"{head}\nvoid F(int a) {{ CHECK_GT(a, 0); }}\n")
+    project.run("run", "--target", "torch")
+    assert project.read("a.cc").startswith(f"{head}\n#include <c10/util/Exception.h>\n")
+
+
 def test_one_process_for_many_files_gives_the_same_patch(project):
     project.write(".clang-format", "BasedOnStyle: Google\n")
     project.write("wide/.clang-format", "BasedOnStyle: LLVM\nColumnLimit: 120\n")

@@ -24,6 +24,8 @@ class Formatter(NamedTuple):
     program: str
     # The value of --style.
     style: str
+    # As its style says. That changes more than blanks, so it is asked for apart.
+    sorts_includes: bool = False
 
 
 class Replacement(NamedTuple):
@@ -70,11 +72,18 @@ def format_one(
     return Answer(failure="no output")
 
 
+def applied(text: bytes, replacements: Sequence[Replacement]) -> bytes:
+    for start, end, new in reversed(replacements):
+        text = text[:start] + new + text[end:]
+    return text
+
+
 def _ask(formatter: Formatter, texts: dict[str, bytes], options: Sequence[str]) -> list[Answer]:
     """An answer for each file that it formatted, or else one failure."""
-    # Sorting the includes would change more than blanks.
-    command = [formatter.program, f"--style={formatter.style}", "--sort-includes=false"]
-    command += ["--output-replacements-xml", *options]
+    command = [formatter.program, f"--style={formatter.style}", "--output-replacements-xml"]
+    if not formatter.sorts_includes:
+        command.append("--sort-includes=false")
+    command += options
     try:
         with tempfile.TemporaryDirectory(prefix="codemod-") as scratch:
             done = subprocess.run(

@@ -13,8 +13,16 @@ from functools import cache
 
 from codemod.core import NEWLINE, Edit, FileError, Finding, Notice, Outcome, display_width
 from codemod.cpp.syntax.formats import passes_ci
-from codemod.project.clang_format import Answer, Formatter, Replacement, format_all, format_one
+from codemod.project.clang_format import (
+    Answer,
+    Formatter,
+    Replacement,
+    applied,
+    format_all,
+    format_one,
+)
 from codemod.project.clang_style import DEFAULT_WIDTH, style_files
+from codemod.project.include_order import with_sorted_includes
 
 # For a pinned formatter in a project that has no style of its own.
 _PADDLE_STYLE = "{BasedOnStyle: Google, BinPackArguments: false, ColumnLimit: %d}"
@@ -58,6 +66,8 @@ def _format(formatter: Formatter, outcomes: list[Outcome]) -> list[Outcome]:
     if not _find_program(formatter.program):
         error = FileError(f"cannot lay it out: --clang-format {formatter.program} is no program")
         return [outcome._replace(findings=(), error=error) for outcome in outcomes]
+    if formatter.style == "file":
+        outcomes = with_sorted_includes(formatter, outcomes)
     drafts = {outcome.path: _Draft(outcome) for outcome in outcomes}
     before = format_all(formatter, {path: draft.old_text for path, draft in drafts.items()})
     # In a clean file, whatever the formatter changes follows from the new statements.
@@ -184,12 +194,9 @@ class _Draft:
         return not any(edit.start < o.end and o.start < edit.end for o in self._other_edits)
 
     def _statement(self, number: int, replacements: list[Replacement]) -> str:
-        position, end = self.spans[number]
-        data = bytearray()
-        for replacement in replacements:
-            data += self.text[position : replacement.start] + replacement.text
-            position = replacement.end
-        text = self._source.decode(bytes(data) + self.text[position:end])
+        start, end = self.spans[number]
+        shifted = [Replacement(r.start - start, r.end - start, r.text) for r in replacements]
+        text = self._source.decode(applied(self.text[start:end], shifted))
         # The line breaks of a raw string are part of its value.
         if 'R"' in text:
             return text
