@@ -12,6 +12,7 @@ from codemod.cpp.syntax.sites import CppSite
 _KEYWORDS = ("this", "nullptr", "true", "false", "static_cast", "int", "size_t")
 _FILLING_METHODS = ("push_back", "emplace_back", "insert", "emplace", "resize", "clear", "reset")
 _PASSING_ON = libraries.READING_FUNCTIONS | libraries.CASTS
+_READS_INPUT = re.compile("(?i)read(?!y)|scan|load(?!ed)|parse|deserialize|split")
 # It keeps the time linear.
 _MOST_USES = 20
 
@@ -36,7 +37,15 @@ def origin(site: CppSite, expr: Expr) -> Expr:
     if any(words[at + 1] in CHANGES or words[at - 1] in ("++", "--", "&", ">>") for at in uses):
         return expr
     value = variable.initial_value
-    return value.bare if value else expr
+    return _without_owner(value.bare) if value else expr
+
+
+def _without_owner(value: Expr) -> Expr:
+    """`std::shared_ptr<T>(Read(path))` is null where `Read(path)` is."""
+    call = value.call
+    if call and call.name in ("shared_ptr", "unique_ptr") and call.arguments:
+        return call.arguments[0].bare
+    return value
 
 
 def source_calls(site: CppSite, condition: Expr) -> list[str]:
@@ -87,7 +96,8 @@ def roots(expr: Expr) -> list[Expr]:
 def is_internal(site: CppSite, expr: Expr, depth: int = 3) -> bool:
     """Whether it is made of the program's own state, and of nothing that the caller passed."""
     function = site.place.braces.function
-    if site.place.macro or not function:
+    # What `main` works on comes from the program's user.
+    if site.place.macro or not function or function.heading.name == "main":
         return False
     # `matrix(0, 0)` looks like a call.
     called = [
@@ -131,13 +141,12 @@ def _is_filled_in(variable: Declaration, before: int) -> bool:
 
 
 def _is_read_in(variable: Declaration, before: int) -> bool:
-    """As by `file >> x` or `file.read(&x, 4)`: it is input."""
+    """As by `file >> x`, `file.read(&x, 4)` or `x.Parse(text)`: it is input."""
     words = variable.home.words
     for at in variable.home.uses_between(variable.name, variable.at, before):
-        is_filled = words[at - 1] == "&" and re.search(
-            "(?i)read|scan|load", " ".join(words[at - 12 : at])
-        )
-        if is_filled or words[at - 1] == ">>":
+        is_output = words[at - 1] == "&" and _READS_INPUT.search(" ".join(words[at - 12 : at]))
+        reads_itself = words[at + 1] in (".", "->") and _READS_INPUT.match(words[at + 2])
+        if is_output or reads_itself or words[at - 1] == ">>":
             return True
     return False
 

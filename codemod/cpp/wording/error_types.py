@@ -94,7 +94,9 @@ TABLE = (
     ),
     Row("OutOfRange", Evidence.WORDS, r"out of (?:\w+ )?(?:range|bound)"),
     Row("OutOfRange", Evidence.FORM, "OutOfRange"),
-    Row("Unavailable", Evidence.WORDS, r"(?:not |un)available"),
+    Row(
+        "Unavailable", Evidence.WORDS, r"(?:not |un)available|\bre-?(?:build|compile) (?:\w+ )?with"
+    ),
     Row("ExecutionTimeout", Evidence.CONCLUSION, r"timed out\b"),
     Row("PermissionDenied", Evidence.CONCLUSION, r"permission denied"),
     Row(
@@ -118,7 +120,8 @@ TABLE = (
         "InvalidArgument",
         Evidence.WORDS,
         r"invalid|unknown|unkown|illegal|wrong|unrecogni|incorrect|compatible|\bbad\b|\binput\b"
-        r"|not (?:a )?valid|specif(?:y|ied)|\b(?:option|param|argument|flag)",
+        r"|not (?:a )?valid|specif(?:y|ied)|\b(?:option|param|argument|flag)"
+        r"|please (?:set|provide|give|pass)\b",
     ),
     Row(
         "InvalidArgument", Evidence.READS, r"(?i)option|param(?:eter)?s?_?$|config|setting|^FLAGS_"

@@ -18,7 +18,9 @@ SIZES = ("size", "length")
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
-_INDEX = re.compile(r"(?i)(?:\w+_)?(?:idx|index|axis|offset|pos)\d?_?|[ij]")
+_INDEX = re.compile(
+    r"(?i)(?:\w+_)?(?:idx|index|axis|offset|pos)\d?_?|(?:idx|index)_[a-z\d]{1,3}|[ij]"
+)
 _EXTENT = re.compile(r"(?i)len|size|count|num|rank|min|max")
 _LIMIT = re.compile(r"(?i)max|min|size|num|count|limit")
 _SUCCESS = re.compile(r"\w*(?:Success|SUCCESS|_OK|NO_ERROR|NoError)|k?O[Kk]")
