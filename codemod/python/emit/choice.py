@@ -50,8 +50,14 @@ def _concise(facts: Facts, call: NewCall) -> NewCall:
     # A bound must still fail on NaN: people write it for that.
     if facts.kind is Kind.BOUND:
         call = rejecting_nan(call)
-    notes = [f"the verdict may change on {_WOULD_PASS[risk]}" for risk in call.risks]
-    return call._replace(risks=Risk.NONE, notes=(*call.notes, *notes))
+    return _accepting(call, call.risks)
+
+
+def _accepting(call: NewCall, risks: Risk) -> NewCall:
+    """With a note in place of each of these risks that it has."""
+    accepted = call.risks & risks
+    notes = [f"the verdict may change on {_WOULD_PASS[risk]}" for risk in accepted]
+    return call._replace(risks=call.risks & ~accepted, notes=(*call.notes, *notes))
 
 
 def to_verify(facts: Facts, calls: Sequence[NewCall]) -> list[NewCall]:
@@ -64,15 +70,9 @@ def to_verify(facts: Facts, calls: Sequence[NewCall]) -> list[NewCall]:
         with_nan_guard = rejecting_nan(call)
         for variant in (call, with_nan_guard, *map(rejecting_scalars, (call, with_nan_guard))):
             if variant not in variants:
-                variants.append(_with_bounds_assumed(variant))
-    return variants
-
-
-def _with_bounds_assumed(call: NewCall) -> NewCall:
-    """No option rejects these, and no run can rule them out for the future."""
-    assumed = call.risks & (Risk.INFINITY | Risk.EMPTY)
-    notes = [f"the verdict may change on {_WOULD_PASS[risk]}" for risk in assumed]
-    return call._replace(risks=call.risks & ~assumed, notes=(*call.notes, *notes))
+                variants.append(variant)
+    # No option rejects these, and no run can rule them out for the future.
+    return [_accepting(variant, Risk.INFINITY | Risk.EMPTY) for variant in variants]
 
 
 def _for_other_libraries(facts: Facts) -> list[NewCall]:
