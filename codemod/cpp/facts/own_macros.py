@@ -94,7 +94,8 @@ def _reason_in_header(
         return OTHER_MEANING
     if re.search(r"\b(?:return|goto)\b", body) and not _ENDS_PROGRAM.search(body):
         return OTHER_MEANING
-    helpers = [file for file in files if file.names.intersection(_called_in(body))]
+    called = _called_in(body)
+    helpers = [file for file in files if file.names.intersection(called)]
     ends_program = any(map(_ENDS_PROGRAM.search, [body, *(file.code for file in helpers)]))
     if not ends_program and not _forwards(body, project):
         return OTHER_MEANING
