@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -21,6 +22,8 @@ from codemod.report.console import Mode, echo_error, paint
 from codemod.rules import RULES, load, page
 
 _ERROR, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+# With Python's default of 700, a fifth of a run goes to searching syntax trees for garbage.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _MainGroup(click.Group):
@@ -117,6 +120,7 @@ def _list_rules() -> None:
 
 
 def _execute(mode: Mode, options: dict[str, Any]) -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     # The options that are settings too override the settings file. The rest make the request.
     flags = {}
     for key in CHECKS:

@@ -75,7 +75,9 @@ def _triggers(_: Settings) -> list[Trigger]:
     same_arguments = (
         rf"\w*\s*\({gap}(?P<first>{_REFERENCE})[\s)]*,{gap}(?:\w+=)?(?P=first)(?![\w.])"
     )
-    same_sides = rf"(?<![\w.])((?:len\( ?)?{_REFERENCE})[ )]*(?:==|,)[ (]*\1(?![\w.])"
+    measure = rf"len\( ?{_REFERENCE}|(?=[\w.\[\]:, -]*\.(?:{'|'.join(_MEASURES)})){_REFERENCE}"
+    same_sides = rf"(?<![\w.])({measure})[ )]*(?:==|,)[ (]*\1(?![\w.])"
+    whole_list = rf"^assert(?:True|_)?[( ]*(?:\w+=)?[\[{{]{SKIP}[\]}}][) ]*(?:[,;]|$)"
     found = [
         *comparisons,
         # assertEqual(a.all(), b.all())
@@ -83,7 +85,7 @@ def _triggers(_: Settings) -> list[Trigger]:
         # assertTrue(x for x in xs)
         Trigger(names("for"), pattern=rf"(?:^assert\w*|\ball) ?\([( ]*{SKIP} for "),
         # assert [x == 0 for x in xs]
-        Trigger(names("for"), pattern=r"^assert\w*[( ]*(?:\w+=)?[\[{]"),
+        Trigger(names("for"), pattern=whole_list),
         # assert a.shape == a.shape
         Trigger(_MEASURES | {"len"}, names("== assertEqual assertEquals"), same_sides),
         # assert_array_equal(a, a)

@@ -99,7 +99,7 @@ def _may_be_imported_from(file: File) -> bool:
 
 @per_file
 def _count_uses(file: File, scope: Scope, name: str) -> int:
-    """How often the name is used, or _STAYS if a string may use it."""
+    """How often the name is used, or _STAYS if a use is in no site, or may be in a string."""
     lines = file.lines_with(rf"{re.escape(name)}(?!\w)")
     total = 0
     pending = list(scope.node.body)
@@ -109,8 +109,12 @@ def _count_uses(file: File, scope: Scope, name: str) -> int:
             continue
         for block in blocks(statement):
             pending += block
+        # A site may start at the assignment above it.
+        may_be_site = touches(statement, file.candidate_lines) or isinstance(statement, ast.Assign)
         for node in own_nodes(statement):
             if isinstance(node, ast.Name) and node.id == name:
+                if not may_be_site:
+                    return _STAYS
                 total += 1
             elif isinstance(node, ast.Constant) and _may_use(node, name, statement, scope):
                 return _STAYS

@@ -2,7 +2,8 @@
 
 import ast
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from codemod.python.facts import array_types, dimensions, values
 from codemod.python.facts import vocabulary as known
@@ -21,7 +22,8 @@ _NEUTRAL_KEYWORDS = {"dtype", "axis", "dim", "device", "order", "copy", "size", 
 _NEUTRAL_KEYWORDS |= {"requires_grad", "stop_gradient", "place", "reverse", "keepdims"}
 
 
-class Application(NamedTuple):
+@dataclass
+class Application:
     """`np.sum(x, axis=0)`, `x.sum(axis=0)` or `x.T`."""
 
     name: str
@@ -35,6 +37,7 @@ class Application(NamedTuple):
             return self.evaluate(self.arguments[position])
         return UNKNOWN
 
+    @cached_property
     def inputs(self) -> list[Value]:
         """The arguments that may bring elements into the result."""
         others = [node for name, node in self.keywords.items() if name not in _NEUTRAL_KEYWORDS]
@@ -106,9 +109,9 @@ def _non_numeric(full_name: str, name: str) -> Value | None:
 
 
 def _of_builtin(call: Application) -> Value | None:
-    if call.name not in (*known.NUMERIC_BUILTINS, *known.SELECTORS, "range"):
+    if call.name not in known.NUMERIC_BUILTINS and call.name not in known.SELECTORS:
         return None
-    given = either(call.inputs() or [UNKNOWN])
+    given = either(call.inputs or [UNKNOWN])
     form = _BUILTIN_FORMS.get(call.name, Form.UNKNOWN)
     if call.name in ("abs", "copy", "deepcopy"):
         form = given.form
@@ -141,7 +144,7 @@ def _result(call: Application, elements: Elements, form: Form, types: frozenset[
     shape = SCALAR if form is Form.NUMBER else _shape(call)
     marks = frozenset[str]()
     if PYTHON not in types and types != {"numpy"}:
-        marks = either(call.inputs()).marks
+        marks = either(call.inputs).marks
     return Value(elements, form, types, shape, _is_varied(call, shape), _dtype(call), marks)
 
 
@@ -152,14 +155,14 @@ def _is_written_out(call: Application) -> bool:
 def _elements(call: Application) -> Elements:
     name = call.name
     is_where_of_one = name == "where" and len(call.arguments) == 1
-    if name in known.BOOLEAN_RESULTS | known.COUNTS | known.INDICES or is_where_of_one:
+    if name in known.SMALL_RESULTS or is_where_of_one:
         return Elements.SMALL
-    if name in known.FILLED_WITH_CONSTANT | known.IDENTITIES:
+    if name in known.FILLED_WITH_CONSTANT or name in known.IDENTITIES:
         return Elements.FINITE
     if name in known.FILLED_LIKE:
         return _zeros_like(call.value(0))
     if name in known.RANDOM_INTEGERS:
-        bounds = either(call.inputs()).elements
+        bounds = either(call.inputs).elements
         return Elements.WHOLE | (bounds & Elements.HUGE)
     return _elements_from_inputs(call)
 
@@ -174,9 +177,9 @@ def _zeros_like(model: Value) -> Elements:
 
 def _elements_from_inputs(call: Application) -> Elements:
     name = call.name
-    if name in known.RANDOM_FLOATS - {"uniform", "normal"}:
+    if name in known.RANDOM_FLOATS and name not in ("uniform", "normal"):
         return Elements.FINITE
-    given = either(call.inputs() or [UNKNOWN]).elements
+    given = either(call.inputs or [UNKNOWN]).elements
     if name in known.SELECTORS:
         return given
     if name in ("arange", "range") and given.are_only(Elements.SMALL):
@@ -192,7 +195,7 @@ def _elements_from_inputs(call: Application) -> Elements:
         return values.computed_elements(given)
     if given.are_only(values.FINITE_NUMBERS) and _stays_finite(call):
         return Elements.FINITE
-    if name in known.FLOAT_RESULTS | {"linspace", "uniform", "normal"}:
+    if name in known.FLOAT_RESULTS:
         return Elements.FLOATS | (given & (values.NOT_SHOWN | Elements.OBJECTS))
     return (values.unproved(given) & ~Elements.FLOATS) | Elements.NUMBERS
 
@@ -210,7 +213,7 @@ def _types(call: Application, made_type: str) -> frozenset[str]:
         return own
     if made_type == "numpy":
         # NumPy's functions hand some arrays on to the array's own library.
-        inherited = values.prevailing_types(call.inputs())
+        inherited = values.prevailing_types(call.inputs)
         if array_types.reason_to_leave(inherited) or "pandas" in inherited:
             return inherited
     elif call.name in known.JOINERS and call.value(0).types != own:
@@ -246,7 +249,7 @@ def _shape_from_input(call: Application) -> Shape:
         return given._replace(sizes=given.sizes[::-1])
     if name in known.REDUCERS and is_alone and call.value(0).form is not Form.LIST:
         return SCALAR
-    if name in known.WITH_DIMENSIONS | {"sorted", "shape"}:
+    if name in known.WITH_DIMENSIONS:
         return SOME_DIMENSIONS
     return ANY_SHAPE
 
@@ -267,10 +270,9 @@ def _vector(call: Application) -> Shape:
 
 
 def _is_varied(call: Application, shape: Shape) -> bool:
-    if call.name in known.COPIES | known.REARRANGERS:
+    if call.name in known.COPIES or call.name in known.REARRANGERS:
         return call.value(0).is_varied
-    differs_everywhere = call.name in ("arange", "range", "eye", "identity", *known.RANDOM_FLOATS)
-    return differs_everywhere and shape.has_several_elements
+    return call.name in known.VARIED_RESULTS and shape.has_several_elements
 
 
 def _dtype(call: Application) -> str:

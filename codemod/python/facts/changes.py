@@ -16,6 +16,10 @@ from codemod.python.syntax.sites import File
 # Their result shares the memory of their receiver, or of their first argument.
 _VIEWS = known.REARRANGERS | names("view asarray asanyarray from_numpy as_tensor detach numpy")
 _READING_PACKAGES = known.NUMERIC_PACKAGES | names("builtins copy pytest")
+# Functions and methods that leave their arguments alone.
+_READERS = names("print isinstance all any").union(
+    known.SELECTORS, known.ARITHMETIC, known.NUMERIC_BUILTINS, known.TEXT_CALLS
+)
 
 
 class Changes:
@@ -84,7 +88,10 @@ class Changes:
             self._stored[name].append((value, scope))
 
     def _read_call(self, call: ast.Call, scope: Scope) -> None:
-        name, full_name = last_name(call.func), scope.resolve(call.func)
+        name = last_name(call.func)
+        if name.startswith("assert"):
+            return
+        full_name = scope.resolve(call.func)
         arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
         for keyword in call.keywords:
             if keyword.arg == "out":
@@ -100,15 +107,9 @@ class Changes:
         is_unbound = isinstance(call.func, ast.Name) and full_name == f"builtins.{name}"
         if is_library and changes_in_place and arguments:
             self._store(arguments[0], None, scope)
-        elif not (name.startswith("assert") or (is_library and not is_unbound) or _reads(name)):
+        elif name not in _READERS and (is_unbound or not is_library):
             for argument in arguments:
                 self._handed_on.update(_shared_with(argument))
-
-
-def _reads(name: str) -> bool:
-    """Whether a function or method of this name is known to leave its arguments alone."""
-    tables = (known.SELECTORS, known.ARITHMETIC, known.NUMERIC_BUILTINS, known.TEXT_CALLS)
-    return name in ("print", "isinstance", "all", "any") or any(name in table for table in tables)
 
 
 @per_file

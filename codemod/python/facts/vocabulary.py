@@ -13,7 +13,7 @@ HUGE = 10**7
 DATE = re.compile(r"\d{4}[-:/]\d\d")
 
 NUMERIC_PACKAGES = names("scipy math cmath") | {row.package for row in LIBRARIES.values()}
-NUMERIC_BUILTINS = names("abs sum round pow int bool float complex len")
+NUMERIC_BUILTINS = names("abs sum round pow int bool float complex len range")
 TEST_FRAMEWORKS = names(
     "pytest unittest absl parameterized hypothesis mock nose chex ddt typing_extensions"
 )
@@ -76,20 +76,19 @@ ARITHMETIC = names(
     "abs absolute negative add subtract multiply dot matmul outer inner kron trace sum cumsum "
     "diff square round floor ceil maximum minimum clip arange range"
 )
-# What these yield does not depend on what they are given.
-BOOLEAN_RESULTS = names(
-    "all any bool bool_ isnan isinf isfinite isclose isin logical_and logical_or logical_not "
-    "logical_xor equal not_equal less greater less_equal greater_equal"
-)
 COUNTS = names("len size ndim numel dim nbytes itemsize nnz")
-INDICES = names(
+# Whatever they are given, they yield booleans, counts or indices.
+SMALL_RESULTS = COUNTS | names(
+    "all any bool bool_ isnan isinf isfinite isclose isin logical_and logical_or logical_not "
+    "logical_xor equal not_equal less greater less_equal greater_equal "
     "shape argmax argmin argsort argwhere nonzero flatnonzero count_nonzero searchsorted randperm"
 )
 # Given finite numbers, they yield finite floats.
 FINITE_RESULTS = names("linspace uniform normal float sin cos tanh arctan arctan2 hypot")
 FLOAT_RESULTS = names(
     "float complex sqrt exp log log2 log10 log1p sin cos tan tanh arcsin arccos arctan arctan2 "
-    "hypot mean median std var norm inv solve divide true_divide logspace empty"
+    "hypot mean median std var norm inv solve divide true_divide logspace empty linspace uniform "
+    "normal"
 )
 
 # Their first argument is a shape, and this is every element.
@@ -99,6 +98,8 @@ IDENTITIES = names("eye identity")
 RANDOM_FLOATS = names(
     "rand randn random random_sample standard_normal uniform normal rand_like randn_like"
 )
+# If their result has several elements, two of them differ.
+VARIED_RESULTS = RANDOM_FLOATS | IDENTITIES | names("arange range")
 RANDOM_INTEGERS = names("randint integers")
 # Their first argument is a shape. `rand` and `randn` may also take it spread out.
 TAKE_SHAPE = FILLED_WITH_CONSTANT | names(
@@ -109,7 +110,8 @@ REDUCERS = names("sum mean median prod max min std var norm")
 # Their result has at least one dimension.
 WITH_DIMENSIONS = names(
     "narrow unsqueeze expand_dims atleast_1d atleast_2d cat concat concatenate stack hstack vstack "
-    "dstack column_stack argsort unique flatnonzero repeat diag eye identity outer toarray"
+    "dstack column_stack argsort unique flatnonzero repeat diag eye identity outer toarray "
+    "sorted shape"
 )
 ONE_DIMENSIONAL = names("arange range linspace logspace ravel flatten randperm")
 # Their result has the shape of their only argument.

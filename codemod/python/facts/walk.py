@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -255,7 +256,7 @@ class _Walk:
         evaluate = partial(self.value, scope=scope)
         applied = Application(last_name(call.func), call.args, keywords, evaluate)
         if full_name := scope.resolve(call.func):
-            applied = applied._replace(name=full_name.rpartition(".")[2])
+            applied.name = full_name.rpartition(".")[2]
             if value := calls.of_function(full_name, applied):
                 return value
             value = UNKNOWN.of_type(array_types.type_made_by(full_name))
@@ -264,7 +265,7 @@ class _Walk:
         elif _is_own_class(call.func, scope):
             return Value(NOT_NUMBERS)
         elif isinstance(call.func, ast.Attribute) and last_name(call.func.value) != "self":
-            value = calls.of_member(applied._replace(arguments=[call.func.value, *call.args]))
+            value = calls.of_member(replace(applied, arguments=[call.func.value, *call.args]))
         else:
             # Such as a call of `Q_ = registry.Quantity`.
             value = UNKNOWN._replace(types=evaluate(call.func).types - {array_types.PYTHON})

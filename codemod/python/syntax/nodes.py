@@ -56,8 +56,10 @@ def own_nodes(statement: ast.stmt | ast.expr) -> Iterator[ast.AST]:
     while pending:
         node = pending.pop()
         yield node
-        # Three times as fast as `ast.iter_child_nodes`.
-        for value in vars(node).values():
+        if isinstance(node, (ast.Name, ast.Constant)):
+            continue
+        for field in node._fields:
+            value = getattr(node, field, None)
             if isinstance(value, list):
                 pending += [item for item in value if isinstance(item, _PARTS)]
             elif isinstance(value, _PARTS):
