@@ -7,9 +7,7 @@ from codemod.core import Evidence, FileError, Language, Outcome, RunError, Setti
 from codemod.core.errors import ProbedError
 from codemod.core.generated import is_generated
 from codemod.core.ignores import MARKER
-from codemod.project import clang_style, shipping, style
 from codemod.project.discover import Job
-from codemod.project.headers import included_header, project_files
 from codemod.project.reading import SOURCES, decode, holds_probes, read_bytes, refuse_binary
 from codemod.python.source import PythonSource
 
@@ -62,12 +60,16 @@ def _with_unseen_helpers(job: Job, data: bytes, outcome: Outcome) -> Outcome:
 
 def judge(source: Source, settings: Settings, evidence: Evidence) -> Outcome:
     """Apply the rules, with all that the project around the file shows."""
+    from codemod.project import clang_style, headers, shipping, style
+
     path = source.path
     if is_generated(source):
         return Outcome(path, settings, generated=True)
     if source.language is Language.CPP:
         width = clang_style.line_width(path, settings)
-        return rules.apply(source, settings, width, evidence, included_header, project_files)
+        return rules.apply(
+            source, settings, width, evidence, headers.included_header, headers.project_files
+        )
     return rules.apply(
         source,
         settings,

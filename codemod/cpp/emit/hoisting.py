@@ -20,7 +20,7 @@ from codemod.cpp.facts.project import unit
 from codemod.cpp.facts.specifiers import reason_in_lead
 from codemod.cpp.facts.values import CHANGES, variables
 from codemod.cpp.syntax.braces import Body
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import is_name
 from codemod.cpp.wording import messages
@@ -57,7 +57,7 @@ def _from_statement(site: CppSite) -> Finding:
     first = site.place.at
     while words[first - 1] not in (";", "{", "}") and words[first - 1][0] != "#":
         first -= 1
-    statement = Expr(site.tokens, first, own.next_of(first, ";", "{") + 1)
+    statement = expression(site.tokens, first, own.next_of(first, ";", "{") + 1)
     is_in_block = own.nesting.around(first) == site.place.braces.opening
     is_whole = statement.words[-1] in (";", "{") and statement.holds(site.closing)
     if not (is_in_block and is_whole and _starts_its_line(site, first)) or _is_list(site):
@@ -90,7 +90,7 @@ def _uses_in(site: CppSite, code: Expr) -> list[_Use]:
         group = site.file.declarations.group(at + 1)
         if (uses and uses[-1].call.holds(at)) or len(group.words) < 3:
             raise Leave(IN_EXPRESSION)
-        uses.append(_Use(Expr(site.tokens, at, group.first + len(group.words)), group[1:-1]))
+        uses.append(_Use(expression(site.tokens, at, group.first + len(group.words)), group[1:-1]))
     return uses
 
 
@@ -138,11 +138,11 @@ def _from_initialisers(site: CppSite) -> Finding:
     first = opening - 1
     while words[first - 1] == "," and words[first - 2] in (")", "}"):
         first = (site.tokens.partner(first - 2) or first) - 1
-    code = Expr(site.tokens, first, body + 1)
+    code = expression(site.tokens, first, body + 1)
     uses = _uses_in(site, code)
     members = []
     for use in uses:
-        member = Expr(site.tokens, use.call.first - 2, use.call.first - 1)
+        member = expression(site.tokens, use.call.first - 2, use.call.first - 1)
         is_whole = words[use.call.first - 1] == "(" and own.closing(use.call.first - 1) == (
             use.call.first + len(use.call.words)
         )

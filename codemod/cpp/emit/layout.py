@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codemod.core import NEWLINE, display_width
 from codemod.cpp.families import PADDLE
-from codemod.cpp.syntax.expressions import TIGHTEST, Expr
+from codemod.cpp.syntax.expressions import TIGHTEST, Expr, expression
 from codemod.cpp.syntax.tokens import Tokens
 
 _CONTINUATION = "    "
@@ -118,7 +118,7 @@ class CallLayout:
         if self._fits(indent + content + tail) or NEWLINE.search(content) or "/*" in content:
             return [indent + content + tail]
         tokens = Tokens(content, (0, len(content)))
-        return self._code(Expr(tokens, 0, len(tokens.words) - 1), indent, tail)
+        return self._code(expression(tokens, 0, len(tokens.words) - 1), indent, tail)
 
     def _literal(self, text: str, indent: str, tail: str) -> list[str]:
         whole = f'{indent}"{text}"{tail}'

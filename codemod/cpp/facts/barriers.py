@@ -21,7 +21,7 @@ from codemod.cpp.facts.specifiers import (
 )
 from codemod.cpp.syntax.braces import ANGLES, Body
 from codemod.cpp.syntax.declarations import Declarations, Role
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.files import ParsedFile
 from codemod.cpp.syntax.tokens import is_name
 
@@ -84,7 +84,7 @@ def swallowing(file: ParsedFile, unit: Unit) -> Iterator[Barrier]:
         body = own.body_after(at)
         if body and not file.branch_at(at).is_dead:
             how = catching(file.tokens, own.closing(body) + 1, _is_in_main(own, body))
-            yield from _caught(Expr(file.tokens, at, own.closing(body) + 1), how)
+            yield from _caught(expression(file.tokens, at, own.closing(body) + 1), how)
     macros = catching_macros(project)
     for at in file.tokens.indices(macros.keys() & unit.macros.keys()):
         yield from _caught(_governed_by_catch(own, at, project), macros[own.words[at]])
@@ -112,7 +112,7 @@ def unawaited_arguments(own: Declarations, at: int, returns_future: bool = True)
     opening = _arguments_at(own, at)
     if opening is None or (returns_future and _is_awaited(own, at, own.closing(opening))):
         return []
-    return Expr(own.tokens, opening + 1, own.closing(opening)).items
+    return expression(own.tokens, opening + 1, own.closing(opening)).items
 
 
 def _is_awaited(own: Declarations, at: int, end: int) -> bool:
@@ -144,7 +144,7 @@ def _governed_by_catch(own: Declarations, at: int, project: Project) -> Expr:
     has_try = re.search(r"\btry\b", project.macros_holding(r"catch[\s\\]*\(")[own.words[at]])
     if has_try and own.words[at + 1] == "(":
         return own.group(at + 1)
-    return Expr(own.tokens, own.nesting.braces_around(at).opening + 1, at)
+    return expression(own.tokens, own.nesting.braces_around(at).opening + 1, at)
 
 
 def _functions_that_cannot_throw(file: ParsedFile, project: Project) -> Iterator[Barrier]:
@@ -163,7 +163,7 @@ def _openmp_regions(file: ParsedFile, project: Project) -> Iterator[Barrier]:
         if re.search(OPENMP_PRAGMA, " ".join(own.words[at : at + 5])):
             starts.append(at)
     for at in starts + file.tokens.indices(project.macros_holding(OPENMP_PRAGMA)):
-        yield Barrier(Expr(file.tokens, at + 1, own.statement_end(at + 1) + 1), OPENMP)
+        yield Barrier(expression(file.tokens, at + 1, own.statement_end(at + 1) + 1), OPENMP)
 
 
 def _deleters(own: Declarations) -> Iterator[Barrier]:
@@ -173,7 +173,7 @@ def _deleters(own: Declarations) -> Iterator[Barrier]:
                 yield Barrier(definition.body, DELETER)
     for at in own.tokens.indices(["shared_ptr", "unique_ptr", "reset"]):
         # The deleter comes second, among the template's arguments or the call's.
-        lists = [Expr(own.tokens, at + 2, _template_end(own, at))]
+        lists = [expression(own.tokens, at + 2, _template_end(own, at))]
         if opening := _arguments_at(own, at):
             lists.append(own.group(opening)[1:-1])
         for each in lists:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.sites import CppSite
 
 
@@ -37,6 +37,6 @@ def _headed_by(site: CppSite, keyword: str, closing: int, value: bool | None) ->
     opening = site.tokens.partner(closing) if words[closing] == ")" else None
     if not opening or words[opening - 1] != keyword:
         return None
-    condition = Expr(site.tokens, opening + 1, closing)
+    condition = expression(site.tokens, opening + 1, closing)
     is_plain = condition.words and ";" not in condition.words and "=" not in condition.words
     return Guard(condition.bare, value) if is_plain else None

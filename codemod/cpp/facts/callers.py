@@ -11,7 +11,7 @@ from codemod.cpp.facts.inference import Inference
 from codemod.cpp.facts.lookup import TYPE_ROLES
 from codemod.cpp.facts.project import Project, ProjectFile, Unit
 from codemod.cpp.syntax.declarations import Declaration, Role
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.tokens import is_name
 
 
@@ -140,7 +140,7 @@ def _bodies(types: Inference, callee: Callee) -> list[Expr]:
     for at, body in types.file.functions_named(callee.name):
         if _belongs_to(types, body.owner, callee):
             end = types.file.nesting.closing(body.opening)
-            found.append(Expr(types.file.tokens, at + 1, end + 1))
+            found.append(expression(types.file.tokens, at + 1, end + 1))
     return found
 
 

@@ -31,20 +31,19 @@ class Inference:
     def __init__(self, file: ParsedFile, unit: Unit) -> None:
         self.file = file
         self.lookup = Lookup(file, unit)
-        self._tokens = file.tokens
         # How many `auto`s are being deduced right now.
         self._depth = 0
         # Each is worked out once for each file and arguments.
         self.traits = cache(self._traits)
         self.definitions = cache(self._definitions)
         self.resolved = cache(self._without_aliases)
-        self._type_at = cache(self._type_of_tokens)
-        self._declarations_at = cache(self._declarations_of_tokens)
+        self.declarations = cache(self._declarations)
+        self._type_at_depth = cache(self._type)
 
     def type_of(self, expr: Expr) -> Type:
         if not expr.words:
             return UNKNOWN
-        return self._type_at(expr.first, expr.first + len(expr.words), self._depth)
+        return self._type_at_depth(expr, self._depth)
 
     def exact_type_of(self, expr: Expr) -> Type:
         """Also for a size, of which `type_of` says only that it is a number."""
@@ -60,14 +59,10 @@ class Inference:
         kinds = [self.resolved(self._declared(each, None)) for each in found]
         return bool(kinds) and all(self._has(kind, Traits.COPYABLE) for kind in kinds)
 
-    def declarations(self, expr: Expr) -> list[Declaration]:
-        """Of the variable or member that it names, or of the function that it calls."""
-        return self._declarations_at(expr.first, expr.first + len(expr.words))
-
     # From an expression to declarations.
 
-    def _declarations_of_tokens(self, first: int, stop: int) -> list[Declaration]:
-        expr = Expr(self._tokens, first, stop)
+    def _declarations(self, expr: Expr) -> list[Declaration]:
+        """Of the variable or member that it names, or of the function that it calls."""
         if not expr.call:
             return self._named_by(expr)
         if self._is_ordinary_size(expr.call):
@@ -129,9 +124,9 @@ class Inference:
 
     # From an expression to a type.
 
-    def _type_of_tokens(self, first: int, stop: int, depth: int) -> Type:
+    def _type(self, expr: Expr, depth: int) -> Type:
         """The depth only keeps apart the answers that a long chain has cut short."""
-        expr = Expr(self._tokens, first, stop).bare
+        expr = expr.bare
         return self.resolved(_literal_type(expr) or self._computed_type(expr))
 
     def _computed_type(self, expr: Expr) -> Type:

@@ -6,7 +6,7 @@ from codemod.cpp.facts import libraries
 from codemod.cpp.facts.values import CHANGES, CONSTANT_NAME, declarations, variables
 from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.declarations import Declaration, Role
-from codemod.cpp.syntax.expressions import AND, COMMA, COMPARISON, OR, Expr
+from codemod.cpp.syntax.expressions import AND, COMMA, COMPARISON, OR, Expr, expression
 from codemod.cpp.syntax.sites import CppSite
 
 _KEYWORDS = ("this", "nullptr", "true", "false", "static_cast", "int", "size_t")
@@ -82,7 +82,7 @@ def _just_assigned(site: CppSite, name: str) -> Expr | None:
         first -= 1
     if words[first : first + 2] != [name, "="] or first + 2 >= end:
         return None
-    return Expr(tokens, first + 2, end).bare
+    return expression(tokens, first + 2, end).bare
 
 
 def roots(expr: Expr) -> list[Expr]:

@@ -14,7 +14,7 @@ from codemod.cpp.facts.inference import Inference
 from codemod.cpp.facts.project import Project, ProjectFile, Unit
 from codemod.cpp.syntax.braces import Body
 from codemod.cpp.syntax.declarations import Declaration, Role
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.tokens import is_name
 
 # In the type or the name of what can be called.
@@ -76,7 +76,7 @@ def _is_other_class(types: Inference, at: int, runner: Runner) -> bool:
         first -= 2
     if not runner.owner or not is_name(words[first]):
         return not runner.owner
-    owner = types.owner(Expr(types.file.tokens, first, at + 1)).name
+    owner = types.owner(expression(types.file.tokens, first, at + 1)).name
     related = {owner, *types.lookup.ancestors(owner)}
     if not owner or runner.owner in related:
         return False

@@ -8,7 +8,7 @@ from codemod.core import Reason
 from codemod.cpp.facts.project import Project, ProjectFile, Unit
 from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.declarations import Declarations
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.files import ParsedFile
 from codemod.cpp.syntax.tokens import is_name
 
@@ -83,7 +83,7 @@ def c_regions(own: Declarations, project: Project) -> list[Expr]:
             stop = _end_of_macro_block(words, at, project)
         else:
             stop = own.statement_end(at + 1) + 1
-        found.append(Expr(own.tokens, at + 1, stop))
+        found.append(expression(own.tokens, at + 1, stop))
     return found
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from codemod.core import names
 from codemod.cpp.syntax.braces import ANGLES, CLASS_KEYS, Body, Braces, Heading
-from codemod.cpp.syntax.expressions import COMMA, Expr
+from codemod.cpp.syntax.expressions import COMMA, Expr, expression
 from codemod.cpp.syntax.nesting import Nesting
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, is_name
 from codemod.cpp.syntax.types import QUALIFIERS, SPECIFIERS, UNKNOWN, Type, read_type
@@ -63,13 +63,13 @@ class Declaration(NamedTuple):
         if self.home.words[self.at + 1] not in ("=", ":"):
             return None
         stop = self.home.next_of(self.at + 2, ";")
-        value = Expr(self.home.tokens, self.at + 2, stop).split(COMMA)[0]
+        value = expression(self.home.tokens, self.at + 2, stop).split(COMMA)[0]
         return value if value.words else None
 
     @property
     def parameters(self) -> list[Expr]:
         opening = self.home.next_of(self.at, "(")
-        inside = Expr(self.home.tokens, opening + 1, self.home.closing(opening))
+        inside = expression(self.home.tokens, opening + 1, self.home.closing(opening))
         return [] if inside.words in ([], ["void"]) else inside.items
 
     @property
@@ -143,7 +143,7 @@ class Declarations:
 
     def group(self, opening: int) -> Expr:
         """A pair of brackets, with all that they hold."""
-        return Expr(self.tokens, opening, self.closing(opening) + 1)
+        return expression(self.tokens, opening, self.closing(opening) + 1)
 
     def next_of(self, index: int, *wanted: str) -> int:
         """The next of these words outside brackets, or where the enclosing brackets end."""

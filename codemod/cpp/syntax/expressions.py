@@ -1,6 +1,6 @@
 """Just enough of C++'s grammar to see the outermost structure of an expression."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ class Expr:
 
     def __getitem__(self, part: slice) -> "Expr":
         first, stop, _ = part.indices(len(self.words))
-        return Expr(self.tokens, self.first + first, self.first + stop)
+        return expression(self.tokens, self.first + first, self.first + stop)
 
     @property
     def span(self) -> tuple[int, int]:
@@ -320,6 +320,10 @@ class Expr:
                 return None
             index += 1
         return None
+
+
+# Use this to make one: what it has worked out about itself is then there for the next caller.
+expression = lru_cache(maxsize=4096)(Expr)
 
 
 def _is_operand(word: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from codemod.core import names
 from codemod.cpp.families import PADDLE
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, SPLICE, Tokens, is_string
 
 SPECIFIER = re.compile(r"(?s)%(?:%|[#0\- +]*+(\*|\d*+)(?:\.(\*|-?\d*+))?[lhLjzt]*+(.?))")
@@ -61,7 +61,7 @@ def statement_error(statement: str, in_macro: bool = False) -> str | None:
     if words[-2:-1] not in ([";"], ["}"]):
         return "it does not end with ;"
     if words[0].startswith("PADDLE_") and words[1] == "(":
-        return fault_in(words[0], Expr(tokens, 2, tokens.partner(1) or 2))
+        return fault_in(words[0], expression(tokens, 2, tokens.partner(1) or 2))
     return None
 
 
@@ -80,7 +80,7 @@ def _formats_with_values(macro: str, inside: Expr) -> Iterator[Expr]:
 def _formatting_calls(code: Expr) -> Iterator[Expr]:
     for index, (name, word) in enumerate(pairwise(code.words), code.first + 1):
         if word == "(" and name in _FORMATTING:
-            yield Expr(code.tokens, index + 1, code.tokens.partner(index) or index)
+            yield expression(code.tokens, index + 1, code.tokens.partner(index) or index)
 
 
 def _mismatch(arguments: Expr, lists: Set[str]) -> str | None:

@@ -4,7 +4,7 @@ import re
 
 from codemod.core import Trigger
 from codemod.cpp.families import PADDLE
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.sites import CppFile, CppSite, Occurrence
 from codemod.cpp.syntax.tokens import is_name
 
@@ -64,9 +64,9 @@ def qualified(place: Occurrence) -> Expr:
     while first > body and words[first - 1] == "::":
         outer = words[first - 2]
         if first - 1 == body or outer in _KEYWORDS or not is_name(outer):
-            return Expr(place.tokens, first - 1, place.at + 1)
+            return expression(place.tokens, first - 1, place.at + 1)
         first -= 2
-    return Expr(place.tokens, first, place.at + 1)
+    return expression(place.tokens, first, place.at + 1)
 
 
 def _old_name_in_use(place: Occurrence) -> Expr | None:

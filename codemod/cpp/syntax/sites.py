@@ -10,7 +10,7 @@ from codemod.core.questions import Traits
 from codemod.cpp.families import ENFORCES, LOGS, PADDLE, TORCH, glog_names, target
 from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.directives import Branch, Macro, read_macro
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.files import ParsedFile
 from codemod.cpp.syntax.nesting import Nesting
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens
@@ -119,7 +119,7 @@ class CppSite:
         # The macros to write here.
         self.target = file.target if self.is_glog else PADDLE
         # What stands between its parentheses, and the index of the closing one.
-        self.inside = Expr(self.tokens, place.at + 2, closing)
+        self.inside = expression(self.tokens, place.at + 2, closing)
         self.closing = closing
         # Where the statement stops, if nothing but streamed values stands between there and the
         # call: at its `;`, or at the end of a `#define`.

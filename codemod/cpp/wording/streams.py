@@ -6,7 +6,7 @@ from codemod.core import Leave, Reason
 from codemod.cpp.facts.effects import is_pure, mutates
 from codemod.cpp.facts.streaming import can_stream
 from codemod.cpp.families import Style
-from codemod.cpp.syntax.expressions import SHIFT, Expr
+from codemod.cpp.syntax.expressions import SHIFT, Expr, expression
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import SPLICE
 from codemod.cpp.wording.manipulators import StreamState, is_manipulator
@@ -35,7 +35,7 @@ def streamed_values(site: CppSite) -> list[Expr]:
     assert site.stop
     if site.stop == site.closing + 1:
         return []
-    chain = Expr(site.tokens, site.closing + 2, site.stop)
+    chain = expression(site.tokens, site.closing + 2, site.stop)
     pieces = chain.split(SHIFT)
     shifts_right = any(chain.words[index] == ">>" for index in chain.operators)
     if chain.level < SHIFT or shifts_right or not all(piece.words for piece in pieces):
