@@ -12,7 +12,7 @@ PRELUDE = '#include <iostream>\n#include "paddle/common/enforce.h"\n'
 # The statements, and the text of the mended error if they fail.
 CASES = [
     ('PADDLE_ENFORCE_EQ(n, 0, "Bad");', None),
-    ('PADDLE_ENFORCE_EQ(n, 0, "Bad");', "n must be 0, but received 1. Bad."),
+    ('PADDLE_ENFORCE_EQ(n, 0, "Bad");', "n must be 0, but received 1: Bad."),
     ('PADDLE_THROW("%5.1f%% of %s", 2.25 * n, "it");', "  4.5% of it"),
     ('PADDLE_THROW("%*d!", 4, n);', "   3!"),
     ('std::string why = "it is full"; PADDLE_THROW("No: " + why);', "No: it is full"),

@@ -40,9 +40,10 @@ TARGETS = {
 PADDLES_OWN = {
     "(AlreadyExists) The key 1 already": "The key 1 already",
     "(Unimplemented) Odd numbers are not supported: 3.": "Odd numbers are not supported: 3",
-    "count():1 != 5:5": "count() did not return 5",
+    "count():1 != 5:5": "count() must return 5",
     "but received it != text.end():0 != true:1.": "Failed to find the value 0 in text",
-    'a"b': "is not",
+    'a"b': "must be",
+    "must be equal to b (1).": "must be equal to b, but got 2 and 1",
 }
 
 # What a target cannot take: a stream may change errno, and a macro may drop a manipulator.
@@ -103,5 +104,5 @@ def test_declared_target_is_read_from_the_settings(project):
     project.run("run", "--enforce-header", "all.h")
     assert project.read("a.cc") == (
         '#include "all.h"\n\nvoid Run(int* p) {\n'
-        '  MY_CHECK(p) << "The argument p is null.";\n  MY_LOG(THROW) << "No way back.";\n}\n'
+        '  MY_CHECK(p) << "The argument p of Run must not be null.";\n  MY_LOG(THROW) << "No way back.";\n}\n'
     )

@@ -17,7 +17,7 @@ from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.streams import authors_text, streamed_values
-from codemod.cpp.wording.templates import Template, Words
+from codemod.cpp.wording.templates import Template, Words, must_be
 
 COMPUTED_TWICE = Reason(
     "the condition would compute an operand twice",
@@ -91,8 +91,7 @@ def strings(site: CppSite) -> Finding:
     names = [_string_name(site, side, side not in nullable) for side in (first, second)]
     if first.is_text:
         names.reverse()
-    template = Template.MISMATCH if wants_equal else Template.MUST_DIFFER
-    fault = template.fill(subject=names[0], other=names[1], bound=names[1])
+    fault = must_be(names[0], Template.EQUAL_TO.fill(bound=names[1]), wants_equal)
     return _convert(site, choice._replace(includes=(header,)), Diagnosis(fault), streamed)
 
 
@@ -135,7 +134,7 @@ def with_errno(site: CppSite) -> Finding:
             choice = forms.for_truth(site, condition, expected=site.name == "PCHECK")
         diagnosis = outcomes.of_failed_call(site, condition)
         message = messages.for_check(site, diagnosis, own)
-    message = messages.with_cause(message, text.value("std::strerror(errno)"))
+    message = messages.with_cause(message, text.value("std::strerror(errno)"), "External")
     return conversion.convert(site, choice._replace(includes=_ERRNO_HEADERS), message)
 
 

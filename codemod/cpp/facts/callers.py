@@ -1,6 +1,5 @@
 """Follow calls from a barrier, to find all the code that runs behind it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from codemod.cpp.facts.barriers import Barrier
 from codemod.cpp.facts.inference import Inference
 from codemod.cpp.facts.lookup import TYPE_ROLES
-from codemod.cpp.facts.project import Project, ProjectFile, Unit
+from codemod.cpp.facts.project import Project, ProjectFile, Unit, definition_of
 from codemod.cpp.syntax.declarations import Declaration, Role
 from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.tokens import is_name
@@ -73,11 +72,7 @@ class CallWalk:
         return Inference(file.parsed, Unit(self._project, file))
 
     def _files_that_may_define(self, callee: Callee) -> list[ProjectFile]:
-        # Its name and parameters before a body or an initialiser, and not `x.name(...)) {`.
-        definition = re.compile(
-            rf"{callee.name}(?<=[\s:*&]{callee.name})(?:\(\))?\s*\((?:[^;{{}}()]|\([^()]*\))*\)"
-            r"[^;(){},]*[{:]"
-        )
+        definition = definition_of(callee.name)
         sign = callee.name if callee.is_virtual or not callee.owner else callee.owner
         files = self._project.near_checks
         return [file for file in files if sign in file.text and definition.search(file.text)]

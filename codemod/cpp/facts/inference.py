@@ -172,7 +172,9 @@ class Inference:
 
     def _compares_to_bool(self, left: Expr, operator: str, right: Expr) -> bool:
         """A library of expressions may give a comparison a type of its own."""
-        if any(side.is_method("end") or side.is_null for side in (left, right)):
+        if any(
+            side.is_method("end") or side.is_null or _is_enumerator(side) for side in (left, right)
+        ):
             return True
         kinds = [self.type_of(left), self.type_of(right)]
         is_plain = [self._has(kind, _BUILT_IN) or kind.name in _STANDARD for kind in kinds]
@@ -342,6 +344,11 @@ def _literal_type(expr: Expr) -> Type | None:
     if len(expr.words) == 1 and expr.words[0].endswith("'"):
         return Type("char")
     return None
+
+
+def _is_enumerator(expr: Expr) -> bool:
+    """By its spelling, as in `Mode::kFast`."""
+    return re.fullmatch(r"(?:\w+::)+k[A-Z]\w*", expr.flat) is not None
 
 
 def _takes(function: Declaration, count: int) -> bool:

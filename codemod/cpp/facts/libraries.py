@@ -47,8 +47,7 @@ TRAITS = {
 # Methods of the standard library, Paddle and protobuf, that return the same wherever they are met.
 _METHODS = {
     BOOL: r"empty|has_value|contains|is_open|good|fail|bad|eof|starts_with|ends_with|joinable|ok"
-    r"|initialized|is_[cgx]pu|is_gpu_pinned|is_custom_device|is_dense_tensor|is_contiguous"
-    r"|Has(?:Attr|Inputs?|Outputs?|Var)|has_\w+|IsInitialized"
+    r"|initialized|(?:is|has|Is|Has)[A-Z_]\w*|all|any|allFinite"
     r"|(?:Parse|Serialize)(?:Partial)?(?:From|To)\w+",
     NUMBER: r"size|length|count|capacity|use_count|numel|rows|cols|squaredNorm|determinant",
     STRING: r"substr|DebugString",
@@ -63,10 +62,10 @@ _FUNCTIONS = {
     TEXT: r"getenv|strerror",
 }
 # They only read. The first kind returns what is safe to copy.
-VALUE_METHODS = names("str dims dtype layout place rank type name Type Name rows cols")
+VALUE_METHODS = names("str dims dtype layout place rank type name Type Name rows cols transpose")
 READING_METHODS = VALUE_METHODS | names(
     "at front back top begin end cbegin cend find data value get shape strides "
-    "Input Output Inputs Outputs norm squaredNorm determinant trace sum dot ddot array transpose"
+    "Input Output Inputs Outputs norm squaredNorm determinant trace sum dot ddot array"
 )
 READING_FUNCTIONS = NUMBERS | names("static_cast sizeof typeid strlen min max abs fabs sqrt norm")
 # On an object of unknown type, these say nothing of a project's members of the same name.

@@ -37,6 +37,14 @@ def without_comments(text: str) -> str:
     return _COMMENT_OR_STRING.sub(lambda found: found[0] if found[0][0] == '"' else " ", text)
 
 
+def definition_of(function: str) -> re.Pattern[str]:
+    """Its name and parameters before a body or an initialiser, and not `x.name(...)) {`."""
+    return re.compile(
+        rf"{function}(?<=[\s:*&]{function})(?:\(\))?\s*\((?:[^;{{}}()]|\([^()]*\))*\)"
+        r"[^;(){},]*[{:]"
+    )
+
+
 class ProjectFile:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
@@ -89,6 +97,7 @@ class Project:
         self._file = cache(ProjectFile)
         self._included_by = cache(self._resolved_includes)
         self.macros_holding = cache(self._macros_holding)
+        self.defines = cache(self._defines)
         self.sources: list[ProjectFile] = []
         self.build_files: list[Header] = []
         self.texts: set[str] = set()
@@ -139,6 +148,10 @@ class Project:
                 found[header] = None
                 pending += self._included_by(header)
         return list(found)
+
+    def _defines(self, function: str) -> bool:
+        definition = definition_of(function)
+        return any(definition.search(file.text) for file in self.mentioning(function))
 
     def _resolved_includes(self, file: ProjectFile) -> list[ProjectFile]:
         names = [name for name in file.includes if name != self.added_header]

@@ -19,12 +19,13 @@ CHANGES = ASSIGNMENTS | {"++", "--"}
 # Functions that turn their arguments into text.
 FORMATTER = re.compile(
     r"(?i)\w*(?:to_?str(?:ing)?|2str|error_?string)|join(?:_strings)?|string|strerror|str_?cat"
+    r"|(?:s|str|string_?)?(?:format|s?printf)"
 )
 CONSTANT_NAME = re.compile(r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}")
 # What is so named is taken for a string or a number, which can be copied.
 _NAME_OF_VALUE = re.compile(
     r"FLAGS_\w+|GetFlag|(?i:\w*(?:name|path|file|dir|message|msg|error|type|size|count|index"
-    r"|(?:_|\b)(?:id|idx|num|case|code))_?)"
+    r"|(?:_|\b)(?:id|idx|num|case|code|mode|level|width|height|rows|cols|line))_?)"
 )
 
 

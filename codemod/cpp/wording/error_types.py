@@ -2,177 +2,163 @@
 
 import re
 from enum import Enum, auto
-from typing import NamedTuple
+from functools import cache
 
-from codemod.cpp.facts.origins import is_internal, origin, roots, source_calls
+from codemod.cpp.facts.branches import Guard
+from codemod.cpp.facts.origins import source_calls
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.wording import text
+from codemod.cpp.wording import operands, text
 from codemod.cpp.wording.faults import Diagnosis
+from codemod.cpp.wording.provenance import is_from_outside
 
 
 class Evidence(Enum):
     # The name of a function whose outcome is checked, directly or through a variable.
     CALL = auto()
+    # The names of the constants that a value is compared with, and of what the author streams.
+    CODE = auto()
     # The author's words, in lower case.
     WORDS = auto()
     # The same, unless two values are compared: a wrong size is no missing item.
     CONCLUSION = auto()
     # The type that the form of the check suggests, as `m.count(key)` does.
     FORM = auto()
-    # The names that it reads, and `_OWN_STATE` if none of them comes from the caller.
-    READS = auto()
 
 
-class Row(NamedTuple):
-    error: str
-    evidence: Evidence
-    pattern: str
+CALL, CODE, WORDS, CONCLUSION, FORM = Evidence
 
-
-_OWN_STATE = "its own state"
 _CANNOT = (
     r"(?:(?:can|could|did|do)(?: ?not|n?'?t)|fail\w*|unable|error|problem)(?: to| while| in| on)?:?"
 )
 _DEVICE_LIBRARY = r"cu(?:da|dnn|blas|rand|solver|sparse|fft)|nccl|nvrtc|hip|opencl|mpi|vulkan"
-_FILE_VERB = r"open|read|writ|sav|load|seek|flush|clos|connect|bind|listen|send|receiv|renam|mmap"
+_FILE_VERB = (
+    r"open|read|writ|sav|load|seek|flush|clos|connect|bind|listen|send|receiv|renam|mmap|mkdir"
+    r"|creat\w* (?:\w+ )?(?:file|dir|folder)"
+)
+_UNSUPPORTED = (
+    r"(?:\bnot|n't|\bno|cannot|without)\s+(?:\w+\s+){0,2}?(?:suppor|implement)|un-?suppor"
+    r"|unimplement|not_?impl|\bonly\b[^.]*\b(?:support|implement)|support(?:s|ed)? only"
+)
+_NOT_BUILT = (
+    r"not (?:be )?(?:compiled|built) with|(?:compiled|built) without|cpu-only|is not enabled?\b"
+    r"|\bre-?(?:build|compile) (?:\w+ )?with"
+)
+_MISSING = (
+    rf"not (?:be )?(?:found|regist)|no such|(?:not|n't) exists?\b|{_CANNOT} (?:find|locat)"
+    r"|\bno \w+(?: \w+)? (?:was )?found|^missing|is missing"
+)
+_TWICE = (
+    r"already (?:been )?(?:exist|regist|defin|added|present|contain|in\b)|duplicate"
+    r"|(?:registered|defined) twice"
+)
+_MALFORMED = (
+    rf"{_CANNOT} (?:pars|decod|deserial)|malformed|corrupt|(?:format|parse|syntax) error"
+    r"|(?:bad|wrong|invalid|incorrect) (?:\w+ ){0,2}(?:format|line|magic|header)|file is not"
+)
+_FILE_CALL = (
+    r"^f?(?:open|read|write|seek|close|flush)$|^(?:is_open|isOpened|good|fail|bad|l?stat|mkdir|mmap"
+    r"|rename|unlink|opendir|dlopen|socket|connect|bind|listen|accept|create_director\w+|imwrite)$"
+    r"|^(?i:open|read|write|save|load|flush|close)(?![a-z])|(?:To|From)\w*(?:File|[Ss]tream)$"
+)
+_WRONG_ORDER = (
+    r"\bbug\b|internal error|uninitiali[sz]ed|before (?:call|us)ing"
+    r"|(?:not|n't|never) (?:been |be |yet )?(?:initiali[sz]ed|called|set up)"
+    r"|\bcall\w* \S+ (?:first|before)|called (?:before|after|twice)|forg[eo]t to"
+    r"|(?:must|should) (?:first )?be (?:initiali|called|set up|run|open|start|creat|load|built)"
+    r"|already (?:been )?(?:initiali|start|finish|clos|called|open)"
+)
+_NAMES_INPUT = r"\b(?:option|argument|attribute|flag|input)|please (?:set|provide|give|pass|spec)"
+_LIBRARY_CALL = (
+    rf"^(?:(?i:{_DEVICE_LIBRARY})|cu|cl|gl|glfw|egl|vk|acl|xpu|pthread|sqlite3|mdb)[A-Z_]|^H5[A-Z]"
+)
 
 TABLE = (
-    Row(
-        "Unimplemented",
-        Evidence.WORDS,
-        r"(?:\bnot|n't|\bno|cannot|without)\s+(?:\w+\s+){0,2}?(?:suppor|implement)|un-?suppor"
-        r"|unimplement|not_?impl|\bonly\b[^.]*\b(?:support|implement)|support(?:s|ed)? only"
-        r"|not (?:be )?(?:compiled|built) with|(?:compiled|built) without|cpu-only",
-    ),
-    Row(
-        "ResourceExhausted",
-        Evidence.WORDS,
-        rf"out of memory|{_CANNOT} (?:m|re)?alloc|allocation.*failed",
-    ),
-    Row(
-        "ResourceExhausted",
-        Evidence.CALL,
-        r"^(?:m|c|re|aligned_)alloc$|memalign$|^make_(?:unique|shared)$",
-    ),
-    Row(
-        "External",
-        Evidence.CALL,
-        rf"^(?:(?i:{_DEVICE_LIBRARY})|cu|cl|gl|egl|vk|acl|xpu|pthread|sqlite3|mdb)[A-Z_]|^H5[A-Z]",
-    ),
-    Row("AlreadyExists", Evidence.FORM, "AlreadyExists"),
-    Row("NotFound", Evidence.CALL, r"^(?:getenv|dlsym)$"),
-    Row(
-        "Unavailable", Evidence.WORDS, rf"{_CANNOT} (?:{_FILE_VERB}|creat\w* (?:\w+ )?(?:file|dir))"
-    ),
-    Row(
-        "NotFound",
-        Evidence.CONCLUSION,
-        rf"not (?:be )?(?:found|regist)|no such|(?:not|n't) exists?\b|{_CANNOT} (?:find|locat)"
-        r"|\bno \w+(?: \w+)? (?:was )?found",
-    ),
-    Row("InvalidArgument", Evidence.WORDS, rf"{_CANNOT} (?:pars|decod|deserial)|malformed|corrupt"),
-    Row(
+    ("Unimplemented", WORDS, _UNSUPPORTED),
+    ("Unavailable", WORDS, _NOT_BUILT),
+    ("Fatal", WORDS, r"unreachable|(?:not|n't|never) (?:be |get |reach )(?:here|reached)"),
+    ("ResourceExhausted", WORDS, rf"out of memory|{_CANNOT} (?:m|re)?alloc|allocation.*failed"),
+    ("ResourceExhausted", CALL, r"^(?:m|c|re|aligned_)alloc$|memalign$|^make_(?:unique|shared)$"),
+    ("AlreadyExists", CONCLUSION, _TWICE),
+    ("AlreadyExists", FORM, "AlreadyExists"),
+    ("External", CALL, _LIBRARY_CALL),
+    ("External", CODE, r"Get(?:Last)?Error|^errno$|^GL_\w*COMPLETE"),
+    ("NotFound", CALL, r"^(?:getenv|dlsym)$"),
+    ("Unavailable", WORDS, rf"{_CANNOT} (?:{_FILE_VERB})"),
+    ("NotFound", CONCLUSION, _MISSING),
+    ("InvalidArgument", WORDS, _MALFORMED),
+    ("Unavailable", CONCLUSION, rf"\b(?:{_FILE_VERB})[^.:,]* fail"),
+    (
         "InvalidArgument",
-        Evidence.CALL,
-        r"^(?:[Pp]arse|Deserialize|Decode|SimpleAto|StringTo|sscanf)",
+        CALL,
+        r"^(?:[Pp]arse|[Dd]eserialize|Decode|SimpleAto|StringTo|sscanf)|Parse$",
     ),
-    Row(
-        "Unavailable",
-        Evidence.CALL,
-        r"^f?(?:open|read|write|seek|close|flush)$|^(?:is_open|good|fail|bad|l?stat|mkdir|mmap"
-        r"|rename|unlink|opendir|dlopen|socket|connect|bind|listen|accept|create_director\w+)$"
-        r"|^(?:Open|Read|Write|Save|Load|Flush|Close)(?![a-z])|(?:To|From)\w*(?:File|[Ss]tream)$",
-    ),
-    Row("Unavailable", Evidence.FORM, "Unavailable"),
-    Row("NotFound", Evidence.FORM, "NotFound"),
-    Row(
-        "AlreadyExists",
-        Evidence.CONCLUSION,
-        r"already (?:been )?(?:exist|regist|defin|added|present|contain)|duplicate"
-        r"|(?:registered|defined) twice",
-    ),
-    Row("OutOfRange", Evidence.WORDS, r"out of (?:\w+ )?(?:range|bound)"),
-    Row("OutOfRange", Evidence.FORM, "OutOfRange"),
-    Row(
-        "Unavailable", Evidence.WORDS, r"(?:not |un)available|\bre-?(?:build|compile) (?:\w+ )?with"
-    ),
-    Row("ExecutionTimeout", Evidence.CONCLUSION, r"timed out\b"),
-    Row("PermissionDenied", Evidence.CONCLUSION, r"permission denied"),
-    Row(
-        "External",
-        Evidence.WORDS,
-        rf"(?:\b|init)(?:{_DEVICE_LIBRARY}|lapack).{{0,32}}(?:error|fail)",
-    ),
-    Row(
-        "PreconditionNotMet",
-        Evidence.WORDS,
-        r"\bbug\b|internal error|uninitiali[sz]ed|before (?:call|us)ing"
-        r"|(?:not|n't|never) (?:been |be |yet )?(?:initiali[sz]ed|called|set up)"
-        r"|\bcall\w* \S+ (?:first|before)|called (?:before|after|twice)"
-        r"|(?:must|should) (?:first )?be (?:initiali|called|set up|run|open|start|creat|load|built)"
-        r"|already (?:been )?(?:initiali|start|finish|clos|called|open)",
-    ),
-    Row("External", Evidence.FORM, "External"),
-    Row("PreconditionNotMet", Evidence.FORM, "PreconditionNotMet"),
-    Row("InvalidArgument", Evidence.FORM, "InvalidArgument"),
-    Row(
-        "InvalidArgument",
-        Evidence.WORDS,
-        r"invalid|unknown|unkown|illegal|wrong|unrecogni|incorrect|compatible|\bbad\b|\binput\b"
-        r"|not (?:a )?valid|specif(?:y|ied)|\b(?:option|param|argument|flag)"
-        r"|please (?:set|provide|give|pass)\b",
-    ),
-    Row(
-        "InvalidArgument", Evidence.READS, r"(?i)option|param(?:eter)?s?_?$|config|setting|^FLAGS_"
-    ),
-    Row("PreconditionNotMet", Evidence.READS, _OWN_STATE),
+    ("Unavailable", CALL, _FILE_CALL),
+    ("Unavailable", CODE, r"^[fp]?(?:read|write)$|^gcount$"),
+    ("Unavailable", FORM, "Unavailable"),
+    ("NotFound", FORM, "NotFound"),
+    ("OutOfRange", WORDS, r"out of (?:\w+ )?(?:range|bound)"),
+    ("OutOfRange", FORM, "OutOfRange"),
+    ("Unavailable", WORDS, r"(?:not |un)available"),
+    ("ExecutionTimeout", CONCLUSION, r"timed out\b"),
+    ("PermissionDenied", CONCLUSION, r"permission denied"),
+    ("External", WORDS, rf"(?:\b|init)(?:{_DEVICE_LIBRARY}|lapack).{{0,32}}(?:error|fail)"),
+    ("PreconditionNotMet", WORDS, _WRONG_ORDER),
+    ("External", FORM, "External"),
+    ("PreconditionNotMet", FORM, "PreconditionNotMet"),
+    ("InvalidArgument", FORM, "InvalidArgument"),
+    ("InvalidArgument", WORDS, _NAMES_INPUT),
 )
-# For a statement that always fails, these words say that it was given something wrong.
-_DEMANDS = re.compile(
-    r"\b(?:should|must|needs? to|has to) (?:not )?(?:be|have)|\b(?:un)?expect|mismatch"
+# Where no test shows whose fault it is, these words say that the code was given something wrong.
+_BLAMES_INPUT = re.compile(
+    r"invalid|unk?n?own(?! e[rx])|illegal|wrong|unrecogni|incorrect|compatible|\bbad\b"
+    r"|not (?:a )?valid|specif(?:y|ied)|\bparam|usage|required|mismatch|\b(?:un)?expect"
+    r"|\b(?:should|must|needs? to|has to) (?:not |either )?(?:be|have)"
 )
+_compiled = cache(re.compile)
 
 
 def of_check(site: CppSite, diagnosis: Diagnosis, own: str, condition: Expr) -> str:
-    """`own` is what the author wrote."""
-    return _from_table(site, diagnosis, own, condition) or "InvalidArgument"
-
-
-def of_failure(site: CppSite, diagnosis: Diagnosis | None, own: str, condition: Expr | None) -> str:
-    """With the condition that led to the statement, if there is one."""
-    if error := _from_table(site, None, own, None) or _from_table(site, diagnosis, own, condition):
+    """`own` is what the author wrote. Where the table is silent, the value's source decides."""
+    evidence = _in_words(own)
+    evidence[FORM] = [diagnosis.error] if diagnosis.error else []
+    calls = source_calls(site, condition)
+    if diagnosis.bounds:
+        del evidence[CONCLUSION]
+        constants = filter(operands.is_constant, diagnosis.bounds)
+        evidence[CODE] += [*calls, *(constant.words[-1] for constant in constants)]
+    else:
+        evidence[CALL] = calls
+    if error := _from_table(evidence):
         return error
-    if (diagnosis and diagnosis.compared) or _DEMANDS.search(text.outline(own).lower()):
-        return "InvalidArgument"
-    return "Fatal"
+    return "InvalidArgument" if is_from_outside(site, condition) else "PreconditionNotMet"
 
 
-def _from_table(
-    site: CppSite, diagnosis: Diagnosis | None, own: str, condition: Expr | None
+def of_failure(
+    site: CppSite, own: str, guard: Guard | None = None, diagnosis: Diagnosis | None = None
 ) -> str:
-    words = text.outline(own).lower()
-    compares_values = diagnosis is not None and diagnosis.compared and not diagnosis.is_outcome
-    evidence = {
-        Evidence.CALL: source_calls(site, condition) if condition and not compares_values else [],
-        Evidence.WORDS: [words] if words else [],
-        Evidence.CONCLUSION: [words] if words and not compares_values else [],
-        Evidence.FORM: [diagnosis.error] if diagnosis else [],
-        Evidence.READS: _reads(site, condition) if condition else [],
-    }
-    for row in TABLE:
-        if any(re.search(row.pattern, each) for each in evidence[row.evidence]):
-            return row.error
+    """For a statement that always fails, with the test that led to it if there is one."""
+    evidence = _in_words(own)
+    if guard and diagnosis and guard.value is not None:
+        # The author has said what the failed comparison means.
+        return of_check(site, diagnosis._replace(bounds=()), own, guard.condition)
+    if error := _from_table(evidence):
+        return error
+    is_about_input = any(map(_BLAMES_INPUT.search, evidence[WORDS]))
+    return "InvalidArgument" if guard or is_about_input else "Fatal"
+
+
+def _in_words(own: str) -> dict[Evidence, list[str]]:
+    """The literals in a value count too, as that of `fmt::format("no file {}", path)` does."""
+    codes = [value.code for value in text.values(own)]
+    literals = re.findall(r'"([^"]*)"', " ".join(codes))
+    words = [" ".join([text.outline(own), *literals]).lower()] if own else []
+    return {WORDS: words, CONCLUSION: words, CODE: codes}
+
+
+def _from_table(evidence: dict[Evidence, list[str]]) -> str:
+    for error, kind, pattern in TABLE:
+        for each in evidence.get(kind, ()):
+            if _compiled(pattern).search(each):
+                return error
     return ""
-
-
-def _reads(site: CppSite, condition: Expr) -> list[str]:
-    is_own = is_internal(site, condition)
-    # That a member is null says nothing of the options in it.
-    if is_own and len(condition.words) == 1:
-        return [_OWN_STATE]
-    found = [word for root in roots(condition) for word in origin(site, root).words]
-    found += condition.outermost_words
-    if function := site.place.braces.function:
-        found.append(function.owner)
-    return [*found, _OWN_STATE] if is_own else found

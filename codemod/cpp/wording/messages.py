@@ -11,14 +11,11 @@ from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import error_types, operands, phrases, text
 from codemod.cpp.wording.diagnosis import Diagnoser
-from codemod.cpp.wording.faults import Compared, Diagnosis
+from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.printing import Printer
-from codemod.cpp.wording.templates import Phrase, Template, Words, joined
+from codemod.cpp.wording.templates import Phrase, Template, Words, listed
 
-# In characters.
-_SAYS_ENOUGH = 21
-_SHORT_NAMES = 36
-_TRUTH_VALUES = (Template.IS_TRUE_OR_FALSE, Template.RETURNED, Template.SOME_CONDITION)
+_BARE_STATES = ("true", "false", "null", "set", "empty", "zero")
 
 # What is looked for in the author's words.
 _NUMERALS = {
@@ -27,12 +24,9 @@ _NUMERALS = {
     "2": {"two"},
     "3": {"three"},
     "4": {"four"},
-    "5": {"five"},
-    "6": {"six"},
 }
-_REPORTS_VALUE = re.compile(r"(?i)\bbut (?:received|got|get|here|now|\w+ ?=).*%s")
+_LABELLED_VALUE = re.compile(r"[\w.>()-]+ *[:=] *%s")
 _NAME_OF_TEXT = re.compile(r"(?i)err|m(?:es)?s(?:a)?ge?|what|why|reason|status|str|text|debug")
-_CLOSING_REQUEST = re.compile(r"(?<=[.!]) +Please [\w ]+[.!]$")
 _ENDS_WITH_DEMAND = re.compile(
     r"\b(?:should|must)\b(?:(?!\bbut\b|\b(?:is|are) not\b)[^.!?%])*[.!]$"
 )
@@ -48,128 +42,123 @@ def for_check(
 ) -> Message:
     """`own` is what the author wrote."""
     error = error_types.of_check(site, diagnosis, own, condition or site.inside)
-    return Message(error, _with_diagnosis(site, diagnosis, own))
+    if _says_enough(own) and (words := _long_enough(site, _with_values(site, own, diagnosis))):
+        return Message(error, words)
+    return Message(error, _generated(site, diagnosis, error, own))
 
 
 def for_failure(site: CppSite, own: str) -> Message:
     """For a statement that always fails. The test that led to it may say why."""
-    guard = guard_of(site)
-    diagnosis = None
-    if guard:
+    if guard := guard_of(site):
         diagnosis = Diagnoser(site, Printer(site, [guard.condition])).of_guard(guard)
-    error = error_types.of_failure(site, diagnosis, own, guard.condition if guard else None)
-    if diagnosis and not text.has_words(own):
-        return Message(error, _with_diagnosis(site, diagnosis, own))
-    if own:
-        words = _long_enough(site, own) or Template.FATAL_ERROR.fill(words=own).capitalized()
-        return Message(
-            error, words if text.has_words(own) else text.without_stop_after_value(words)
-        )
-    fault = Template.UNREACHABLE.fill()
-    if places := phrases.place_names(site):
-        fault = Template.IN_PLACE_LAST.fill(fault=fault, place=places[0])
-    return Message(error, fault.sentence())
+        error = error_types.of_failure(site, own, guard, diagnosis)
+        words = _long_enough(site, own) if _says_enough(own) else ""
+        return Message(error, words or _generated(site, diagnosis, error, own))
+    error = error_types.of_failure(site, own)
+    if not own:
+        return Message(error, _in_place(site, Template.UNREACHABLE.fill()).sentence())
+    words = _long_enough(site, own) or Template.SOME_ERROR.fill(words=own).capitalized()
+    return Message(error, words if text.has_words(own) else text.without_stop_after_value(words))
 
 
-def with_cause(message: Message, cause: str) -> Message:
-    """`cause` prints what errno or a status says."""
-    words = Template.WITH_CAUSE.fill(words=message.text.rstrip(".!"), cause=cause)
+def with_cause(message: Message, cause: str, error: str = "") -> Message:
+    """`cause` prints what errno or a status says. `error` replaces a vague type."""
+    words = Template.WITH_DETAIL.fill(words=message.text.rstrip(".!"), detail=cause)
     is_vague = message.error in ("InvalidArgument", "PreconditionNotMet", "Fatal")
-    return Message("External" if is_vague else message.error, str(words))
+    return Message(error if error and is_vague else message.error, str(words))
 
 
-def _with_diagnosis(site: CppSite, diagnosis: Diagnosis, own: str) -> str:
-    if own and not text.has_words(own):
-        return _with_bare_values(_generated(site, diagnosis.fault), own)
-    if _stands_alone(own, diagnosis):
-        words = _long_enough(site, _with_values(site, own, diagnosis.compared))
-        if words:
-            return words
-    return f"{_generated(site, diagnosis.fault)} {own}".rstrip()
-
-
-def _with_bare_values(sentence: str, own: str) -> str:
-    """For an author who streamed only values: each gets its name, unless it is a text already."""
-    values = [piece for piece in text.pieces(own) if isinstance(piece, text.PrintedValue)]
-    shown = [piece for piece in text.pieces(sentence) if isinstance(piece, text.PrintedValue)]
-    values = [value for value in values if value not in shown]
-    if not values:
-        return sentence
-    is_named = all(re.fullmatch(r"[\w.>-]{1,40}(?:\(\))?", value.code) for value in values)
-    if not is_named or any(_NAME_OF_TEXT.search(value.code) for value in values):
-        cause = text.without_stop_after_value(own)
-        return str(Template.WITH_CAUSE.fill(words=sentence[:-1], cause=cause))
-    equations: list[Words] = [
-        Template.EQUATION.fill(subject=value.code, value=text.value(*value)) for value in values
-    ]
-    return str(Template.RECEIVED.fill(words=sentence, values=joined(equations, Template.AND)))
-
-
-def _stands_alone(own: str, diagnosis: Diagnosis) -> bool:
-    """Whether the author says enough, or just what a generated sentence would say again."""
-    outline = text.outline(own)
-    if text.opening_length(own) >= _SAYS_ENOUGH or len(outline.split()) > 2:
+def _says_enough(own: str) -> bool:
+    """True of "bad magic" and "invalid node: %s", but not of "x = %s" or "%s vs %s"."""
+    outline = re.sub(r"\\[nt]", " ", text.outline(own))
+    if re.search(r"[^\0-\x7f]", outline):
         return True
-    long_words = re.findall(r"\w{4,}", outline.lower())
-    return not diagnosis.compared and any(word in str(diagnosis.fault) for word in long_words)
+    words = re.findall(r"[^\W\d]\w*", outline.replace("%s", " "))
+    unlabelled = _LABELLED_VALUE.sub("", outline)
+    return len(words) > 1 and re.search(r"[^\W\d]{3}", unlabelled) is not None
 
 
 def _long_enough(site: CppSite, own: str) -> str:
     """The author's words, after the function's name if need be. Empty if that does not help."""
     if _opens_well(site, own):
         return own
-    for place in phrases.place_names(site):
-        words = Template.IN_PLACE_QUOTE.fill(place=place, words=own).capitalized()
-        if _opens_well(site, words):
-            return words
-    return ""
-
-
-def _generated(site: CppSite, fault: Phrase) -> str:
-    """As a sentence, which names the function where it would say too little without."""
-    is_terse = fault.template in _TRUTH_VALUES and len(str(fault).split()) <= 5
-    if not is_terse and _opens_well(site, fault.sentence()):
-        return fault.sentence()
-    places = phrases.place_names(site)
-    options = [fault]
-    if is_terse and places:
-        options = [Template.IN_PLACE_LAST.fill(fault=fault, place=places[0])]
-    options += [Template.IN_PLACE_FIRST.fill(place=place, fault=fault) for place in places]
-    for option in options:
-        if _opens_well(site, option.sentence()):
-            return option.sentence()
-    return Template.INVALID_STATE.fill(fault=fault).sentence()
+    place = phrases.place_name(site)
+    options = [Template.ERROR_IN.fill(place=place, words=own).capitalized()]
+    if place != "main":
+        options.insert(0, str(Template.WITH_DETAIL.fill(words=place, detail=own)))
+    return next((words for words in options if place and _opens_well(site, words)), "")
 
 
 def _opens_well(site: CppSite, words: str) -> bool:
     return text.opening_length(words) >= site.target.shortest_opening
 
 
-def _with_values(site: CppSite, own: str, compared: Compared | None) -> str:
-    """The author's words, and the values that they leave out. A closing "Please ..." stays last."""
-    if not compared or not compared.shown or _REPORTS_VALUE.search(text.outline(own)):
-        return own
-    if any(text.prints(own, side) for side in compared.shown):
-        return own
-    # The hint of Paddle's macro shows them as well, so they are added only where that is short.
-    if site.target.comparisons and sum(len(side.flat) for side in compared.shown) > _SHORT_NAMES:
-        return own
-    request = _CLOSING_REQUEST.search(own)
-    if request:
-        return f"{_extended(site, own[: request.start()], compared)}{request[0]}"
-    return str(_extended(site, own, compared))
+def _generated(site: CppSite, diagnosis: Diagnosis, error: str, own: str) -> str:
+    """The diagnosis as a sentence, followed by the little that the author wrote."""
+    fault = diagnosis.fault
+    is_shown = text.has_words(own) and any(value in own for value in diagnosis.received.values())
+    if diagnosis.received and not is_shown:
+        # What a function has worked out itself, it has not received.
+        template = Template.BUT_GOT if error == "PreconditionNotMet" else Template.BUT_RECEIVED
+        fault = template.fill(words=fault, values=listed([*diagnosis.received.values()]))
+    if (not own and _only_repeats_hint(site, fault)) or not _opens_well(site, fault.sentence()):
+        fault = _in_place(site, fault)
+    if not _opens_well(site, fault.sentence()):
+        fault = Template.SOME_ERROR.fill(words=fault)
+    return _followed_by(fault, own)
 
 
-def _extended(site: CppSite, own: str, compared: Compared) -> Phrase:
-    value = next(iter(compared.shown.values()))
-    names_constants = compared.constants and all(_mentions(own, c) for c in compared.constants)
-    if names_constants and _ENDS_WITH_DEMAND.search(text.outline(own)):
-        return Template.BUT_RECEIVED.fill(words=own[:-1].rstrip(), value=value)
-    values: list[Words] = [
-        Template.EQUATION.fill(subject=phrases.named(site, side), value=shown)
-        for side, shown in compared.shown.items()
-    ]
-    return Template.RECEIVED.fill(words=own, values=joined(values, Template.AND))
+def _only_repeats_hint(site: CppSite, fault: Phrase) -> bool:
+    """As "p must not be null" does. The hint lacks the function's name, unless that says little."""
+    place = phrases.place_name(site)
+    if place == "main" or "." in place:
+        return False
+    is_about_code = isinstance(fault.slots.get("subject"), str)
+    return is_about_code and fault.slots.get("object") in _BARE_STATES
+
+
+def _in_place(site: CppSite, fault: Phrase) -> Phrase:
+    place = phrases.place_name(site)
+    if not place:
+        return fault
+    # Paddle's CI stops counting at a quote, which may come before the end.
+    last = Template.IN_PLACE.fill(fault=fault, place=place)
+    if _opens_well(site, last.sentence()) and fault.template is not Template.BUT_RECEIVED:
+        return last
+    return Template.WITH_DETAIL.fill(words=place, detail=fault)
+
+
+def _followed_by(fault: Phrase, own: str) -> str:
+    """Where the author streamed only values, each gets its name, unless it is a text already."""
+    values = [value for value in text.values(own) if value not in text.values(str(fault))]
+    if not text.has_words(own) and not values:
+        return fault.sentence()
+    is_named = all(re.fullmatch(r"[\w.>-]{1,40}(?:\(\))?", value.code) for value in values)
+    is_text = any(_NAME_OF_TEXT.search(value.code) for value in values)
+    if is_named and not is_text and not text.has_words(own):
+        equations = _equations({value.code: text.value(*value) for value in values})
+        return str(Template.GOT.fill(words=fault.sentence(), values=equations))
+    detail = own if text.has_words(own) else text.without_stop_after_value(own)
+    return str(Template.WITH_DETAIL.fill(words=fault.capitalized(), detail=detail))
+
+
+def _with_values(site: CppSite, own: str, diagnosis: Diagnosis) -> str:
+    """The author's words, and the values that neither they nor the macro's hint show."""
+    received = diagnosis.received
+    if not received or text.values(own):
+        return own
+    names_bounds = all(_mentions(own, bound) for bound in diagnosis.bounds)
+    if names_bounds and _ENDS_WITH_DEMAND.search(own):
+        values = listed([*received.values()])
+        return f"{Template.BUT_GOT.fill(words=own[:-1].rstrip(), values=values)}."
+    if site.target.comparisons and diagnosis.is_in_hint:
+        return own
+    named = {str(phrases.named(site, side)): value for side, value in received.items()}
+    return str(Template.GOT.fill(words=own, values=_equations(named)))
+
+
+def _equations(values: dict[str, str]) -> Words:
+    return listed([Template.EQUATION.fill(subject=name, value=values[name]) for name in values])
 
 
 def _mentions(own: str, constant: Expr) -> bool:
@@ -178,7 +167,7 @@ def _mentions(own: str, constant: Expr) -> bool:
         return False
     constant = text.uncast(constant)
     code = operands.number(constant) or operands.enumerator(constant) or constant.flat
-    said = _terms(text.outline(own))
+    said = _terms(own)
     return _terms(code) <= said or not said.isdisjoint(_NUMERALS.get(code, ()))
 
 

@@ -4,13 +4,16 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
+from codemod.core import names
+from codemod.core.questions import Traits
 from codemod.cpp.facts.inference import inference
-from codemod.cpp.facts.libraries import NUMBER, NUMBERS
-from codemod.cpp.facts.values import CONSTANT_NAME, declarations
+from codemod.cpp.facts.origins import origin
+from codemod.cpp.facts.values import CONSTANT_NAME, declarations, has_trait
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import is_name
+from codemod.cpp.wording.names import words_of
 from codemod.cpp.wording.text import uncast
 
 SIZES = ("size", "length")
@@ -21,9 +24,16 @@ OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _INDEX = re.compile(
     r"(?i)(?:\w+_)?(?:idx|index|axis|offset|pos)\d?_?|(?:idx|index)_[a-z\d]{1,3}|[ij]"
 )
+# Below a bound that is no literal, these are positions too.
+_POSITION = re.compile(r"(?i)(?:\w+_)?(?:id|row|col|level|label|[kxyz])_?|\w+(?-i:Id|Idx|Index)")
 _EXTENT = re.compile(r"(?i)len|size|count|num|rank|min|max")
 _LIMIT = re.compile(r"(?i)max|min|size|num|count|limit")
 _SUCCESS = re.compile(r"\w*(?:Success|SUCCESS|_OK|NO_ERROR|NoError)|k?O[Kk]")
+_PATH_WORDS = names("path file dir directory folder filename filepath fname url")
+_FLAG = re.compile(
+    r"(?i)(?:^|_)(?:is|has|can|use|should|need|do|enable|with)_|ed_?$"
+    r"|(?:ok|success|valid|found|flag|done|ready|value)"
+)
 _ENUMERATOR = re.compile(r"k[A-Z]\w*|[A-Z]\w*")
 
 
@@ -85,7 +95,7 @@ def is_spelled_out(expr: Expr) -> bool:
         return is_literal(expr) or enumerator(expr) != "" or expr.words[-1] == "npos"
     if call.receiver or not all(map(is_literal, call.arguments)):
         return False
-    return bool(call.template or call.arguments or call.name[0].isupper())
+    return bool(call.template or call.arguments)
 
 
 def is_success_code(side: Expr) -> bool:
@@ -97,24 +107,44 @@ def is_size(side: Expr) -> bool:
     return call is not None and call.name in SIZES and not call.arguments
 
 
-def is_whole(site: CppSite, side: Expr) -> bool:
-    """Whether it is certainly no float, and so no NaN."""
-    if is_size(side):
-        return True
-    kind = inference(site.file).type_of(side).name if not site.place.macro else ""
-    return kind in NUMBERS - {"float", "double", NUMBER.name}
-
-
-def is_named_choice(site: CppSite, side: Expr) -> bool:
-    """An enumerator, whose name says more than its number."""
+def is_fixed(site: CppSite, side: Expr) -> bool:
+    """A constant by its spelling, or an enumerator by its declaration."""
     found = declarations(site, side)
-    return bool(found) and all(each.role is Role.ENUMERATOR for each in found)
+    return is_constant(side) or (bool(found) and all(d.role is Role.ENUMERATOR for d in found))
+
+
+def is_flag(site: CppSite, side: Expr) -> bool:
+    is_named_so = _FLAG.search(side.flat) or origin(site, side).bare.comparison
+    return has_trait(site, side, Traits.BOOL) or bool(is_named_so)
+
+
+def counts_one_key(site: CppSite, count: Expr) -> bool:
+    """Whether it is `m.count(k)` or `m.erase(k)`, which is at most 1 unless `m` is a multimap."""
+    call = uncast(count).call
+    if not call or not call.receiver or call.name not in ("count", "erase") or site.place.macro:
+        return False
+    return "multi" not in inference(site.file).type_of(call.receiver).name.lower()
+
+
+def bounds_an_index(required: Requirement) -> bool:
+    left, operator, right = required
+    if is_index(left):
+        return not is_index(right) and (operator, number(right)) != (">", "0")
+    if operator != "<" or is_size(left) or is_extent(left):
+        return False
+    is_position = _POSITION.fullmatch(uncast(left).words[-1]) and not is_literal(right)
+    return is_size(right) or bool(is_position)
+
+
+def without_method(expr: Expr, method: str) -> Expr:
+    """The `path` of `path.c_str()`."""
+    if expr.is_method(method) and expr.call and expr.call.receiver:
+        return expr.call.receiver
+    return expr
 
 
 def is_path(side: Expr) -> bool:
-    return (
-        re.search(r"(?i)(?:path|file|dir|directory|filename|url)\d?_?$", side.words[-1]) is not None
-    )
+    return not _PATH_WORDS.isdisjoint(words_of(side.words[-1]))
 
 
 def is_index(side: Expr) -> bool:
@@ -122,7 +152,8 @@ def is_index(side: Expr) -> bool:
 
 
 def is_extent(side: Expr) -> bool:
-    return _EXTENT.search(side.words[-1]) is not None
+    name = side.call.name if side.call else side.words[-1]
+    return _EXTENT.search(name) is not None
 
 
 def number(side: Expr) -> str:
@@ -130,7 +161,8 @@ def number(side: Expr) -> str:
     side = uncast(side)
     if not side.is_number:
         return ""
-    return re.sub(r"(?<=\d)(?:[uUlL]+|\.0*f?)$", "", side.flat)
+    suffix = r"[uUlL]+" if "x" in side.flat.lower() else r"[uUlL]+|(?:\.0*)?f|\.0*"
+    return re.sub(rf"(?<=\d)(?:{suffix})$", "", side.flat)
 
 
 def enumerator(expr: Expr) -> str:

@@ -1,4 +1,4 @@
-"""Names in code -> English: `t.is_cpu()` is "t is on CPU", `x.size()` is "the size of x"."""
+"""Names in code -> English: `x.size()` is "the size of x", and `FLAGS_n` is "the flag --n"."""
 
 import re
 from typing import NamedTuple
@@ -8,64 +8,37 @@ from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import is_name
 from codemod.cpp.wording import text
-from codemod.cpp.wording.operands import SIZES
-from codemod.cpp.wording.templates import Phrase, Template, Words, be
+from codemod.cpp.wording.names import QUESTIONS, VERBS, is_action, words_of
+from codemod.cpp.wording.templates import Phrase, Template, Words
 
-# What a method tells of its object.
+# What a method or a member tells of its object, by its name in lower case.
 _PROPERTIES = {
-    **{n: n for n in names("size length rank type layout place name shape height width capacity")},
-    "ndim": "rank",
-    "ndims": "rank",
+    **{name: name for name in names("size length rank type shape height width")},
+    **dict.fromkeys(names("ndim ndims"), "rank"),
     "dims": "shape",
     "dtype": "data type",
     "numel": "number of elements",
     "rows": "number of rows",
     "cols": "number of columns",
+    "channels": "number of channels",
+    "front": "first element",
+    "back": "last element",
 }
-# What its object is, where a function returns true.
-_STATES = {
-    **{name: name for name in names("empty defined initialized valid joinable")},
-    "is_cpu": "on CPU",
-    "is_gpu": "on GPU",
-    "is_xpu": "on XPU",
-    "good": "in a good state",
-    "fail": "in a failed state",
-    "bad": "in a bad state",
-    "ok": "OK",
-    "eof": "at its end",
-    "isfinite": "finite",
-    "isnan": "NaN",
-}
-_ADJECTIVE = re.compile(
-    r"\w{3,}(?:ed|ble|ive|ous|ic|al)|empty|valid|null|open|zero|ready|const|constant|void|unknown"
-    r"|dense|sparse|alive|done|finite|unique|inline|parallel|even|odd|true|false|set|NaN"
+# A getter whose name ends in one of these reads as a noun.
+_NOUNS = names(
+    "size length rank type shape height width depth norm count id index name dimension level "
+    "layout place format capacity extension device mode state rate resolution version"
 )
-_NOUN = re.compile(
-    r"(?:u?int|b?float)\d*|bool|string|integer|number|scalar|vector|matrix|tensor|array|buffer|list"
-    r"|variable|literal|pointer|handle|place|type|axis|node|op|block|leaf|root|file|directory|table"
-    r"|expression|object"
-)
-_SPELLINGS = {
-    "attr": "attribute",
-    "var": "variable",
-    "arg": "argument",
-    "expr": "expression",
-    "nan": "NaN",
-    "cpu": "CPU",
-    "gpu": "GPU",
-    "xpu": "XPU",
-}
-_METHOD_CASTS = names("As as dyn_cast isa is Is IsType")
-_FREE_CASTS = names("dynamic_cast dynamic_pointer_cast dyn_cast isa")
+_OPTIONS = re.compile(r"(?:\w+_)?(?:options?|opts|config|conf|cfg|settings)_?")
 _MACRO_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]+")
 _LONGEST_NAME = 80
 
 
-class CheckedCast(NamedTuple):
-    """For `node->As<Add>()`, "node" and "an Add"."""
+class Property(NamedTuple):
+    """For `x.rows()`, "number of rows" and `x`."""
 
-    subject: Words
-    kind: str
+    noun: str
+    owner: Expr
 
 
 def named(site: CppSite, expr: Expr) -> Words:
@@ -76,6 +49,13 @@ def named(site: CppSite, expr: Expr) -> Words:
 def name_if_any(site: CppSite, expr: Expr) -> Words:
     expr = text.uncast(expr)
     code = expr.flat.removeprefix("this->")
+    if flag := re.fullmatch(r"(?:(?:absl::)?GetFlag\()?FLAGS_(\w+)\)?", code):
+        return Template.THE_NAMED.fill(noun="flag", name=f"--{flag[1]}")
+    access = _access(expr)
+    if access.receiver and _OPTIONS.fullmatch(access.receiver.flat) and not site.place.macro:
+        is_own_property = expr.call and access.words[-1] in ("size", "empty", "get")
+        if not is_own_property and not is_action(expr):
+            return Template.THE_NAMED.fill(noun="option", name=access.words[-1])
     has_hash = "#" in code and any(word[0] == "#" for word in expr.words)
     if len(code) <= _LONGEST_NAME and code.isprintable() and ";" not in code and not has_hash:
         return _quoted(site, code)
@@ -102,64 +82,46 @@ def _quoted(site: CppSite, code: str) -> str:
 
 
 def subject(site: CppSite, expr: Expr) -> Words:
-    """`x.size()` is "the size of x", and `x.dims().size()` is "the rank of x"."""
+    """`x.voxel_size()` is "the voxel size of x". What is no such getter stays code."""
+    if found := property_of(expr):
+        return Template.PROPERTY.fill(property=found.noun, owner=named(site, found.owner))
+    return named(site, expr)
+
+
+def property_of(expr: Expr) -> Property | None:
     expr = text.uncast(expr)
-    call = expr.call
-    if not (call and call.receiver and expr.is_method(*_PROPERTIES)):
-        return named(site, expr)
-    member = call.receiver
-    if member.call and not member.call.arguments:
-        member = member.call.callee
-    if call.name == "size" and member.receiver and member.words[-1] in ("dims", "shape"):
-        return Template.PROPERTY.fill(property="rank", owner=named(site, member.receiver))
-    return Template.PROPERTY.fill(property=_PROPERTIES[call.name], owner=named(site, call.receiver))
-
-
-def state(site: CppSite, expr: Expr, value: bool) -> Phrase:
-    """Says that a test with no operator has this value: "v is not empty", for `v.empty()`."""
-    call, spelled = expr.call, str(value).lower()
-    if not call:
-        return Template.IS_TRUE_OR_FALSE.fill(subject=named(site, expr), value=spelled)
-    involved = list(call.arguments)
-    if call.receiver:
-        involved.append(call.receiver)
-    if len(involved) == 1 and not call.template:
-        who = subject(site, involved[0])
-        if call.name in SIZES:
-            return be(who, "empty", not value)
-        if quality := _STATES.get(call.name) or _quality(call.name):
-            return be(who, quality, value)
-        thing = possession(call.name)
-        if call.receiver and thing and value:
-            return Template.HAS.fill(subject=who, thing=_with_article(thing))
-        if call.receiver and thing:
-            return Template.HAS_NO.fill(subject=who, thing=thing)
-    return Template.RETURNED.fill(call=named(site, expr), value=spelled)
-
-
-def checked_cast(site: CppSite, expr: Expr) -> CheckedCast | None:
-    """For `x.As<T>()`, `dynamic_cast<T*>(x)` and `x.as_tensor()`."""
-    call = expr.bare.call
-    if not call:
+    if expr.call and expr.call.name in ("size", "ssize") and not expr.call.receiver:
+        return next((Property("size", owner) for owner in expr.call.arguments), None)
+    access = _access(expr)
+    if not access.receiver or access.receiver.is_one_of("this"):
         return None
-    words = words_of(call.name)
-    if call.template and call.template.words and {"<", ","}.isdisjoint(call.template.words):
-        kind = _with_article(str(named(site, call.template)).strip("* ").removeprefix("const "))
-        if call.name in _FREE_CASTS and len(call.arguments) == 1:
-            return CheckedCast(named(site, call.arguments[0]), kind)
-        if (call.name in _METHOD_CASTS or words[-1] == "as") and not call.arguments:
-            if call.receiver:
-                return CheckedCast(named(site, call.receiver), kind)
-            return CheckedCast(Template.THE.fill(noun="object"), kind)
-    if call.receiver and not call.arguments and words[0] == "as" and _NOUN.fullmatch(words[-1]):
-        return CheckedCast(named(site, call.receiver), _with_article(" ".join(words[1:])))
-    return None
+    if _OPTIONS.fullmatch(access.receiver.flat) and access.words[-1] != "size":
+        return None
+    name, holder = access.words[-1], _access(access.receiver)
+    if name == "size" and holder.receiver and holder.words[-1] in ("dims", "shape"):
+        return Property("rank", holder.receiver)
+    noun = _PROPERTIES.get(name.lower())
+    if not noun and expr.call:
+        noun = _noun(name)
+    return Property(noun, access.receiver) if noun else None
 
 
-def possession(function: str) -> str:
-    """The "attribute" of `HasAttr`. Empty for any other kind of name."""
-    first, *rest = words_of(function)
-    return " ".join(rest) if first == "has" else ""
+def _access(expr: Expr) -> Expr:
+    """The `x.f` of `x.f()`. Any other expression as it is."""
+    call = expr.call
+    return call.callee if call and not call.arguments and not call.template else expr
+
+
+def _noun(getter: str) -> str:
+    """`getNumPoints` -> "number of points"."""
+    words = list(words_of(getter))
+    if words[0] == "get":
+        del words[0]
+    if words[:1] == ["num"] and words[1:]:
+        return " ".join(["number of", *(word for word in words[1:] if word != "of")])
+    if words and words[-1] in _NOUNS and words[0] not in VERBS and words[0] not in QUESTIONS:
+        return " ".join(words)
+    return ""
 
 
 def introduced(noun: str, name: Words) -> Words:
@@ -171,49 +133,25 @@ def introduced(noun: str, name: Words) -> Words:
     return Template.THE_NAMED.fill(noun=noun, name=name)
 
 
-def place_names(site: CppSite) -> list[Words]:
-    """Names for what holds the site, the shortest first: "Run", then "the function Run"."""
+def place_name(site: CppSite) -> str:
+    """That of the function, the test or the macro that holds the site. It may be empty."""
     if site.place.macro:
-        return [site.place.macro.name, introduced("macro", site.place.macro.name)]
+        return site.place.macro.name
     function = site.place.braces.function
     if not function:
-        return []
+        return ""
     name = function.heading.name
     if "." in name:
-        return [introduced("test", name)]
+        return name
     if not is_name(name) or _MACRO_NAME.fullmatch(name):
         # The name of a macro that opens a body does not say which body.
-        name = function.owner
-    elif function.owner[:1].isupper() and function.owner != name:
-        name = f"{function.owner}::{name}"
-    if not name:
-        return []
-    return [name, introduced("function", name)]
+        return function.owner
+    if function.owner[:1].isupper() and function.owner != name:
+        return f"{function.owner}::{name}"
+    return name
 
 
-def _quality(function: str) -> str:
-    """The "a tensor" of `IsTensor`. Empty for an unknown word, which could get wrong grammar."""
-    first, *rest = words_of(function)
-    if first != "is" or not rest or rest[0] in ("not", "non"):
-        return ""
-    if _NOUN.fullmatch(rest[-1]) and len(rest) <= 2:
-        return _with_article(" ".join(rest))
-    is_adjective = _ADJECTIVE.fullmatch(rest[-1]) and (len(rest) == 1 or rest[-2].endswith("ly"))
-    if is_adjective or rest[0] in ("on", "in", "at"):
-        return " ".join(rest)
-    return ""
-
-
-def _with_article(noun: str) -> str:
+def with_article(noun: str) -> str:
     if re.match(r"(?i)_*(?:[aeio]|u(?!int|ni|s))", noun):
         return f"an {noun}"
     return f"a {noun}"
-
-
-def words_of(name: str) -> list[str]:
-    """`HasAttr` and `has_attr` are "has" and "attribute"."""
-    words = re.findall(r"NaN|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+", name)
-    # A lone letter shows that the name was not made of words.
-    if not words or any(len(word) == 1 for word in words):
-        return [name]
-    return [_SPELLINGS.get(word.lower(), word.lower()) for word in words]

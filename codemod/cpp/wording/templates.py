@@ -15,7 +15,9 @@ class Template(Enum):
     THE = "the {noun}"
     THE_NAMED = "the {noun} {name}"
     PROPERTY = "the {property} of {owner}"
+    ARGUMENT = "the argument {name} of {function}"
     THE_CALL = "the call to {function}"
+    EACH_ELEMENT = "each element of {owner}"
     WITH_VALUE = "{subject} ({value})"
     EQUATION = "{subject} = {value}"
 
@@ -27,73 +29,59 @@ class Template(Enum):
     AT_LEAST = "at least {bound}"
     MULTIPLE_OF = "a multiple of {bound}"
     WITHIN = "within {margin} of {bound}"
-    INSIDE = "in {container}"
     AT_THE_END = "at the end of {container}"
+    RELATED = "{relation} {other}"
 
     # Lists.
     COMMA = "{first}, {second}"
     AND = "{first} and {second}"
     OR = "{first} or {second}"
-    NOR = "{first} nor {second}"
     AND_CLAUSE = "{first}, and {second}"
     OR_CLAUSE = "{first}, or {second}"
 
-    # What is so.
-    IS = "{subject} is {state}"
-    IS_NOT = "{subject} is not {state}"
-    IS_NEITHER = "{subject} is neither {states}"
-    HAS = "{subject} has {thing}"
-    HAS_NO = "{subject} has no {thing}"
-    IS_TRUE_OR_FALSE = "{subject} is {value}"
-    RETURNED = "{call} returned {value}"
+    # Demands. Unlike "x is too large", each is true of every value that fails, NaN included.
+    MUST = "{subject} must {object}"
+    MUST_BE = "{subject} must be {object}"
+    MUST_NOT_BE = "{subject} must not be {object}"
+    MUST_HAVE = "{subject} must have {object}"
+    MUST_NOT_HAVE = "{subject} must not have {object}"
+    MUST_SHARE = "{subject} must have the same {object}"
+    MUST_DIFFER = "{subject} must differ from {object}"
+    MUST_CONTAIN = "{subject} must contain {object}"
+    MUST_NOT_CONTAIN = "{subject} must not contain {object}"
+    MUST_RETURN = "{subject} must return {object}"
+    MUST_EXIST = "{subject} must exist"
+    MUST_NOT_EXIST = "{subject} must not exist yet"
+    MUST_HOLD = "the condition {subject} must be {object}"
+
+    # What went wrong.
+    SOME_CONDITION = "a required condition does not hold"
+    NOT_FOUND = "failed to find {object} in {subject}"
+    ALREADY_EXISTS = "{object} already exists in {subject}"
     RETURNED_NULL = "{call} returned a null pointer"
-    DID_NOT_RETURN = "{call} did not return {bound}"
-    SOME_CONDITION = "a required condition is false"
-
-    # Comparisons.
-    MISMATCH = "{subject} does not match {other}"
-    MISMATCH_RECEIVED = "{subject} does not match {other}: received {value} and {other_value}"
-    MUST_BE = "{subject} must be {expected}"
-    MUST_NOT_BE = "{subject} must not be {bound}"
-    MUST_DIFFER = "{subject} must differ from {bound}"
-    MUST_BE_POSITIVE = "{subject} must be positive, but received {value}"
-    MUST_NOT_BE_NEGATIVE = "{subject} must not be negative, but received {value}"
-    MUST_BE_RECEIVED = "{subject} must be {expected}, but received {value}"
-    OUT_OF_RANGE = "{subject} is out of range. Expected it to be {expected}, but received {value}"
-    UNHANDLED = "found an unhandled value of {subject}"
-    UNHANDLED_VALUE = "found an unhandled value of {subject}: {value}"
-
-    # Lookups.
-    NOT_FOUND = "failed to find {item} in {container}"
-    NO_MATCH = "failed to find a matching element in {container}"
-    ALREADY_EXISTS = "{item} already exists in {container}"
-    MUST_NOT_CONTAIN = "{container} must not contain {item}"
-
-    # Status codes.
+    RETURNED_NOTHING = "{call} returned no valid result"
     CALL_FAILED = "the call to {function} failed"
     CALL_FAILED_WITH = "the call to {function} failed with status {value}"
     FAILED_TO = "failed to {action}"
+    FAILED_TO_GET = "failed to get {key} from {holder}"
     CANNOT_USE_FILE = "the stream {subject} is in a failed state"
     CANNOT_OPEN = "failed to open the file {value}"
     NO_SUCH_PATH = "the path {value} does not exist"
     FAILED_VALIDATION = "{subject} did not pass validation"
-    HAS_NO_VALID_VALUE = "{subject} did not get a valid value"
-    FOR_VALUE = "{fault}: {value}"
     REPORTS_FAILURE = "{subject} reports a failure"
-    REPORTS_FAILURE_WITH = "{subject} reports a failure: {value}"
-
-    # What is added to the author's words.
-    RECEIVED = "{words} Received {values}."
-    WITH_CAUSE = "{words}: {cause}"
-    BUT_RECEIVED = "{words}, but received {value}."
-
-    # Where it happened, for a message that would be too short without.
-    IN_PLACE_LAST = "{fault} in {place}"
-    IN_PLACE_FIRST = "in {place}, {fault}"
-    IN_PLACE_QUOTE = "in {place}: {words}"
-    INVALID_STATE = "found an invalid state: {fault}"
-    FATAL_ERROR = "stopped on a fatal error: {words}"
+    UNHANDLED = "found an unhandled value of {subject}"
     UNREACHABLE = "reached code that must not be reached"
+
+    # What is added to a sentence.
+    WITH_DETAIL = "{words}: {detail}"
+    BUT_RECEIVED = "{words}, but received {values}"
+    BUT_GOT = "{words}, but got {values}"
+    GOT = "{words} Got {values}."
+
+    # Where it happened, for a message that would say too little without.
+    IN_PLACE = "{fault} in {place}"
+    ERROR_IN = "error in {place}: {words}"
+    SOME_ERROR = "an error has occurred: {words}"
 
     def fill(self, **slots: "Words") -> "Phrase":
         return Phrase(self, slots)
@@ -127,14 +115,21 @@ class Phrase(NamedTuple):
 Words = Phrase | str
 
 
-def be(subject: Words, state: Words, is_so: bool) -> Phrase:
-    """Either "x is empty" or "x is not empty"."""
-    template = Template.IS if is_so else Template.IS_NOT
-    return template.fill(subject=subject, state=state)
+def must_be(subject: Words, state: Words, is_wanted: bool = True) -> Phrase:
+    """Either "x must be empty" or "x must not be empty"."""
+    template = Template.MUST_BE if is_wanted else Template.MUST_NOT_BE
+    return template.fill(subject=subject, object=state)
+
+
+def listed(items: list[Words], joint: Template = Template.AND) -> Words:
+    """a, b and c become "a, b and c"."""
+    if len(items) == 1:
+        return items[0]
+    return joint.fill(first=joined(items[:-1], Template.COMMA), second=items[-1])
 
 
 def joined(items: list[Words], joint: Template) -> Words:
-    """With `Template.NOR`, a, b and c become "a nor b nor c"."""
+    """With `Template.OR`, a, b and c become "a or b or c"."""
     whole = items[0]
     for item in items[1:]:
         whole = joint.fill(first=whole, second=item)

@@ -42,6 +42,10 @@ def pieces(text: str) -> list[str | PrintedValue]:
     return found
 
 
+def values(text: str) -> list[PrintedValue]:
+    return [piece for piece in pieces(text) if isinstance(piece, PrintedValue)]
+
+
 def outline(text: str) -> str:
     """The words alone, with `%s` for each value."""
     return "%s".join(text.split(_MARK)[::2])
@@ -49,8 +53,7 @@ def outline(text: str) -> str:
 
 def has_words(text: str) -> bool:
     """Whether it holds more than values and punctuation."""
-    codes = [piece.code for piece in pieces(text) if isinstance(piece, PrintedValue)]
-    if any(code.startswith(('"', 'R"')) for code in codes):
+    if any(each.code.startswith(('"', 'R"')) for each in values(text)):
         return True
     return re.search(r"[^\W\d]", re.sub(r"%s|\\[nt]", "", outline(text))) is not None
 
@@ -77,14 +80,6 @@ def without_stop_after_value(text: str) -> str:
     if text.endswith(f"{_MARK}."):
         return text[:-1]
     return text
-
-
-def prints(text: str, expr: Expr) -> bool:
-    """Whether the text shows this expression, also through a cast or a formatter."""
-    wanted = _one_line(uncast(expr))
-    codes = [piece.code for piece in pieces(text) if isinstance(piece, PrintedValue)]
-    endings = (f"({wanted})", f", {wanted})")
-    return any(code.removeprefix("+") == wanted or code.endswith(endings) for code in codes)
 
 
 def with_specifier(text: str, specifier: str) -> str:

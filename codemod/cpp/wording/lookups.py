@@ -1,0 +1,84 @@
+"""Checks of whether a container holds something."""
+
+from codemod.core import names
+from codemod.cpp.facts.origins import origin
+from codemod.cpp.syntax.expressions import CallExpr, Expr
+from codemod.cpp.syntax.sites import CppSite
+from codemod.cpp.wording import operands, phrases, predicates
+from codemod.cpp.wording.faults import Diagnosis
+from codemod.cpp.wording.phrases import named
+from codemod.cpp.wording.printing import Printer
+from codemod.cpp.wording.templates import Template, Words, must_be
+
+_INSERTS = names("insert emplace try_emplace")
+_KEY_TESTS = names("count erase contains Contains Has has exists Exists")
+
+
+class Lookups:
+    def __init__(self, site: CppSite, show: Printer) -> None:
+        self._site = site
+        self._show = show
+
+    def of_test(self, test: Expr, wanted: bool) -> Diagnosis | None:
+        """`m.count(k)`, `op.HasAttr(name)` and `m.emplace(k, v).second`."""
+        if wanted and test.receiver and test.words[-1] == "second":
+            return self._of_insertion(origin(self._site, test.receiver).call)
+        call = test.call
+        if not call:
+            return None
+        if not call.receiver and call.name.startswith("Contains") and len(call.arguments) == 2:
+            return self._presence(wanted, call.arguments[1], call.arguments[0], "key")
+        noun = predicates.possession(call.name)
+        if call.receiver and len(call.arguments) == 1 and (noun or call.name in _KEY_TESTS):
+            return self._presence(wanted, call.arguments[0], call.receiver, noun or "key")
+        return None
+
+    def _of_insertion(self, call: CallExpr | None) -> Diagnosis | None:
+        if not (call and call.receiver and call.name in _INSERTS and call.arguments):
+            return None
+        key = call.arguments[0]
+        if key.words[0] == "{" and key[1:-1].items:
+            key = key[1:-1].items[0]
+        elif key.call and key.call.name in ("make_pair", "pair") and key.call.arguments:
+            key = key.call.arguments[0]
+        return self._presence(False, key, call.receiver, "key")
+
+    def of_search(self, result: Expr, end: Expr, wanted: bool) -> Diagnosis | None:
+        """`it != m.end()`, and `s.find(x) != npos`."""
+        site, is_in_text = self._site, end.words[-1] == "npos"
+        if not (is_in_text or end.is_method("end", "cend")):
+            return None
+        call = origin(site, result).bare.call
+        if call and call.receiver and call.name in ("find", "rfind") and call.arguments:
+            noun = "text" if is_in_text else "key"
+            return self._presence(wanted, call.arguments[0], call.receiver, noun)
+        if not (end.call and end.call.receiver):
+            return None
+        if call and call.name == "find" and len(call.arguments) == 3:
+            return self._presence(wanted, call.arguments[2], end.call.receiver, "value")
+        container = named(site, end.call.receiver)
+        if call and call.name in ("begin", "cbegin"):
+            return Diagnosis(must_be(container, "empty", not wanted))
+        if wanted:
+            fault = Template.NOT_FOUND.fill(subject=container, object="a matching element")
+            return Diagnosis(fault, "NotFound")
+        return Diagnosis(
+            must_be(named(site, result), Template.AT_THE_END.fill(container=container))
+        )
+
+    def _presence(self, wanted: bool, key: Expr, holder: Expr, noun: str) -> Diagnosis:
+        slots = {"subject": named(self._site, holder), "object": self._item(key, noun)}
+        if wanted:
+            return Diagnosis(Template.NOT_FOUND.fill(**slots), "NotFound")
+        if noun == "text" or key.is_text:
+            return Diagnosis(Template.MUST_NOT_CONTAIN.fill(**slots))
+        return Diagnosis(Template.ALREADY_EXISTS.fill(**slots), "AlreadyExists")
+
+    def _item(self, key: Expr, noun: str) -> Words:
+        """ "the key 5", "the attribute 'axis'", or else the key's name alone."""
+        if shown := self._show.key(key):
+            return phrases.introduced(noun, shown)
+        name = named(self._site, key)
+        if operands.is_literal(key) or operands.enumerator(key):
+            return phrases.introduced(noun, name)
+        return name

@@ -1,0 +1,141 @@
+"""A test with no operator -> what it demands: `!v.empty()` is "v must not be empty"."""
+
+import re
+
+from codemod.core import names
+from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.sites import CppSite
+from codemod.cpp.wording.names import words_of
+from codemod.cpp.wording.operands import SIZES
+from codemod.cpp.wording.phrases import named, subject, with_article
+from codemod.cpp.wording.templates import Phrase, Template, Words, must_be
+
+# What a thing is, where a function of these words returns true. A leading "is" is left out.
+_STATES = {
+    **{name: name for name in names("empty defined initialized valid joinable")},
+    "CPU": "on CPU",
+    "GPU": "on GPU",
+    "XPU": "on XPU",
+    "good": "in a good state",
+    "fail": "in a failed state",
+    "bad": "in a bad state",
+    "ok": "OK",
+    "eof": "at its end",
+    "opened": "open",
+    "isfinite": "finite",
+    "all finite": "finite",
+    "isnan": "NaN",
+    "isinf": "infinite",
+    "has value": "set",
+}
+# The same for what one thing is to another.
+_RELATIONS = {
+    **dict.fromkeys(("equal", "equals", "same"), "equal to"),
+    **dict.fromkeys(("approx", "near", "close"), "close to"),
+}
+_VERBS = {"starts with": "start with", "ends with": "end with", "matches": "match"}
+_PREPOSITIONS = names("with to of in on at from than as by inside within")
+_ADJECTIVE = re.compile(
+    r"\w{3,}(?:ed|ble|ive|ous|ic|al|ing|ar|ite|ent|ful|less)|empty|valid|null|open|zero|ready|full"
+    r"|const|constant|void|unknown|dense|sparse|alive|done|unique|inline|parallel|even|odd|true"
+    r"|false|set|square|busy|idle|free|NaN"
+)
+_NOUN = re.compile(
+    r"(?:u?int|b?float)\d*|bool|string|integer|number|scalar|vector|matrix|tensor|array|buffer|list"
+    r"|variable|literal|pointer|handle|place|type|axis|node|op|block|leaf|root|file|directory|table"
+    r"|expression|object|map|sequence"
+)
+_METHOD_CASTS = names("As as dyn_cast isa is Is IsType")
+_FREE_CASTS = names("dynamic_cast dynamic_pointer_cast dyn_cast isa")
+
+
+def demand(site: CppSite, test: Expr, wanted: bool) -> Phrase | None:
+    """None if its name is not known to make a sentence."""
+    call = test.call
+    if call and call.template:
+        return None
+    access = call.callee if call else test
+    name = access.words[-1]
+    arguments = call.arguments if call else []
+    involved = [subject(site, each) for each in (access.receiver, *arguments) if each]
+    function = site.place.braces.function
+    is_about_this = involved in ([], ["this"]) and (call or name.endswith("_"))
+    if is_about_this and function and function.owner[:1].isupper():
+        involved = [Template.THE.fill(noun=function.owner)]
+    first, *rest = words_of(name)
+    if len(arguments) == 1 and (first, *rest[:1]) == ("is", "valid") and rest[1:]:
+        return must_be(involved[-1], with_article(" ".join(rest)), wanted)
+    if len(involved) == 1:
+        return _of_one(involved[0], name, wanted, is_member=not arguments)
+    if len(involved) >= 2 and (relation := _relation(name)):
+        related = Template.RELATED.fill(relation=relation, other=involved[1])
+        return must_be(involved[0], related, wanted)
+    if len(involved) == 2 and wanted and (verb := _VERBS.get(" ".join([first, *rest]))):
+        deed = Template.RELATED.fill(relation=verb, other=involved[1])
+        return Template.MUST.fill(subject=involved[0], object=deed)
+    return None
+
+
+def _of_one(thing: Words, name: str, wanted: bool, is_member: bool) -> Phrase | None:
+    if name in SIZES:
+        return must_be(thing, "empty", not wanted)
+    if quality := _quality(name):
+        return must_be(thing, quality, wanted)
+    owned = possession(name)
+    if not owned or not is_member:
+        return None
+    if not owned.endswith(("s", "NaN", "data")):
+        owned = with_article(owned)
+    template = Template.MUST_HAVE if wanted else Template.MUST_NOT_HAVE
+    return template.fill(subject=thing, object=owned)
+
+
+def _quality(name: str) -> str:
+    """The "a tensor" of `IsTensor`. Empty for an unknown word, which could get wrong grammar."""
+    first, *rest = words_of(name)
+    if state := _STATES.get(" ".join(rest if first == "is" else [first, *rest])):
+        return state
+    if rest[-1:] == ["valid"] and not {"not", "in"} & {first, *rest}:
+        return "valid"
+    if first != "is" or not rest or rest[0] in ("not", "non"):
+        return ""
+    if _NOUN.fullmatch(rest[-1]) and len(rest) <= 3:
+        return with_article(" ".join(rest))
+    is_adjective = _ADJECTIVE.fullmatch(rest[-1]) and (len(rest) == 1 or rest[-2].endswith("ly"))
+    if is_adjective or rest[0] in ("on", "in", "at"):
+        return " ".join(rest)
+    return ""
+
+
+def _relation(name: str) -> str:
+    """The "compatible with" of `IsCompatibleWith`."""
+    first, *rest = words_of(name)
+    if first == "is" and rest and rest[-1] in _PREPOSITIONS:
+        return " ".join(rest)
+    return _RELATIONS.get(" ".join(rest) if first == "is" else name.lower(), "")
+
+
+def possession(function: str) -> str:
+    """The "attribute" of `HasAttr`. Empty for any other kind of name."""
+    first, *rest = words_of(function)
+    return " ".join(rest) if first == "has" else ""
+
+
+def of_cast(site: CppSite, expr: Expr, wanted: bool = True) -> Phrase | None:
+    """For `x.As<T>()`, `dynamic_cast<T*>(x)` and `x.as_tensor()`: "x must be a T"."""
+    call = expr.bare.call
+    if not call:
+        return None
+    words = words_of(call.name)
+    if call.template and call.template.words and {"<", ","}.isdisjoint(call.template.words):
+        kind = with_article(str(named(site, call.template)).strip("* ").removeprefix("const "))
+        if call.name in _FREE_CASTS and len(call.arguments) == 1:
+            return must_be(named(site, call.arguments[0]), kind, wanted)
+        if (call.name in _METHOD_CASTS or words[-1] == "as") and not call.arguments:
+            thing = (
+                named(site, call.receiver) if call.receiver else Template.THE.fill(noun="object")
+            )
+            return must_be(thing, kind, wanted)
+    if call.receiver and not call.arguments and words[0] == "as" and _NOUN.fullmatch(words[-1]):
+        return must_be(named(site, call.receiver), with_article(" ".join(words[1:])), wanted)
+    return None

@@ -1,0 +1,169 @@
+"""Whose fault a wrong value is: the caller's, or that of the code which checks it."""
+
+import re
+from enum import IntEnum
+
+from codemod.core import names
+from codemod.cpp.facts.values import CHANGES, CONSTANT_NAME, declarations, variables
+from codemod.cpp.syntax.braces import Braces
+from codemod.cpp.syntax.declarations import Declaration, Role
+from codemod.cpp.syntax.expressions import Expr, expression
+from codemod.cpp.syntax.sites import CppSite
+from codemod.cpp.wording.names import is_action
+
+_KEYWORDS = names("this nullptr true false static_cast int size_t")
+_FILLING_METHODS = names("push_back emplace_back insert emplace resize clear reset")
+_READS_INPUT = re.compile(
+    r"(?:^|_|im|f|ss?|(?<=[a-z])(?=[A-Z]))"
+    r"(?i:read(?!y|er)|scanf?|load(?!e)|parse|deserialize|import|split|tokenize|getline)"
+)
+_OPTION = re.compile(
+    r"(?i)option|param(?:eter)?s?_?$|config|setting|^FLAGS_|(?:^|_)(?:conf|cfg|opts|arg[scv])_?$"
+)
+_MEMBER = re.compile(r"\w+_|[mgs]?_\w+|m[A-Z]\w*")
+_PASSES_ON = re.compile(r"(?i)get|to|as(?![a-z])|\w*cast|\w*size|f?abs|move|u?int|float|double")
+# They keep the time linear.
+_MOST_USES = 20
+_LONGEST_CHAIN = 4
+
+
+class Provenance(IntEnum):
+    """The highest decides: a result that differs from an argument is the function's own fault."""
+
+    # A member, a global, or what another function has computed.
+    STATE = 0
+    # An argument, an option, or what was read or parsed.
+    OUTSIDE = 1
+    # What the function itself has counted or filled in.
+    RESULT = 2
+
+
+def is_from_outside(site: CppSite, condition: Expr) -> bool:
+    function = site.place.braces.function
+    if site.place.macro or not function or _OPTION.search(function.owner):
+        return True
+    tracer = _Tracer(site, function)
+    # That a member is null says nothing of the options in it.
+    is_null_test = len(condition.words) == 1 and condition.words[0].endswith("_")
+    if _names_input(condition) and not is_null_test:
+        return True
+    found = tracer.of_variables(condition, _LONGEST_CHAIN)
+    name = function.heading.name
+    if name == "main" or _READS_INPUT.search(name):
+        # Its local variables hold input, in whatever way they got it.
+        return found is Provenance.OUTSIDE or tracer.has_local_root(condition)
+    return found is Provenance.OUTSIDE
+
+
+def _names_input(expr: Expr) -> bool:
+    reads = any(each.call and _READS_INPUT.search(each.call.name) for each in expr.calls)
+    return reads or any(map(_OPTION.search, expr.words))
+
+
+def _is_computed(value: Expr) -> bool:
+    """Unlike a getter or a conversion, which passes on what it is given."""
+    call = value.call
+    if not call or _READS_INPUT.search(call.name):
+        return value.words[0] == "new"
+    if is_action(value):
+        return True
+    passes_on = _PASSES_ON.match(call.name) and len(call.arguments) < 2
+    return not (call.receiver or passes_on or call.name in ("min", "max"))
+
+
+class _Tracer:
+    """Follows values back through the statements of one function."""
+
+    def __init__(self, site: CppSite, function: Braces) -> None:
+        self._site = site
+        self._function = function
+        self._own = site.file.declarations
+
+    def of_variables(self, expr: Expr, steps: int) -> Provenance:
+        found = [self._of_variable(root, steps - 1) for root in self._roots(expr) if steps]
+        return max(found, default=Provenance.STATE)
+
+    def has_local_root(self, expr: Expr) -> bool:
+        return any(map(self._local, self._roots(expr)))
+
+    def _of_value(self, value: Expr, steps: int) -> Provenance:
+        if not value.words or _is_computed(value):
+            return Provenance.STATE
+        return Provenance.OUTSIDE if _names_input(value) else self.of_variables(value, steps)
+
+    def _local(self, variable: Expr) -> Declaration | None:
+        return next((d for d in declarations(self._site, variable) if d.visible_until), None)
+
+    def _roots(self, expr: Expr) -> list[Expr]:
+        """The variables that it is about: `table.at(key).state` is about `table`, not `key`."""
+        found = [each for each in variables(expr) if each.words[0] not in _KEYWORDS]
+        for each in expr.calls:
+            # `matrix(0, 0)` looks like a call.
+            if each.call and len(each.call.callee.words) == 1 and self._local(each.call.callee):
+                found.append(each.call.callee)
+        in_calls = [each.call.arguments for each in expr.calls if each.call and each.call.receiver]
+        arguments = [argument for given in in_calls for argument in given]
+        outer = [each for each in found if not any(a.holds(each.first) for a in arguments)]
+        return [each for each in outer or found if self._own.words[each.first - 1] != "["]
+
+    def _of_variable(self, variable: Expr, steps: int) -> Provenance:
+        name, local = variable.words[0], self._local(variable)
+        found = [Provenance.STATE]
+        if local and local.role is Role.PARAMETER:
+            if not (local.type.pointers or local.type.is_reference):
+                return Provenance.OUTSIDE
+            found.append(Provenance.OUTSIDE)
+        elif local:
+            found.append(self._of_first_value(local, steps))
+        elif self._is_initialised_by_name(name) or self._is_undeclared(variable):
+            found.append(Provenance.OUTSIDE)
+        start = local.at if local else self._function.opening
+        for at in self._own.uses_between(name, start, variable.first)[-_MOST_USES:]:
+            if self._is_read_in(at, local):
+                return Provenance.OUTSIDE
+            found.append(self._of_write(at, steps))
+        return max(found)
+
+    def _of_first_value(self, local: Declaration, steps: int) -> Provenance:
+        if local.initial_value:
+            return self._of_value(local.initial_value, steps)
+        is_reader = re.search("Reader|Parser|istream|stringstream", local.type.name)
+        return Provenance.OUTSIDE if is_reader else Provenance.STATE
+
+    def _is_undeclared(self, variable: Expr) -> bool:
+        """Most such names are parameters that a macro declares."""
+        name = variable.words[0]
+        is_state = _MEMBER.fullmatch(name) or CONSTANT_NAME.fullmatch(name)
+        return not is_state and not declarations(self._site, variable)
+
+    def _is_initialised_by_name(self, member: str) -> bool:
+        """As in `A(int n) : n_(n)`: the constructor has just been given it."""
+        heading, lead = self._function.heading, self._function.lead
+        if heading.name != self._function.owner or not heading.has_parameters:
+            return False
+        return member in lead[:-1] and re.search("[a-z]", lead[lead.index(member) + 1]) is not None
+
+    def _is_read_in(self, at: int, local: Declaration | None) -> bool:
+        """As by `file >> x`, `file.read(&x, 4)`, `Split(line, x)` or `x.Parse(text)`."""
+        words = self._own.words
+        if words[at - 1] == ">>":
+            return True
+        if words[at + 1] in (".", "->") and _READS_INPUT.match(words[at + 2]):
+            return True
+        is_empty = local is not None and words[local.at + 1] in (";", ",")
+        if words[at - 1] != "&" and not is_empty:
+            return False
+        opening = self._own.nesting.around(at)
+        while words[opening] == "(" and not _READS_INPUT.search(words[opening - 1]):
+            opening = self._own.nesting.around(opening)
+        return words[opening] == "("
+
+    def _of_write(self, at: int, steps: int) -> Provenance:
+        """Of what a use of a variable puts into it, if anything."""
+        words = self._own.words
+        if words[at + 1] == "=":
+            value = expression(self._site.tokens, at + 2, self._own.next_of(at + 2, ";", ","))
+            return self._of_value(value, steps)
+        is_grown = words[at + 1] in (".", "->") and words[at + 2] in _FILLING_METHODS
+        is_counted = words[at + 1] in CHANGES or words[at - 1] in ("++", "--")
+        return Provenance.RESULT if is_grown or is_counted else Provenance.STATE
