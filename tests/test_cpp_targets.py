@@ -104,5 +104,6 @@ def test_declared_target_is_read_from_the_settings(project):
     project.run("run", "--enforce-header", "all.h")
     assert project.read("a.cc") == (
         '#include "all.h"\n\nvoid Run(int* p) {\n'
-        '  MY_CHECK(p) << "The argument p of Run must not be null.";\n  MY_LOG(THROW) << "No way back.";\n}\n'
+        '  MY_CHECK(p) << "The argument p of Run must not be null.";\n'
+        '  MY_LOG(THROW) << "No way back.";\n}\n'
     )
