@@ -116,9 +116,9 @@ class Session:
         if request.since is None:
             yield from self._scan(jobs)
             return
-        from codemod.project.since import Changes
+        from codemod.project.since import ChangedLines
 
-        changes = Changes(request.since, request.paths[0])
+        changes = ChangedLines(request.since, request.paths[0])
         touched = [job for job in jobs if changes.touches(job.path)]
         yield from map(changes.narrow, self._scan(touched))
 

@@ -28,6 +28,12 @@ class ImportUse(NamedTuple):
     total: int
 
 
+def splice_span(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
+    """A part of the text, with the edits that lie in it."""
+    moved = (Edit(edit.start - start, edit.end - start, edit.text) for edit in edits)
+    return splice(text[start:end], moved)
+
+
 def splice(text: str, edits: Iterable[Edit]) -> str:
     pieces = []
     position = 0

@@ -1,7 +1,9 @@
 """What a rule is, and what it may know."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from codemod.core.finding import Finding
@@ -46,6 +48,10 @@ Triggers = frozenset[Trigger]
 def names(text: str) -> frozenset[str]:
     """A set of words: "all any" -> {"all", "any"}."""
     return frozenset(text.split())
+
+
+# For patterns that are compiled on first use, which keeps a hook call quick.
+compiled = cache(re.compile)
 
 
 class Rule(NamedTuple, Generic[LanguageSite]):

@@ -56,6 +56,11 @@ class MacroFamily(NamedTuple):
     def macros(self) -> frozenset[str]:
         return self.checks | {self.throw.partition("(")[0]} - {""}
 
+    @property
+    def header_path(self) -> str:
+        """That of the header to include, without its brackets."""
+        return self.headers[0].strip("<>")
+
     def operator(self, macro: str) -> str | None:
         """The `<` of `CHECK_LT`."""
         for operator, name in self.comparisons.items():

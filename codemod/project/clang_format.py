@@ -28,7 +28,7 @@ class Formatter(NamedTuple):
     sorts_includes: bool = False
 
 
-class Replacement(NamedTuple):
+class FormatChange(NamedTuple):
     """Its offsets count bytes."""
 
     start: int
@@ -37,7 +37,7 @@ class Replacement(NamedTuple):
 
 
 class Answer(NamedTuple):
-    replacements: Sequence[Replacement] = ()
+    replacements: Sequence[FormatChange] = ()
     failure: str = ""
     # A .clang-format-ignore keeps the formatter away from the file.
     is_ignored: bool = False
@@ -72,7 +72,7 @@ def format_one(
     return Answer(failure="no output")
 
 
-def applied(text: bytes, replacements: Sequence[Replacement]) -> bytes:
+def applied(text: bytes, replacements: Sequence[FormatChange]) -> bytes:
     for start, end, new in reversed(replacements):
         text = text[:start] + new + text[end:]
     return text
@@ -121,11 +121,11 @@ def _mirror(texts: dict[str, bytes], scratch: str) -> list[str]:
     return [mirrored(path) for path in paths]
 
 
-def _replacements(xml: bytes) -> list[Replacement]:
+def _replacements(xml: bytes) -> list[FormatChange]:
     # An XML parser would refuse the bytes of a GBK comment.
     found = re.findall(rb"<replacement offset='(\d+)' length='(\d+)'>([^<]*)<", xml)
     replacements = []
     for offset, length, escaped in found:
         text = unescape(escaped.decode("latin-1")).encode("latin-1")
-        replacements.append(Replacement(int(offset), int(offset) + int(length), text))
+        replacements.append(FormatChange(int(offset), int(offset) + int(length), text))
     return replacements

@@ -15,8 +15,8 @@ from codemod.core import NEWLINE, Edit, FileError, Finding, Notice, Outcome, dis
 from codemod.cpp.syntax.formats import passes_ci
 from codemod.project.clang_format import (
     Answer,
+    FormatChange,
     Formatter,
-    Replacement,
     applied,
     format_all,
     format_one,
@@ -122,7 +122,7 @@ class _Draft:
         findings = (revised.get(finding.edit, finding) for finding in outcome.findings)
         return outcome._replace(findings=tuple(findings))
 
-    def _ends_of(self, replacements: Sequence[Replacement]) -> set[int]:
+    def _ends_of(self, replacements: Sequence[FormatChange]) -> set[int]:
         """Where in the source those gaps end that the formatter disliked before the rewrite."""
         ends = set()
         characters = position = 0
@@ -133,8 +133,8 @@ class _Draft:
         return ends
 
     def _by_statement(
-        self, replacements: Sequence[Replacement]
-    ) -> tuple[dict[int, list[Replacement]], dict[int, list[Edit]]]:
+        self, replacements: Sequence[FormatChange]
+    ) -> tuple[dict[int, list[FormatChange]], dict[int, list[Edit]]]:
         """For each statement, the changes inside it, and the edits of the source next to it."""
         inside = defaultdict(list)
         around = defaultdict(list)
@@ -147,7 +147,7 @@ class _Draft:
                 around[number].append(self._as_edit(replacement, number))
         return inside, around
 
-    def _nearer(self, replacement: Replacement, following: int) -> int:
+    def _nearer(self, replacement: FormatChange, following: int) -> int:
         """The number of the statement before the replacement, or of the one after it."""
         if following == 0:
             return following
@@ -157,7 +157,7 @@ class _Draft:
         ahead = self.spans[following][0] - replacement.end
         return following - 1 if back <= ahead else following
 
-    def _as_edit(self, replacement: Replacement, number: int) -> Edit:
+    def _as_edit(self, replacement: FormatChange, number: int) -> Edit:
         """A change of the draft that lies outside this statement, as an edit of the source."""
         source, finding = self._source, self._findings[number]
         start, end = self.spans[number]
@@ -170,7 +170,7 @@ class _Draft:
         return Edit(at, at + length, text)
 
     def _revised(
-        self, number: int, inside: list[Replacement], around: list[Edit], untidy: set[int]
+        self, number: int, inside: list[FormatChange], around: list[Edit], untidy: set[int]
     ) -> Finding:
         """The finding with the formatter's layout, unless that is worse than the built-in one."""
         finding = self._findings[number]
@@ -193,9 +193,9 @@ class _Draft:
     def _is_free(self, edit: Edit) -> bool:
         return not any(edit.start < o.end and o.start < edit.end for o in self._other_edits)
 
-    def _statement(self, number: int, replacements: list[Replacement]) -> str:
+    def _statement(self, number: int, replacements: list[FormatChange]) -> str:
         start, end = self.spans[number]
-        shifted = [Replacement(r.start - start, r.end - start, r.text) for r in replacements]
+        shifted = [FormatChange(r.start - start, r.end - start, r.text) for r in replacements]
         text = self._source.decode(applied(self.text[start:end], shifted))
         # The line breaks of a raw string are part of its value.
         if 'R"' in text:

@@ -4,7 +4,7 @@ import os
 import re
 from functools import cache
 
-from codemod.project.paths import upwards
+from codemod.project.paths import is_within, upwards
 from codemod.project.settings import SettingsError, read_toml
 from codemod.project.tool_tables import strings, subtable
 
@@ -13,17 +13,25 @@ _ROOT_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 
 @cache
 def project_root(folder: str) -> str:
+    """Names above it say nothing: a project may be checked out in /home/me/tests."""
     for ancestor in upwards(folder):
-        if any(os.path.exists(os.path.join(ancestor, mark)) for mark in _ROOT_MARKS):
+        # Some packages hold a setup.py of their own.
+        marks = (".git",) if is_package(ancestor) else _ROOT_MARKS
+        if any(os.path.exists(os.path.join(ancestor, mark)) for mark in marks):
             return ancestor
-    return os.getcwd()
+    start = os.getcwd() if is_within(folder, os.getcwd()) else folder
+    return next((ancestor for ancestor in upwards(start) if not is_package(ancestor)), start)
+
+
+def is_package(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, "__init__.py"))
 
 
 def top_package(folder: str) -> str | None:
     """src/mylib/io/tests -> "mylib", if each folder up to that one has an __init__.py."""
     package = None
     for ancestor in upwards(folder):
-        if not os.path.isfile(os.path.join(ancestor, "__init__.py")):
+        if not is_package(ancestor):
             break
         package = os.path.basename(ancestor)
     return package

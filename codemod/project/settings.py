@@ -22,7 +22,7 @@ class SettingsError(RunError):
         return f"{relative(self.path)}: {self.cause}"
 
 
-class Project(NamedTuple):
+class FolderSettings(NamedTuple):
     settings: Settings
     excludes: tuple[Patterns, ...]
     # It holds for all that lies below, since the file's excludes are unknown.
@@ -35,9 +35,9 @@ class Projects:
     def __init__(self, flags: Mapping[str, Any]) -> None:
         self._flags = {name: value for name, value in flags.items() if name != "exclude"}
         self._excludes = Patterns(os.getcwd(), tuple(flags.get("exclude", ())))
-        self._known: dict[str, Project] = {}
+        self._known: dict[str, FolderSettings] = {}
 
-    def of(self, folder: str) -> Project:
+    def of(self, folder: str) -> FolderSettings:
         project = self._project(folder)
         if project.error:
             raise project.error.with_traceback(None)
@@ -47,7 +47,7 @@ class Projects:
         """Known even below a broken settings file, so that its folder can be excluded."""
         return self._project(folder).excludes
 
-    def _project(self, folder: str) -> Project:
+    def _project(self, folder: str) -> FolderSettings:
         if folder not in self._known:
             parent = os.path.dirname(folder)
             if parent == folder:
@@ -57,7 +57,7 @@ class Projects:
             self._known[folder] = self._with_own_file(folder, outer)
         return self._known[folder]
 
-    def _with_own_file(self, folder: str, outer: Project) -> Project:
+    def _with_own_file(self, folder: str, outer: FolderSettings) -> FolderSettings:
         if outer.error:
             return outer
         try:
@@ -68,13 +68,15 @@ class Projects:
             return outer
         return self._combine(folder, stored, outer.excludes)
 
-    def _combine(self, folder: str, stored: dict[str, Any], outer: tuple[Patterns, ...]) -> Project:
+    def _combine(
+        self, folder: str, stored: dict[str, Any], outer: tuple[Patterns, ...]
+    ) -> FolderSettings:
         excludes = (Patterns(folder, stored.pop("exclude", ())), *outer)
         # A tolerance on the command line overrides a stored `exact`, which allows none.
         if self._flags.keys() & {"rtol", "atol"}:
             stored.pop("exact", None)
         settings = Settings(folder=folder, **{**stored, **self._flags})
-        return Project(settings, tuple(group for group in excludes if group.lines))
+        return FolderSettings(settings, tuple(group for group in excludes if group.lines))
 
 
 def _stored_values(folder: str) -> dict[str, Any] | None:

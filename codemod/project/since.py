@@ -12,7 +12,7 @@ _HUNK = re.compile(rb"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--find-renames")
 
 
-class Changes:
+class ChangedLines:
     def __init__(self, revision: str, start: str) -> None:
         folder = os.path.realpath(start if os.path.isdir(start) else os.path.dirname(start))
         try:

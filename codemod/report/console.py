@@ -18,6 +18,8 @@ COLOURS = {
     Status.LEFT: "yellow",
     Status.DEFECT: "red",
 }
+# As SARIF and GitHub both name them. Each has its own name for the lowest.
+LEVELS = {Status.DEFECT: "error", Status.FIXABLE: "warning"}
 
 
 def printable(text: str) -> str:

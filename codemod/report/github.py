@@ -5,9 +5,8 @@ from collections import Counter
 from codemod.core import NEWLINE, Finding, Outcome, Source, Status
 from codemod.project import git
 from codemod.project.paths import relative
-from codemod.report.console import echo, echo_warning, printable
+from codemod.report.console import LEVELS, echo, echo_warning, printable
 
-_LEVELS = {Status.DEFECT: "error", Status.FIXABLE: "warning"}
 # GitHub shows this many annotations of each level for one step.
 _SHOWN_BY_GITHUB = 10
 
@@ -41,7 +40,7 @@ class GithubReport:
             lines.append(finding.edit.text)
         line, column = source.position(finding.start)
         self._annotate(
-            _LEVELS.get(finding.status, "notice"),
+            LEVELS.get(finding.status, "notice"),
             "\n".join(lines),
             file=path,
             line=line,

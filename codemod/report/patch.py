@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from codemod.core import Edit, Source, splice
+from codemod.core import Edit, Source, splice_span
 from codemod.project import git
 from codemod.project.paths import is_within, relative, upwards
 
@@ -123,9 +123,8 @@ def _changes(text: str, lines: list[str], edits: Sequence[Edit]) -> Iterator[Cha
         together.append(edit)
         spans.append((first, last, together))
     for first, last, together in spans:
-        offset, removed = starts[first], lines[first : last + 1]
-        moved = (Edit(start - offset, end - offset, new) for start, end, new in together)
-        added = _lines(splice("".join(removed), moved))
+        removed = lines[first : last + 1]
+        added = _lines(splice_span(text, starts[first], starts[first + len(removed)], together))
         while removed and added and removed[-1] == added[-1]:
             del removed[-1], added[-1]
         while removed and added and removed[0] == added[0]:

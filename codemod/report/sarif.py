@@ -16,7 +16,7 @@ from codemod.core.engine import edits_of
 from codemod.core.rule import AnySite, Rule
 from codemod.project import git
 from codemod.project.paths import relative
-from codemod.report.console import valid_unicode
+from codemod.report.console import LEVELS, valid_unicode
 from codemod.rules import RULES, load, page
 
 _SCHEMA = (
@@ -24,7 +24,6 @@ _SCHEMA = (
 )
 # GitHub takes no more characters.
 _DESCRIPTION_LIMIT = 1000
-_LEVELS = {Status.DEFECT: "error", Status.FIXABLE: "warning"}
 
 
 class SarifReport:
@@ -88,7 +87,7 @@ def _fingerprints(source: Source, findings: Sequence[Finding]) -> Iterator[str]:
 def _result(uri: str, source: Source, finding: Finding, fingerprint: str) -> dict[str, Any]:
     result = {
         "ruleId": finding.rule,
-        "level": _LEVELS.get(finding.status, "note"),
+        "level": LEVELS.get(finding.status, "note"),
         "message": _message(". Note: ".join([finding.full_message, *finding.notes])),
         "locations": [_location(uri, _region(source, finding.start, finding.end))],
         # GitHub's upload action adds primaryLocationLineHash, and warns if it finds another's.

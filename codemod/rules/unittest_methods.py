@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from codemod.core import Edit, Finding, Leave, Reason, Rule, Status, Trigger, names
-from codemod.python.emit.layout import Value, new_statement
+from codemod.python.emit.layout import CallArgument, new_statement
 from codemod.python.facts import hazards, places
 from codemod.python.syntax.comparisons import CHAINED, HIDDEN_ARGUMENTS
 from codemod.python.syntax.nodes import is_constant
@@ -65,11 +65,11 @@ def judge(site: Site) -> Finding | None:
         raise Leave(HIDDEN_ARGUMENTS)
     places.refuse_place(site)
 
-    values = [Value(None, test.left)]
+    values = [CallArgument(None, test.left)]
     if test.operator in (ast.Is, ast.IsNot) and is_constant(test.right, None):
         method += "None"
     else:
-        values.append(Value(None, test.right))
+        values.append(CallArgument(None, test.right))
     if assertion.message:
         values.append(_message(site, assertion.message, assertion.condition))
     edit = Edit(site.start, site.end, new_statement(site, f"{receiver}.{method}", values))
@@ -106,14 +106,14 @@ def _method(site: Site, test: _Test) -> str:
     return method
 
 
-def _message(site: Site, message: ast.expr, condition: ast.expr) -> Value:
+def _message(site: Site, message: ast.expr, condition: ast.expr) -> CallArgument:
     """By position or by keyword, as it was."""
     if site.file.start(message) < site.file.start(condition):
         raise Leave(hazards.ORDER)
     for node in ast.walk(site.statement):
         if isinstance(node, ast.keyword) and node.value is message:
-            return Value("msg", message)
-    return Value(None, message)
+            return CallArgument("msg", message)
+    return CallArgument(None, message)
 
 
 def _is_plain(node: ast.expr, scope: Scope) -> bool:

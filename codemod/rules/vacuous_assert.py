@@ -13,6 +13,7 @@ from codemod.python.syntax.comparisons import REDUCTIONS, Comparison, read_claim
 from codemod.python.syntax.nodes import called_name, last_name
 from codemod.python.syntax.prefilter import BRACKETS, SKIP
 from codemod.python.syntax.sites import Site
+from codemod.python.testing import is_checking
 
 NEVER_ASSERTED = "the result of this comparison is thrown away; assert it"
 BOTH_REDUCED = "a.all() == b.all() compares two booleans, not the arrays; compare a with b"
@@ -32,7 +33,6 @@ NEVER_REACHED = "an assertion returns None, so what follows `and` never runs; wr
 
 _TESTING_FUNCTIONS = ("numpy.testing.assert_", "torch.testing.assert_", "pandas.testing.assert_")
 _UNITTEST_METHOD = re.compile(r"self\.assert(?!Raises|Warns|Logs|NoLogs)[A-Z]\w+")
-_TEST_PREFIXES = ("test", "check", "assert", "verify")
 _ARRAY_LIBRARIES = names("numpy paddle pandas scipy torch jax cupy")
 # The names of context managers that do not watch for an exception or a warning end so.
 _HARMLESS_CONTEXTS = ("guard", "no_grad", "subTest", "Directory", "errstate", "printoptions")
@@ -245,7 +245,7 @@ def _is_text(node: ast.expr) -> bool:
 def _is_in_test(site: Site) -> bool:
     """Directly in a function that tests. A nested one may be run to see it raise."""
     functions = site.functions
-    return len(functions) == 1 and functions[0].name.lstrip("_").startswith(_TEST_PREFIXES)
+    return len(functions) == 1 and is_checking(functions[0].name)
 
 
 def _is_testing_function(site: Site, function: ast.expr) -> bool:

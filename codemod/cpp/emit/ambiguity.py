@@ -95,7 +95,7 @@ def rival(file: CppFile, place: Occurrence, name: str) -> str | None:
 
 
 def _added_namespaces(settings: Settings) -> frozenset[str]:
-    return HEADER_NAMESPACES.get(target(settings).headers[0].strip("<>"), frozenset())
+    return HEADER_NAMESPACES.get(target(settings).header_path, frozenset())
 
 
 @lru_cache(maxsize=1)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codemod.cpp.emit.forms import Operand
-from codemod.cpp.emit.layout import NewArgument, NewCall, one_line
+from codemod.cpp.emit.layout import CppCall, NewArgument, one_line
 from codemod.cpp.syntax.sites import CppSite
 
 _CONSTANT = re.compile(r"true|false|\d+")
@@ -40,7 +40,7 @@ def _repeat(comment: str, arguments: list[NewArgument], is_last: bool) -> None:
     """A NOLINT holds for one line, so each line with old code gets it. The last one has it."""
     for argument in arguments:
         ends_statement = is_last and argument is arguments[-1]
-        if isinstance(argument.content, NewCall):
+        if isinstance(argument.content, CppCall):
             _repeat(comment, argument.content.arguments, ends_statement)
         is_code = isinstance(argument.content, str) and not _CONSTANT.fullmatch(argument.content)
         if is_code and not ends_statement:

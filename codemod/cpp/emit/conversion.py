@@ -8,7 +8,7 @@ from codemod.cpp.emit import comments, forms, namespaces
 from codemod.cpp.emit.ambiguity import qualified_within
 from codemod.cpp.emit.forms import MacroChoice
 from codemod.cpp.emit.includes import include_for, standard_include
-from codemod.cpp.emit.layout import NewArgument, NewCall, StringLiteral
+from codemod.cpp.emit.layout import CppCall, NewArgument, StringLiteral
 from codemod.cpp.emit.placement import placed
 from codemod.cpp.facts import hazards
 from codemod.cpp.families import Style
@@ -84,7 +84,7 @@ def rewrite(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
     )
 
 
-def advice(site: CppSite, call: NewCall) -> str:
+def advice(site: CppSite, call: CppCall) -> str:
     error = "a typed error" if site.target.style is Style.TYPED else "an error"
     return f"use {call.name}, which throws {error} with a message"
 
@@ -100,7 +100,7 @@ def _refuse_broken(site: CppSite, new: str) -> None:
         raise Leave(UNPARSABLE)
 
 
-def new_call(site: CppSite, choice: MacroChoice, message: Message) -> NewCall:
+def new_call(site: CppSite, choice: MacroChoice, message: Message) -> CppCall:
     family = site.target
     macro = family.by_error.get(message.error, choice.macro)
     operands = [_code(site, operand.code) for operand in choice.operands]
@@ -110,10 +110,10 @@ def new_call(site: CppSite, choice: MacroChoice, message: Message) -> NewCall:
         words = _message_pieces(site, message)
     comments.attach(site, choice.operands, operands + words)
     if family.style is not Style.STREAM:
-        return NewCall(macro, operands + words)
+        return CppCall(macro, operands + words)
     if not operands:
         macro = _opened(site.file, macro)
-    return NewCall(macro, operands, streamed=words)
+    return CppCall(macro, operands, streamed=words)
 
 
 def _code(site: CppSite, code: str) -> NewArgument:
@@ -121,13 +121,13 @@ def _code(site: CppSite, code: str) -> NewArgument:
     return NewArgument(namespaces.moved_within(site, qualified_within(site, code)))
 
 
-def _typed_error(site: CppSite, message: Message) -> NewCall:
+def _typed_error(site: CppSite, message: Message) -> CppCall:
     """`common::errors::NotFound("No key %s.", key)`."""
     name = message.error
     if "::" not in name:
         name = f"{namespaces.errors_namespace(site.file, site.place)}::{name}"
     template, values = text.format_and_arguments(message.text)
-    return NewCall(name, [NewArgument(StringLiteral(template)), *(_code(site, v) for v in values)])
+    return CppCall(name, [NewArgument(StringLiteral(template)), *(_code(site, v) for v in values)])
 
 
 def _message_pieces(site: CppSite, message: Message) -> list[NewArgument]:
@@ -146,7 +146,7 @@ def _opened(file: CppFile, throw: str) -> str:
     """A stream that always fails is `NAME()`, unless its header defines a plain `NAME`."""
     if throw.endswith(")"):
         return throw
-    header = file.context.read_header(file.source.path, file.target.headers[0].strip("<>"))
+    header = file.context.read_header(file.source.path, file.target.header_path)
     if header and re.search(rf"#\s*define\s+{re.escape(throw)}[\s\\]", header.text):
         return throw
     return f"{throw}()"

@@ -10,11 +10,11 @@ One finding takes all that are in a statement, or in a constructor's initialiser
 from itertools import pairwise
 from typing import NamedTuple
 
-from codemod.core import Edit, Finding, Leave, Reason, Status, names, splice
+from codemod.core import Edit, Finding, Leave, Reason, Status, names, splice_span
 from codemod.cpp.emit import conversion, crowding, forms, layout
 from codemod.cpp.emit.ambiguity import qualified_within
 from codemod.cpp.emit.includes import include_for
-from codemod.cpp.emit.layout import CallLayout, NewCall
+from codemod.cpp.emit.layout import CallLayout, CppCall
 from codemod.cpp.facts.effects import is_pure, mutates
 from codemod.cpp.facts.project import unit
 from codemod.cpp.facts.specifiers import reason_in_lead
@@ -42,6 +42,17 @@ class _Use(NamedTuple):
     call: Expr
     pointer: Expr
 
+    @property
+    def word_before(self) -> str:
+        return self.call.tokens.words[self.call.first - 1]
+
+    @property
+    def word_after(self) -> str:
+        return self.call.tokens.words[self.call.stop]
+
+    def code_before(self, statement: Expr) -> Expr:
+        return statement[: self.call.first - statement.first]
+
 
 def hoisted(site: CppSite) -> Finding:
     conversion.arguments(site, 1, as_statement=False)
@@ -53,107 +64,112 @@ def hoisted(site: CppSite) -> Finding:
 
 
 def _from_statement(site: CppSite) -> Finding:
-    own, words = site.file.declarations, site.tokens.words
-    first = site.place.at
-    while words[first - 1] not in (";", "{", "}") and words[first - 1][0] != "#":
-        first -= 1
-    statement = expression(site.tokens, first, own.next_of(first, ";", "{") + 1)
-    is_in_block = own.nesting.around(first) == site.place.braces.opening
-    is_whole = statement.words[-1] in (";", "{") and statement.holds(site.closing)
-    if not (is_in_block and is_whole and _starts_its_line(site, first)) or _is_list(site):
-        raise Leave(IN_EXPRESSION)
+    statement = _statement_around(site)
     uses = _uses_in(site, statement)
     if all(_can_run_first(site, use, statement) for use in uses):
-        code = statement[: uses[-1].call.first + len(uses[-1].call.words) - first]
+        code = expression(site.tokens, statement.first, uses[-1].call.stop)
         return _finding(site, code, uses, [use.pointer for use in uses], checks_first=True)
-    if variable := _assigned_variable(statement, uses):
+    if len(uses) == 1 and (variable := _assigned_variable(statement, uses[0])):
         return _finding(site, statement, uses, [variable], checks_first=False)
     raise Leave(IN_EXPRESSION)
 
 
-def _starts_its_line(site: CppSite, first: int) -> bool:
-    return not site.file.source.before(site.tokens.start(first)).strip()
-
-
-def _is_list(site: CppSite) -> bool:
-    """Whether the braces around it hold values, and no statements."""
-    braces = site.place.braces
-    return ";" not in site.file.declarations.group(braces.opening).words
+def _statement_around(site: CppSite) -> Expr:
+    """Up to its `;` or `{`. Leaves the site unless another statement can stand above it."""
+    own, block = site.file.declarations, site.place.braces.opening
+    first = site.tokens.statement_start(site.place.at)
+    statement = expression(site.tokens, first, own.next_of(first, ";", "{") + 1)
+    # Braces without a `;` hold a list of values.
+    is_in_block = own.nesting.around(first) == block and ";" in own.group(block).words
+    is_whole = statement.words[-1] in (";", "{") and statement.holds(site.closing)
+    starts_line = not site.file.source.before(site.tokens.start(first)).strip()
+    if not (is_in_block and is_whole and starts_line):
+        raise Leave(IN_EXPRESSION)
+    return statement
 
 
 def _uses_in(site: CppSite, code: Expr) -> list[_Use]:
-    """The outermost ones, in their order."""
+    """In their order. Leaves the site if one is empty, or inside another."""
+    own = site.file.declarations
     uses: list[_Use] = []
-    for at in site.file.declarations.uses_between(
-        site.spelling, code.first - 1, code.first + len(code.words)
-    ):
-        group = site.file.declarations.group(at + 1)
-        if (uses and uses[-1].call.holds(at)) or len(group.words) < 3:
+    for at in own.uses_between(site.spelling, code.first - 1, code.stop):
+        parentheses = own.group(at + 1)
+        pointer = parentheses[1:-1]
+        if not pointer.words or (uses and uses[-1].call.holds(at)):
             raise Leave(IN_EXPRESSION)
-        uses.append(_Use(expression(site.tokens, at, group.first + len(group.words)), group[1:-1]))
+        uses.append(_Use(expression(site.tokens, at, parentheses.stop), pointer))
     return uses
 
 
 def _can_run_first(site: CppSite, use: _Use, statement: Expr) -> bool:
-    before = statement[: use.call.first - statement.first]
-    if not is_pure(site, use.pointer) or not _CONDITIONAL.isdisjoint(before.words):
+    """Whether the check always runs, and nothing before it changes its pointer."""
+    before = use.code_before(statement)
+    if not is_pure(site, use.pointer) or _may_skip_the_rest(site, before):
         return False
-    for word, following in pairwise([*before.words, site.spelling]):
-        # A macro such as VLOG may skip it, and so may the `if (...)` or the loop before a name.
-        is_macro = (
-            following == "(" and word != site.spelling and (word.isupper() or word == "assert")
-        )
-        if is_macro or (
-            word == ")" and (is_name(following) or following in ("*", "(", "++", "--"))
-        ):
-            return False
     read = {variable.words[0] for variable in variables(use.pointer)}
     changed = {word for word, following in pairwise(before.words) if following in CHANGES}
     return read.isdisjoint(changed) and not any(mutates(site, call) for call in before.calls)
 
 
-def _assigned_variable(statement: Expr, uses: list[_Use]) -> Expr | None:
+def _may_skip_the_rest(site: CppSite, code: Expr) -> bool:
+    for word, following in pairwise([*code.words, site.spelling]):
+        # Such as VLOG.
+        is_macro = (word.isupper() or word == "assert") and word != site.spelling
+        # What follows the `)` of an `if` or a loop starts a statement.
+        starts_body = word == ")" and (is_name(following) or following in ("*", "(", "++", "--"))
+        if word in _CONDITIONAL or (is_macro and following == "(") or starts_body:
+            return True
+    return False
+
+
+def _assigned_variable(statement: Expr, use: _Use) -> Expr | None:
     """The `n` of `Node* n = CHECK_NOTNULL(...);`, or of `n = CHECK_NOTNULL(...);`."""
-    (use, *others) = uses
-    before = statement[: use.call.first - statement.first]
-    is_whole_value = len(before.words) + len(use.call.words) + 1 == len(statement.words)
-    if others or not is_whole_value or before.words[-1:] != ["="] or not is_name(before.words[-2]):
+    if use.word_before != "=" or use.call.stop != statement.stop - 1:
         return None
-    declared = before.words[:-2]
-    is_pointer = not declared or declared[-1] in ("*", "auto", "const")
-    is_plain = _CONDITIONAL.isdisjoint(declared) and not {"(", "=", ","} & set(declared)
+    target = use.code_before(statement)[:-1]
+    *declared, name = target.words
     # `*p = ...` stores through a pointer.
-    return before[-2:-1] if is_pointer and is_plain and declared != ["*"] else None
+    is_pointer = not declared or (declared[-1] in ("*", "auto", "const") and declared != ["*"])
+    is_plain = _CONDITIONAL.isdisjoint(declared) and {"(", "=", ","}.isdisjoint(declared)
+    if is_name(name) and is_pointer and is_plain:
+        return target[-1:]
+    return None
 
 
 def _from_initialisers(site: CppSite) -> Finding:
     """Only if no other initialiser could use the pointer before the body checks it."""
+    initialisers = _initialisers_around(site)
+    uses = _uses_in(site, initialisers)
+    if not all(_only_sets_member(use, initialisers) for use in uses):
+        raise Leave(IN_EXPRESSION)
+    code = expression(site.tokens, uses[0].call.first, initialisers.stop)
+    return _finding(site, code, uses, [use.pointer for use in uses], checks_first=False)
+
+
+def _initialisers_around(site: CppSite) -> Expr:
+    """`a_(a), b_(b) {`. Leaves the site if it is in no such list, or no throw may be."""
     own, words = site.file.declarations, site.tokens.words
     opening = own.nesting.around(site.place.at)
-    body = own.body_after(opening) if words[opening] == "(" else None
-    if not body or words[opening - 2] not in (":", ","):
+    is_initialiser = words[opening] == "(" and words[opening - 2] in (":", ",")
+    body = own.body_after(opening) if is_initialiser else None
+    if not body:
         raise Leave(IN_EXPRESSION)
     if reason := reason_in_lead(own.nesting.braces(body), unit(site.file).project):
         raise Leave(reason)
     first = opening - 1
     while words[first - 1] == "," and words[first - 2] in (")", "}"):
         first = (site.tokens.partner(first - 2) or first) - 1
-    code = expression(site.tokens, first, body + 1)
-    uses = _uses_in(site, code)
-    members = []
-    for use in uses:
-        member = expression(site.tokens, use.call.first - 2, use.call.first - 1)
-        is_whole = words[use.call.first - 1] == "(" and own.closing(use.call.first - 1) == (
-            use.call.first + len(use.call.words)
-        )
-        involved = [member, *variables(use.pointer)]
-        is_alone = all(code.words.count(each.words[0]) == 1 for each in involved)
-        if not (
-            is_whole and is_alone and len(use.pointer.words) == 1 and member.words[0][0].islower()
-        ):
-            raise Leave(IN_EXPRESSION)
-        members.append(use.pointer)
-    return _finding(site, code[uses[0].call.first - first :], uses, members, checks_first=False)
+    return expression(site.tokens, first, body + 1)
+
+
+def _only_sets_member(use: _Use, initialisers: Expr) -> bool:
+    """As in `b_(CHECK_NOTNULL(b))`, where no other initialiser names `b_` or `b`."""
+    member = use.call.tokens.words[use.call.first - 2]
+    is_whole_value = (use.word_before, use.word_after) == ("(", ")")
+    # A base class has a capital, and its constructor may use the pointer.
+    if not is_whole_value or not member[0].islower() or len(use.pointer.words) > 1:
+        return False
+    return all(initialisers.words.count(name) == 1 for name in (member, *use.pointer.words))
 
 
 def _finding(
@@ -162,42 +178,41 @@ def _finding(
     """`code` without the macros, and a check for each use of what now holds its pointer."""
     source = site.file.source
     start, end = code.span
-    unwrapped = []
-    for use in uses:
-        first, last = use.call.span
-        unwrapped.append(Edit(first - start, last - start, _as_operand(use)))
-    kept = qualified_within(site, splice(source.text[start:end], unwrapped), (start, end))
+    unwrapped = [Edit(*use.call.span, _as_operand(use)) for use in uses]
+    kept = qualified_within(site, splice_span(source.text, start, end, unwrapped), (start, end))
     indent, tail = source.indent(start), ""
     if code.words[-1] == "{":
-        indent, tail = _inside_body(site, code.first + len(code.words) - 1)
+        indent, tail = _inside_body(site, code.stop - 1)
+    newline = source.newline(start)
+
+    def with_checks(checks: list[str]) -> str:
+        statements = [*checks, kept] if checks_first else [kept, *checks]
+        return (newline + indent).join(statements) + tail
+
     calls = [_check(site, use, held) for use, held in zip(uses, checked, strict=True)]
-    line_break = source.newline(start) + indent
-
-    def joined(checks: list[str]) -> str:
-        return line_break.join([*checks, kept] if checks_first else [kept, *checks]) + tail
-
-    laid_out = [
-        CallLayout(site.file.context.width).lines(call, indent, indent, ";") for call in calls
-    ]
-    text = joined([source.newline(start).join(lines).removeprefix(indent) for lines in laid_out])
+    laid_out = []
+    for call in calls:
+        lines = CallLayout(site.file.context.width).lines(call, indent, indent, ";")
+        laid_out.append(newline.join(lines).removeprefix(indent))
     return Finding(
         Status.FIXABLE,
         start,
         end,
         conversion.advice(site, calls[0]),
-        edit=Edit(start, end, text),
+        edit=Edit(start, end, with_checks(laid_out)),
         new_imports=include_for(site),
-        draft=joined([layout.one_line(call) + ";" for call in calls]),
+        draft=with_checks([layout.one_line(call) + ";" for call in calls]),
     )
 
 
 def _as_operand(use: _Use) -> str:
-    """In parentheses, if it is more than a name or a call and something follows it."""
-    following = use.call.tokens.words[use.call.first + len(use.call.words)]
+    """In parentheses, if it is more than a name or a call and an operator would bind to it."""
     pointer = use.pointer
     is_loose = pointer.operators or not is_name(pointer.words[0])
-    is_whole = following in (";", ")", ",") and use.call.tokens.words[use.call.first - 1] != "*"
-    return f"({pointer.code})" if is_loose and not is_whole else pointer.code
+    stands_alone = use.word_after in (";", ")", ",") and use.word_before != "*"
+    if is_loose and not stands_alone:
+        return f"({pointer.code})"
+    return pointer.code
 
 
 def _inside_body(site: CppSite, opening: int) -> tuple[str, str]:
@@ -215,7 +230,7 @@ def _inside_body(site: CppSite, opening: int) -> tuple[str, str]:
     return outer + crowding.STEP, "" if has_break else source.newline(site.start) + outer
 
 
-def _check(site: CppSite, use: _Use, held: Expr) -> NewCall:
+def _check(site: CppSite, use: _Use, held: Expr) -> CppCall:
     diagnosis = Diagnoser(site, Printer(site, [held])).of_null(use.pointer)
     message = messages.for_check(site, diagnosis, "", use.pointer)
     return conversion.new_call(site, forms.for_not_null(site, held), message)

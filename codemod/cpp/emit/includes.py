@@ -5,7 +5,7 @@ import re
 from itertools import takewhile
 
 from codemod.core import Edit, Leave, Reason
-from codemod.cpp.facts.own_macros import CLASH, has_clash
+from codemod.cpp.facts.own_macros import reason_in_clash
 from codemod.cpp.facts.project import is_included_by_target
 from codemod.cpp.syntax.directives import Directive, branch_end
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
@@ -78,8 +78,8 @@ def _provided(file: CppFile) -> list[tuple[int, int]]:
 def _reason_not_to_include(file: CppFile) -> Reason | None:
     if is_included_by_target(file):
         return CYCLE
-    if has_clash(file):
-        return CLASH
+    if reason := reason_in_clash(file):
+        return reason
     tests = [directive.rest for directive in file.directives if directive.keyword.startswith("if")]
     if file.source.path.endswith(".h") and any(map(_TESTS_LANGUAGE.search, tests)):
         return SHARED_WITH_C

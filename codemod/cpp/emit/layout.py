@@ -18,7 +18,7 @@ class StringLiteral(NamedTuple):
     text: str
 
 
-class NewCall(NamedTuple):
+class CppCall(NamedTuple):
     name: str
     # Without any, the name stands alone.
     arguments: list["NewArgument"]
@@ -26,7 +26,7 @@ class NewCall(NamedTuple):
     streamed: Sequence["NewArgument"] = ()
 
 
-Content = str | StringLiteral | NewCall
+Content = str | StringLiteral | CppCall
 
 
 class NewArgument:
@@ -50,16 +50,16 @@ def one_line(content: Content) -> str:
     return line
 
 
-def has_comments(call: NewCall) -> bool:
+def has_comments(call: CppCall) -> bool:
     for part in (*call.arguments, *call.streamed):
         if part.comments_above or part.comments_beside:
             return True
-        if isinstance(part.content, NewCall) and has_comments(part.content):
+        if isinstance(part.content, CppCall) and has_comments(part.content):
             return True
     return False
 
 
-def _compact_layouts(call: NewCall, head: str, inner: str, tail: str) -> Iterator[list[str]]:
+def _compact_layouts(call: CppCall, head: str, inner: str, tail: str) -> Iterator[list[str]]:
     """All on one line; all arguments on the next line; one below the other, after the `(`."""
     arguments = [one_line(argument.content) for argument in call.arguments]
     joined = f"{', '.join(arguments)}){tail}"
@@ -74,7 +74,7 @@ class CallLayout:
     def __init__(self, width: int) -> None:
         self._width = width
 
-    def lines(self, call: NewCall, before: str, indent: str, tail: str) -> list[str]:
+    def lines(self, call: CppCall, before: str, indent: str, tail: str) -> list[str]:
         """The first line starts with `before`; `indent` is that of the line it stands on."""
         if call.streamed:
             return self._stream(call, before, indent, tail)
@@ -91,7 +91,7 @@ class CallLayout:
             lines[-1] += "".join(f"  {comment}" for comment in argument.comments_beside)
         return lines
 
-    def _stream(self, call: NewCall, before: str, indent: str, tail: str) -> list[str]:
+    def _stream(self, call: CppCall, before: str, indent: str, tail: str) -> list[str]:
         whole = before + one_line(call) + tail
         if self._fits(whole) and not has_comments(call):
             return [whole]
@@ -111,7 +111,7 @@ class CallLayout:
         return lines
 
     def _content(self, content: Content, indent: str, tail: str) -> list[str]:
-        if isinstance(content, NewCall):
+        if isinstance(content, CppCall):
             return self.lines(content, indent, indent, tail)
         if isinstance(content, StringLiteral):
             return self._literal(content.text, indent, tail)
@@ -158,7 +158,7 @@ class CallLayout:
         is_list = expr.level == 0
         lines: list[str] = []
         for part in parts:
-            after = part.first + len(part.words) - expr.first
+            after = part.stop - expr.first
             operator = "".join(expr.words[after : after + 1])
             ending = {"": tail, ",": ","}.get(operator, f" {operator}")
             if not lines:

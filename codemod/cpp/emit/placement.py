@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from codemod.core import Edit, Source, display_width
 from codemod.cpp.emit import crowding, layout
-from codemod.cpp.emit.layout import CallLayout, NewCall
+from codemod.cpp.emit.layout import CallLayout, CppCall
 from codemod.cpp.syntax.sites import CppSite
 
 _NARROWEST_MACRO = 60
@@ -18,7 +18,7 @@ class Placement(NamedTuple):
     breaks: tuple[Edit, ...] = ()
 
 
-def placed(site: CppSite, call: NewCall) -> Placement:
+def placed(site: CppSite, call: CppCall) -> Placement:
     opening, closing = "", ""
     if site.semicolon:
         closing = ";"
@@ -33,7 +33,7 @@ def placed(site: CppSite, call: NewCall) -> Placement:
     return Placement(edit, opening + layout.one_line(call) + closing, tuple(breaks))
 
 
-def _among_statements(site: CppSite, call: NewCall, opening: str, closing: str) -> list[Edit]:
+def _among_statements(site: CppSite, call: CppCall, opening: str, closing: str) -> list[Edit]:
     """The rewrite, and then the edits of the blanks around it."""
     source, at = site.file.source, site.place.at
     breaks = crowding.line_breaks(site)
@@ -47,7 +47,7 @@ def _among_statements(site: CppSite, call: NewCall, opening: str, closing: str) 
     return [Edit(site.start, site.end, new), *breaks.edits]
 
 
-def _in_block(site: CppSite, call: NewCall, indent: str) -> list[Edit]:
+def _in_block(site: CppSite, call: CppCall, indent: str) -> list[Edit]:
     """The rewrite, and the edits that draw `{` up to the line above, and `else` up to `}`."""
     source, tokens = site.file.source, site.tokens
     following = site.last + 1
@@ -62,7 +62,7 @@ def _in_block(site: CppSite, call: NewCall, indent: str) -> list[Edit]:
     return edits
 
 
-def _in_macro(site: CppSite, call: NewCall, opening: str, closing: str) -> list[Edit]:
+def _in_macro(site: CppSite, call: CppCall, opening: str, closing: str) -> list[Edit]:
     """Each line ends with a backslash, in the column of those around it."""
     source, width = site.file.source, site.file.context.width
     before, indent = source.before(site.start), source.indent(site.start) or crowding.STEP

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from codemod.core import NEWLINE, Edit, Source, display_width
-from codemod.core.edit import splice
-from codemod.cpp.emit.layout import NewArgument, NewCall, StringLiteral
+from codemod.core import NEWLINE, Edit, Source, display_width, splice_span
+from codemod.cpp.emit.layout import CppCall, NewArgument, StringLiteral
 from codemod.cpp.emit.placement import Placement, padded, placed
 from codemod.cpp.families import ENFORCES
 from codemod.cpp.syntax.expressions import Expr
@@ -28,7 +27,7 @@ def respelled(site: CppSite, names: Sequence[tuple[Expr, str]]) -> Placement:
         # A backslash that follows at once moves with the text.
         end = source.line_end(end)
     before, after = source.before(site.start), source.after(end)
-    text = _edited(source, site.start, end, edits)
+    text = splice_span(source.text, site.start, end, edits)
     old_lines = _LINES.split(before + source.text[site.start : end] + after)
     new_lines = _LINES.split(before + text + after)
     aligned = list(map(_with_old_backslash, new_lines, old_lines))
@@ -42,17 +41,12 @@ def respelled(site: CppSite, names: Sequence[tuple[Expr, str]]) -> Placement:
         # The end of the last line is not ours to change.
         aligned[-1] = new_lines[-1].removesuffix(after)
     edit = Edit(site.start, end, "".join(aligned).removeprefix(before))
-    return Placement(edit, _edited(source, site.start, site.end, renames))
-
-
-def _edited(source: Source, start: int, end: int, edits: list[Edit]) -> str:
-    moved = (Edit(edit.start - start, edit.end - start, edit.text) for edit in edits)
-    return splice(source.text[start:end], moved)
+    return Placement(edit, splice_span(source.text, site.start, site.end, renames))
 
 
 def _shifts(source: Source, name: Expr, new: str) -> Iterator[Edit]:
     """For the lines that are aligned with the parenthesis of the error's call."""
-    tokens, opening = name.tokens, name.first + len(name.words) + 2
+    tokens, opening = name.tokens, name.stop + 2
     if tokens.words[opening : opening + 1] != ["("]:
         return
     column = display_width(source.before(tokens.ends[opening]))
@@ -70,7 +64,7 @@ def _with_old_backslash(line: str, old: str) -> str:
     return padded(line[:-1].rstrip(), display_width(old) - 1) + "\\"
 
 
-def _as_call(site: CppSite, name: Expr, new: str) -> NewCall | None:
+def _as_call(site: CppSite, name: Expr, new: str) -> CppCall | None:
     """If the name opens the last argument of one of Paddle's macros, and no comment is at stake."""
     gaps = site.tokens.gaps[site.place.at + 1 : site.last + 1]
     if site.spelling not in ENFORCES or any("/" in gap for gap in gaps):
@@ -81,9 +75,9 @@ def _as_call(site: CppSite, name: Expr, new: str) -> NewCall | None:
         return None
     if not error.call.arguments:
         return None
-    inner = NewCall(f"{new}::{error.call.name}", list(map(_as_argument, error.call.arguments)))
+    inner = CppCall(f"{new}::{error.call.name}", list(map(_as_argument, error.call.arguments)))
     kept = [NewArgument(operand.code) for operand in operands]
-    return NewCall(site.spelling, [*kept, NewArgument(inner)])
+    return CppCall(site.spelling, [*kept, NewArgument(inner)])
 
 
 def _as_argument(value: Expr) -> NewArgument:

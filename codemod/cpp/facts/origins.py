@@ -74,9 +74,7 @@ def _just_assigned(site: CppSite, name: str) -> Expr | None:
         if words[end] in ("}", "for", "while", "do", ":"):
             return None
         end -= 1
-    first = end
-    while first > 0 and words[first - 1] not in (";", "{", "}"):
-        first -= 1
+    first = tokens.statement_start(max(end, 0))
     if words[first : first + 2] != [name, "="] or first + 2 >= end:
         return None
     return expression(tokens, first + 2, end).bare

@@ -23,11 +23,6 @@ CAUGHT_BY_NAME = Reason(
     "the project's own macro throws a type that a handler catches by name",
     "make those handlers catch std::exception, and run again",
 )
-CLASH = Reason(
-    "the header of the new macros would redefine a name of the project, such as UNUSED or "
-    "DISABLE_COPY_AND_ASSIGN",
-    "rename the project's, and run again",
-)
 
 _TEST_FRAMEWORK = re.compile(r"(?:^|/)(?:doctest\w*\.h$|catch(?:_\w+)?\.hpp$|catch2/)")
 _TESTS_TRUTH = re.compile(r"!(?!=)|\?|\belse\b|\bnot\b|\bfalse\b|(?i:assert|check|enforce)\w*\s*\(")
@@ -176,36 +171,42 @@ def _is_caught(project: Project, types: set[str]) -> bool:
     return any(handler.search(file.code) for file in project.mentioning("catch"))
 
 
-def has_clash(file: CppFile) -> bool:
-    """Whether the added header would redefine a macro in any unit that holds this file."""
+def reason_in_clash(file: CppFile) -> Reason | None:
+    """Set if the added header would redefine a macro in any unit that holds this file."""
     around = unit(file)
     if around.project.header(around.file, around.project.added_header):
         # It is the project's own, so the two have met already.
-        return False
-    return around.file.text in _files_near_a_clash(around.project)
+        return None
+    return _clashes(around.project).get(around.file.text)
 
 
 @lru_cache(maxsize=4)
-def _files_near_a_clash(project: Project) -> set[str]:
-    """The texts of all files that are compiled together with such a definition."""
+def _clashes(project: Project) -> dict[str, Reason]:
+    """By the text of each file that is compiled together with such a definition."""
     known = HEADER_MACROS.get(project.added_header, {})
-    clashing = {file for file in project.mentioning(*known) if _redefines(file, known)}
-    found: set[str] = set()
-    for source in project.sources if clashing else ():
+    reasons = {}
+    for file in project.mentioning(*known):
+        if redefined := " and ".join(_redefined_in(file, known)):
+            reasons[file] = Reason(
+                f"the header of the new macros would redefine {redefined} of "
+                f"{os.path.relpath(file.path)}",
+                "rename the project's, or give --enforce-header a header that keeps the two apart",
+            )
+    found: dict[str, Reason] = {}
+    for source in project.sources if reasons else ():
         files = Unit(project, source).files
-        if not clashing.isdisjoint(files):
-            found.update(file.text for file in files)
+        if culprit := next((file for file in files if file in reasons), None):
+            found |= dict.fromkeys((file.text for file in files), reasons[culprit])
     return found
 
 
-def _redefines(file: ProjectFile, known: dict[str, str | None]) -> bool:
+def _redefined_in(file: ProjectFile, known: dict[str, str | None]) -> list[str]:
+    found = []
     for name, body in known.items():
-        if name in file.macros and body not in _bodies(file, name):
-            return True
-        # An enumerator.
-        if re.search(rf"[{{,]\s*{name}\s*[,=}}]", file.code):
-            return True
-    return False
+        is_enumerator = re.search(rf"[{{,]\s*{name}\s*[,=}}]", file.code)
+        if is_enumerator or (name in file.macros and body not in _bodies(file, name)):
+            found.append(name)
+    return sorted(found)
 
 
 def _bodies(file: ProjectFile, name: str) -> list[str]:

@@ -206,7 +206,7 @@ def unit(file: CppFile) -> Unit:
 
 
 def unit_around(source: Header, context: Context) -> Unit:
-    added = target(context.settings).headers[0].strip("<>")
+    added = target(context.settings).header_path
     project = _project(context.project_files(source.path), context.read_header, added)
     if source.text not in project.texts:
         # It comes from standard input, or git ignores it.

@@ -90,11 +90,8 @@ class Declaration(NamedTuple):
     @property
     def is_virtual(self) -> bool:
         """Of a member function."""
-        words, end = self.home.words, self.home.next_of(self.at, ";", "{")
-        start = self.at
-        while start and words[start - 1] not in (";", "{", "}", ":"):
-            start -= 1
-        return not {"virtual", "override"}.isdisjoint(words[start:end])
+        start, end = self.home.tokens.statement_start(self.at), self.home.next_of(self.at, ";", "{")
+        return not {"virtual", "override"}.isdisjoint(self.home.words[start:end])
 
     @property
     def braces(self) -> Braces | None:

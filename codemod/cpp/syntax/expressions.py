@@ -23,6 +23,8 @@ _LEVEL_OF = {
 }
 _OPERATORS = frozenset(_LEVEL_OF)
 _NOT_OPERANDS = _OPERATORS | names("operator not new sizeof return")
+_NO_BLANK_AFTER = names("( [ . -> ::")
+_NO_BLANK_BEFORE = names(". -> , )")
 _IN_TEMPLATE = names(":: , * & ... + -")
 # In tokens. It keeps the time linear.
 _LONGEST_TEMPLATE = 100
@@ -52,12 +54,17 @@ class Expr:
         return expression(self.tokens, self.first + first, self.first + stop)
 
     @property
+    def stop(self) -> int:
+        """The index in the file of the token after it."""
+        return self.first + len(self.words)
+
+    @property
     def span(self) -> tuple[int, int]:
-        return self.tokens.start(self.first), self.tokens.ends[self.first + len(self.words) - 1]
+        return self.tokens.start(self.first), self.tokens.ends[self.stop - 1]
 
     @property
     def _gaps(self) -> list[str]:
-        return self.tokens.gaps[self.first + 1 : self.first + len(self.words)]
+        return self.tokens.gaps[self.first + 1 : self.stop]
 
     @property
     def code(self) -> str:
@@ -75,12 +82,7 @@ class Expr:
         pieces = self.words[:1]
         for gap, word in zip(self._gaps, self.words[1:], strict=True):
             if gap not in ("", " "):
-                is_tight = pieces[-1] in ("(", "[", ".", "->", "::") or word in (
-                    ".",
-                    "->",
-                    ",",
-                    ")",
-                )
+                is_tight = pieces[-1] in _NO_BLANK_AFTER or word in _NO_BLANK_BEFORE
                 gap = "" if is_tight else " "
             pieces += [gap, word]
         return "".join(pieces)
@@ -244,7 +246,7 @@ class Expr:
 
     def holds(self, index: int) -> bool:
         """Whether the token with this index in the file is part of it."""
-        return self.first <= index < self.first + len(self.words)
+        return self.first <= index < self.stop
 
     def is_one_of(self, *words: str) -> bool:
         return len(self.words) == 1 and self.words[0] in words

@@ -25,10 +25,7 @@ class Mention(CppSite):
 
     @property
     def statement_start(self) -> int:
-        words, first = self.tokens.words, self.place.at
-        while first and words[first - 1] not in (";", "{", "}") and words[first - 1][0] != "#":
-            first -= 1
-        return self.tokens.start(first)
+        return self.tokens.start(self.tokens.statement_start(self.place.at))
 
 
 def find_mentions(file: CppFile) -> list[Mention]:

@@ -88,6 +88,12 @@ class Tokens:
     def start(self, index: int) -> int:
         return self.ends[index] - len(self.words[index])
 
+    def statement_start(self, index: int) -> int:
+        """The first token after the last `;`, brace or directive before the index."""
+        while index > 0 and self.words[index - 1][0] not in ";{}#":
+            index -= 1
+        return index
+
     def inside(self, index: int) -> "Tokens":
         """The tokens of a directive, after its `#`."""
         return Tokens(self.text, (self.start(index) + 1, self.ends[index]))

@@ -2,8 +2,8 @@
 
 import re
 from enum import Enum, auto
-from functools import cache
 
+from codemod.core import compiled
 from codemod.cpp.facts.branches import Guard
 from codemod.cpp.facts.origins import source_calls
 from codemod.cpp.syntax.expressions import Expr
@@ -13,7 +13,7 @@ from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.provenance import is_from_outside
 
 
-class Evidence(Enum):
+class Clue(Enum):
     # The name of a function whose outcome is checked, directly or through a variable.
     CALL = auto()
     # The names of the constants that a value is compared with, and of what the author streams.
@@ -26,7 +26,7 @@ class Evidence(Enum):
     FORM = auto()
 
 
-CALL, CODE, WORDS, CONCLUSION, FORM = Evidence
+CALL, CODE, WORDS, CONCLUSION, FORM = Clue
 
 _CANNOT = (
     r"(?:(?:can|could|did|do)(?: ?not|n?'?t)|fail\w*|unable|error|problem)(?: to| while| in| on)?:?"
@@ -115,7 +115,6 @@ _BLAMES_INPUT = re.compile(
     r"|not (?:a )?valid|specif(?:y|ied)|\bparam|usage|required|mismatch|\b(?:un)?expect"
     r"|\b(?:should|must|needs? to|has to) (?:not |either )?(?:be|have)"
 )
-_compiled = cache(re.compile)
 
 
 def of_check(site: CppSite, diagnosis: Diagnosis, own: str, condition: Expr) -> str:
@@ -148,7 +147,7 @@ def of_failure(
     return "InvalidArgument" if guard or is_about_input else "Fatal"
 
 
-def _in_words(own: str) -> dict[Evidence, list[str]]:
+def _in_words(own: str) -> dict[Clue, list[str]]:
     """The literals in a value count too, as that of `fmt::format("no file {}", path)` does."""
     codes = [value.code for value in text.values(own)]
     literals = re.findall(r'"([^"]*)"', " ".join(codes))
@@ -156,9 +155,9 @@ def _in_words(own: str) -> dict[Evidence, list[str]]:
     return {WORDS: words, CONCLUSION: words, CODE: codes}
 
 
-def _from_table(evidence: dict[Evidence, list[str]]) -> str:
+def _from_table(evidence: dict[Clue, list[str]]) -> str:
     for error, kind, pattern in TABLE:
         for each in evidence.get(kind, ()):
-            if _compiled(pattern).search(each):
+            if compiled(pattern).search(each):
                 return error
     return ""

@@ -4,7 +4,7 @@ import ast
 
 from codemod.core import Edit, Finding, Kind, Status
 from codemod.python.emit import choice, imports
-from codemod.python.emit.layout import Value, new_statement
+from codemod.python.emit.layout import CallArgument, new_statement
 from codemod.python.emit.messages import message_for
 from codemod.python.emit.new_calls import Computed, NewCall
 from codemod.python.emit.questions import question
@@ -33,7 +33,7 @@ def convert(facts: Facts, *calls: NewCall) -> Finding:
 
 def _finding(facts: Facts, call: NewCall) -> Finding:
     site, comparison = facts.site, facts.comparison
-    arguments = [Value(None, operand) for operand in comparison.operands]
+    arguments = [CallArgument(None, operand) for operand in comparison.operands]
     arguments += _options(facts, call)
     if message := message_for(site, comparison, call.replacement):
         arguments.append(message)
@@ -56,7 +56,7 @@ def _finding(facts: Facts, call: NewCall) -> Finding:
     )
 
 
-def _options(facts: Facts, call: NewCall) -> list[Value]:
+def _options(facts: Facts, call: NewCall) -> list[CallArgument]:
     """The tolerances come first. A helper's own options stay in their order."""
     first = [*facts.comparison.options] if facts.kind is Kind.DECLARED else TOLERANCES
     names = [name for name in first if name in call.options]
@@ -65,13 +65,13 @@ def _options(facts: Facts, call: NewCall) -> list[Value]:
     for name in names:
         option = call.options[name]
         if isinstance(option, Computed):
-            arguments.append(Value(name, option.option, (option.before, option.after)))
+            arguments.append(CallArgument(name, option.option, (option.before, option.after)))
         else:
-            arguments.append(Value(name, option))
+            arguments.append(CallArgument(name, option))
     return arguments
 
 
-def _dropped(facts: Facts, arguments: list[Value]) -> list[ast.expr]:
+def _dropped(facts: Facts, arguments: list[CallArgument]) -> list[ast.expr]:
     """The parts of the old statement that the new one lacks."""
     site, comparison = facts.site, facts.comparison
     dropped = list(comparison.functions)

@@ -28,7 +28,7 @@ _HOLE_OR_TEXT = re.compile(f"""(?=["'#_])(?:{STRING}|{COMMENT}|{HOLE.pattern})""
 _Codes = dict[int, str]
 
 
-class Value(NamedTuple):
+class CallArgument(NamedTuple):
     """An argument of the new call: an expression of the old statement, or new code."""
 
     keyword: str | None
@@ -39,7 +39,7 @@ class Value(NamedTuple):
     respelled: str = ""
 
 
-def new_statement(site: Site, callee: str, values: Sequence[Value]) -> str:
+def new_statement(site: Site, callee: str, values: Sequence[CallArgument]) -> str:
     """The text of the call `callee(*values)`, laid out for the place of the site."""
     refuse_own_wrapper(site)
     return _comments_of_assignment(site) + _new_call(site, callee, values)
@@ -56,7 +56,7 @@ def _comments_of_assignment(site: Site) -> str:
     return "".join(comment + line_break for comment in re.findall(COMMENT, around))
 
 
-def _new_call(site: Site, callee: str, values: Sequence[Value]) -> str:
+def _new_call(site: Site, callee: str, values: Sequence[CallArgument]) -> str:
     writer = _Writer(site, callee, values)
     layout, codes = writer.arrange()
     text = writer.write(layout, codes)
@@ -72,7 +72,7 @@ def _new_call(site: Site, callee: str, values: Sequence[Value]) -> str:
 
 
 class _Writer:
-    def __init__(self, site: Site, callee: str, values: Sequence[Value]) -> None:
+    def __init__(self, site: Site, callee: str, values: Sequence[CallArgument]) -> None:
         self._site = site
         self._source = site.file.source
         self._callee = callee
@@ -176,7 +176,7 @@ class _Writer:
         return display_width(line) <= self._site.file.context.width
 
 
-def _argument(number: int, value: Value) -> Argument:
+def _argument(number: int, value: CallArgument) -> Argument:
     before, after = value.around
     if isinstance(value.content, str):
         return Argument(value.keyword, before + value.content + after)

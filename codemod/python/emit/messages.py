@@ -4,7 +4,7 @@ import ast
 import re
 
 from codemod.core import Leave, Reason, names
-from codemod.python.emit.layout import Value
+from codemod.python.emit.layout import CallArgument
 from codemod.python.facts.effects import is_effect, may_have_effects
 from codemod.python.facts.messages import is_harmless, is_text, only_prints
 from codemod.python.facts.values import Elements
@@ -39,7 +39,9 @@ _READING_THEIR_SCOPE = names("locals vars super dir eval")
 _PIECE = re.compile(rf"([A-Za-z]*)({STRING})")
 
 
-def message_for(site: Site, comparison: Comparison, replacement: Replacement) -> Value | None:
+def message_for(
+    site: Site, comparison: Comparison, replacement: Replacement
+) -> CallArgument | None:
     keyword, assertion = replacement.message_keyword, site.assertion
     if assertion is None:
         # A library's assertion has its message among its options.
@@ -60,7 +62,7 @@ def message_for(site: Site, comparison: Comparison, replacement: Replacement) ->
     evaluated = [*comparison.operands, *comparison.options.values()]
     if is_lazy and not is_harmless(site, message, evaluated):
         raise Leave(LAZY_MESSAGE)
-    return Value(keyword, message, _as_text(site, message))
+    return CallArgument(keyword, message, _as_text(site, message))
 
 
 def _called(site: Site, comparison: Comparison, message: ast.expr) -> tuple[ast.expr, bool]:
@@ -101,7 +103,7 @@ def _as_text(site: Site, message: ast.expr) -> tuple[str, str]:
     return "str(", ")"
 
 
-def _before_report(site: Site, keyword: str, message: ast.expr) -> Value:
+def _before_report(site: Site, keyword: str, message: ast.expr) -> CallArgument:
     """A function that puts the message above the assertion's own report.
 
     "no match" -> lambda m: f"no match\\n{m}"
@@ -119,13 +121,13 @@ def _before_report(site: Site, keyword: str, message: ast.expr) -> Value:
         *_, last = _PIECE.finditer(code)
         has_several_lines = "\n" in code[: last.start()]
         around = (f"{head}(", ")") if has_several_lines else (head, "")
-        return Value(keyword, message, around, joined)
+        return CallArgument(keyword, message, around, joined)
     quote = site.file.context.project.quote() or '"'
     flat = ast.unparse(message)
     if re.fullmatch(r"[\w.\[\](), -]+", flat) and "#" not in code:
-        return Value(keyword, message, (head, ""), f"f{quote}{{{flat}}}{field}{quote}")
+        return CallArgument(keyword, message, (head, ""), f"f{quote}{{{flat}}}{field}{quote}")
     before, after = _as_text(site, message)
-    return Value(keyword, message, (head + before, f"{after} + f{quote}{field}{quote}"))
+    return CallArgument(keyword, message, (head + before, f"{after} + f{quote}{field}{quote}"))
 
 
 def _refuse_for_lambda(site: Site, message: ast.expr) -> None:

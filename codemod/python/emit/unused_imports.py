@@ -5,12 +5,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from codemod.core import Edit, ImportUse, Source, splice
+from codemod.core import Edit, ImportUse, Source, splice_span
 from codemod.python.syntax.assertions import read_assertion
 from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import blocks, own_nodes, touches
 from codemod.python.syntax.scopes import IMPORTS, Scope
 from codemod.python.syntax.sites import File, Site
+from codemod.python.testing import is_test
 
 # As the total of an ImportUse: the import stays, whatever is rewritten.
 _STAYS = 0
@@ -51,8 +52,7 @@ def removals(
         from codemod.python.emit.import_lists import without_names
 
         inside = [edit for edit in additions if edit.is_inside(start, end)]
-        shifted = [Edit(edit.start - start, edit.end - start, edit.text) for edit in inside]
-        rest = without_names(splice(source.text[start:end], shifted), names)
+        rest = without_names(splice_span(source.text, start, end, inside), names)
         if rest is None:
             yield _statement_removal(source, start, end, additions)
             continue
@@ -94,7 +94,7 @@ def _may_be_imported_from(file: File) -> bool:
     if file.source.path and not _MAYBE_HELPERS.fullmatch(file.module_name):
         return not _TEST_MODULE.fullmatch(file.module_name)
     names = [getattr(statement, "name", "") for statement in file.tree.body]
-    return not any(name.lower().startswith("test") for name in names)
+    return not any(map(is_test, names))
 
 
 @per_file

@@ -243,9 +243,8 @@ def _reason_in_shapes(facts: Facts) -> Reason | None:
     if have_dimensions and dimensions.differ(first.shape, second.shape):
         return BROADCAST
     for operand, other in zip(facts.comparison.operands, (second, first), strict=True):
-        may_be_flatter = other.form not in (*SEQUENCES, Form.NUMBER) and other.shape.sizes[:1] != (
-            1,
-        )
+        has_one_row = other.shape.sizes[:1] == (1,)
+        may_be_flatter = other.form not in (*SEQUENCES, Form.NUMBER) and not has_one_row
         if may_be_flatter and _is_list_of_one_array(operand, facts):
             return EXTRA_DIMENSION
     return None

@@ -9,6 +9,7 @@ from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import blocks, called_name, last_name, own_nodes
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Scope
 from codemod.python.syntax.sites import File
+from codemod.python.testing import is_test
 
 # An expression and its scope. None stands for a value that the source does not show.
 Origin = tuple[ast.expr | None, Scope]
@@ -144,7 +145,7 @@ def _of_parameter(file: File, name: str, scope: Scope) -> list[Origin]:
         cases += [(value, outer) for value in _parametrized(decorator, name)]
     if cases:
         return cases
-    if function.name.startswith("test") or "fixture" in _decorators(function):
+    if is_test(function.name) or "fixture" in _decorators(function):
         return _of_fixture(file, name, scope)
     return _passed_by_callers(file, name, function, outer)
 

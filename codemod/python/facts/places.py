@@ -1,7 +1,6 @@
 """Reasons to leave an assertion that lie in the code around it."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from codemod.core import Leave, Reason, names
@@ -11,6 +10,7 @@ from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.nodes import last_name, own_nodes
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Scope
 from codemod.python.syntax.sites import File, Site, Step
+from codemod.python.testing import is_test
 
 NOT_A_STATEMENT = Reason("the assertion is part of an expression", "make it a statement of its own")
 OTHER_EXCEPTION = Reason(
@@ -41,7 +41,6 @@ _EXPECTERS = names(
     "raises assertRaises assertRaisesRegex assertRaisesRegexp suppress assert_raises "
     "assert_raises_regex"
 )
-_TEST_NAME = re.compile(r"_*[Tt]est")
 
 
 def guards(path: tuple[Step, ...]) -> list[ast.stmt]:
@@ -75,7 +74,8 @@ def refuse_shipped_code(site: Site) -> None:
 
 def is_in_tests(site: Site) -> bool:
     """Some packages keep their tests in the module that they test."""
-    return site.file.context.is_test or any(map(_TEST_NAME.match, site.definitions))
+    is_in_test = any(is_test(name.lstrip("_")) for name in site.definitions)
+    return site.file.context.is_test or is_in_test
 
 
 def _expectation_on(path: tuple[Step, ...]) -> Reason | None:
@@ -133,7 +133,7 @@ def _expectation_of_callers(file: File, function: str) -> Reason | None:
     """Of the file's calls of a helper, direct or through other helpers."""
     helpers = [function]
     for helper in helpers:
-        if helper.startswith("test"):
+        if is_test(helper):
             continue
         for call, path in _calls_naming(file, helper):
             if reason := _expectation_of_call(call, helper) or _expectation_on(path):
@@ -199,7 +199,7 @@ def _is_model(file: File, owner: Scope) -> bool:
 def _receivers(site: Site) -> Iterator[str]:
     """The imported functions to which a function around the site is given, as in `jit(f)`."""
     for function in site.functions:
-        if not function.name.startswith("test"):
+        if not is_test(function.name):
             yield from _receivers_of(site.file, function.name)
 
 

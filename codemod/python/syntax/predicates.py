@@ -8,8 +8,8 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
+from codemod.core import compiled
 from codemod.python.libraries import LIBRARIES
 
 _FLAT = r"[^()\[\]{}]"
@@ -26,7 +26,6 @@ _ASSERTED_CALL = (
 _COMPARING_METHOD = r"(?i)equal|equiv|close|identical|same"
 _IMPORTED_NAMES = r"import[ \t]+(\([^)]*|[^#\r\n]*)"
 _BEFORE_IMPORT = r"[ \t]*(?:from[ \t]+(?P<module>[\w.]+)[ \t]+)?"
-_compiled = cache(re.compile)
 
 
 def asserted_predicates(text: str, module_name: str) -> Counter[str]:
@@ -54,21 +53,21 @@ def asserted_predicates(text: str, module_name: str) -> Counter[str]:
 
 def _asserted_calls(text: str) -> Iterator[tuple[str, int]]:
     """Each function as it is spelled, with the number of its positional arguments."""
-    for call in _compiled(_ASSERTED_CALL).finditer(text):
+    for call in compiled(_ASSERTED_CALL).finditer(text):
         function = call["function"]
         before = _line_before(text, call.start())
         if hasattr(builtins, function) or "#" in before or ">>>" in before:
             continue
         if call["second"]:
             yield function, 2
-        elif _compiled(_COMPARING_METHOD).search(function.rpartition(".")[2]):
+        elif compiled(_COMPARING_METHOD).search(function.rpartition(".")[2]):
             yield function, 1
 
 
 def _imports(text: str) -> Iterator[tuple[str, str]]:
     """`from .util import close as near` -> ("near", "util.close")"""
-    for found in _compiled(_IMPORTED_NAMES).finditer(text):
-        statement = _compiled(_BEFORE_IMPORT).fullmatch(_line_before(text, found.start()))
+    for found in compiled(_IMPORTED_NAMES).finditer(text):
+        statement = compiled(_BEFORE_IMPORT).fullmatch(_line_before(text, found.start()))
         if not statement:
             continue
         module = (statement["module"] or "").lstrip(".")

@@ -10,8 +10,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
-from codemod.core import Trigger, Triggers
+from codemod.core import Trigger, Triggers, compiled
 from codemod.python.syntax.lexical import COMMENT, STRING
+from codemod.python.testing import CHECKING_PREFIXES
 
 # An assertion that is deeper or longer than this is a candidate in any case.
 _DEEPEST = 6
@@ -59,7 +60,7 @@ _NOT_CODE = rf"""(?=["'#\\])(?:{STRING}|{COMMENT}|\\)"""
 # The builtin all() over a generator is common, and no site.
 _ALL_OVER_GENERATOR = rf"(?<![.\w])(?<!\. )(?:all|any)(?=\({SKIP} for )"
 # A statement that asserts nothing counts only in a function that tests.
-_TEST_FUNCTION = r"def[\s\\]+_*(?:test|check|assert|verify)"
+_TEST_FUNCTION = rf"def[\s\\]+_*(?:{'|'.join(CHECKING_PREFIXES)})"
 # What stands before a word on its line: in a comment or a doctest, and where its value is used.
 _BEFORE_PROSE = r"""\s*(?:#|>>>)[^"']*"""
 _BEFORE_USED_VALUE = (
@@ -68,16 +69,14 @@ _BEFORE_USED_VALUE = (
 _LETTERS_BY_FREQUENCY = "etasrniolpdcmufhgxybvwkzjq"
 _BLANK_BETWEEN_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 
-_compiled = cache(re.compile)
-
 
 def candidates(text: str, triggers: Callable[[], Triggers]) -> Iterator[int]:
     """An offset in each statement that may be a site."""
-    has_tests = _compiled(_TEST_FUNCTION).search(text)
+    has_tests = compiled(_TEST_FUNCTION).search(text)
     if not has_tests and "assert" not in text:
         return
     index = _index(triggers())
-    imports = "\n".join(_compiled(_IMPORT).findall(text))
+    imports = "\n".join(compiled(_IMPORT).findall(text))
     aliases = index.aliases_in(imports)
     yield from _assertions(text, index, imports, has_aliases=bool(aliases))
     yield from _bare_statements(text, index, aliases, bool(has_tests))
@@ -105,7 +104,7 @@ class _TriggerIndex:
     def aliases_in(self, imports: str) -> list[str]:
         """`import allclose as near` -> ["near"]"""
         renaming = [names for names in imports.split("import") if "as" in names.split()]
-        return _compiled(self._renaming).findall(" ".join(renaming))
+        return compiled(self._renaming).findall(" ".join(renaming))
 
     def with_words_in(self, code: str) -> list[Trigger]:
         """The triggers of which the code has a word, a partner and the opening."""
@@ -113,7 +112,7 @@ class _TriggerIndex:
         found = []
         for word in words & self._words:
             for trigger in self._by_word[word]:
-                if trigger.opening and not _compiled(trigger.opening).match(code):
+                if trigger.opening and not compiled(trigger.opening).match(code):
                     continue
                 if not trigger.partners or _has_partner(code, words, trigger.partners):
                     found.append(trigger)
@@ -126,30 +125,30 @@ _index = cache(_TriggerIndex)
 def _assertions(text: str, index: _TriggerIndex, imports: str, has_aliases: bool) -> Iterator[int]:
     all_is_builtin = "*" not in imports and _words(imports).isdisjoint((b"all", b"any"))
     mentions = cache(text.__contains__)
-    for assertion in _compiled(_ASSERTION).finditer(text):
+    for assertion in compiled(_ASSERTION).finditer(text):
         start = assertion.start()
-        statement = _compiled(_REST_OF_STATEMENT).match(text, start, start + _LONGEST)
+        statement = compiled(_REST_OF_STATEMENT).match(text, start, start + _LONGEST)
         assignment = _assignment_above(text, start)
         # Where a function has another name, no trigger can rule an assertion out.
         if statement and len(statement[0]) < _LONGEST and not has_aliases:
             needed = _mentions_needed(statement[0] + assignment, index, all_is_builtin)
             if not any(map(mentions, needed)):
                 continue
-        if not _compiled(_BEFORE_PROSE).fullmatch(_line_before(text, start)):
+        if not compiled(_BEFORE_PROSE).fullmatch(_line_before(text, start)):
             yield start
 
 
 def _assignment_above(text: str, start: int) -> str:
     """For `assert ok`, the latest `ok = ...` on a line of its own. Else ""."""
-    asserted = _compiled(_ASSERTED_VARIABLE).match(text, start)
+    asserted = compiled(_ASSERTED_VARIABLE).match(text, start)
     if not asserted:
         return ""
     name, at = asserted["name"], start
     earliest = max(start - _LONGEST, 0)
     while (at := text.rfind(name, earliest, at)) > 0:
         starts_line = text[at - 1].isspace() and not _line_before(text, at).strip()
-        if starts_line and _compiled(_ASSIGNED).match(text, at + len(name)):
-            statement = _compiled(_REST_OF_STATEMENT).match(text, at, start)
+        if starts_line and compiled(_ASSIGNED).match(text, at + len(name)):
+            statement = compiled(_REST_OF_STATEMENT).match(text, at, start)
             return "\n" + text[at : statement.end() if statement else start]
     return ""
 
@@ -169,7 +168,7 @@ def _bare_statements(
             continue
         for found in _bare_pattern(word, rest).finditer(text):
             start = found.start(1)
-            is_used = _compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, start))
+            is_used = compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, start))
             if not is_used and any(map(mentions, needed)):
                 yield start
 
@@ -187,12 +186,12 @@ def _mentions_needed(statement: str, index: _TriggerIndex, all_is_builtin: bool)
     triggers = index.with_words_in(statement)
     if not triggers:
         return set()
-    line = " ".join(_compiled(_NOT_CODE).sub(_without_text, statement).split())
+    line = " ".join(compiled(_NOT_CODE).sub(_without_text, statement).split())
     if all_is_builtin and " for " in line and ("all(" in line or "any(" in line):
-        line = _compiled(_ALL_OVER_GENERATOR).sub("f", line)
+        line = compiled(_ALL_OVER_GENERATOR).sub("f", line)
     if line != statement:
         triggers = index.with_words_in(line)
-    return {trigger.mention for trigger in triggers if _compiled(trigger.pattern).search(line)}
+    return {trigger.mention for trigger in triggers if compiled(trigger.pattern).search(line)}
 
 
 def _without_text(found: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from functools import cache
 
 from codemod.core import Finding
 from codemod.verify.compiler.changed_file import ChangedFile, SiteKey
-from codemod.verify.compiler.database import Unit
+from codemod.verify.compiler.database import BuildUnit
 from codemod.verify.compiler.diagnostics import CompileError, errors_in, first_error
 from codemod.verify.compiler.overlay import Compilation, Overlay
 
@@ -34,7 +34,9 @@ def _innermost_rewrite(
     return None
 
 
-def refuse_by_bisection(unit: Unit, files: Mapping[str, ChangedFile], overlay: Overlay) -> bool:
+def refuse_by_bisection(
+    unit: BuildUnit, files: Mapping[str, ChangedFile], overlay: Overlay
+) -> bool:
     """Refuse the first change in `files` with which the unit fails. False if there is none.
 
     The changes are put in order: each file's new include, then every rewrite. A compile with

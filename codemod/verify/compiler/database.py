@@ -32,7 +32,7 @@ _PATH_FLAG = re.compile(r"(-I|-isystem|-iquote|-idirafter|-include|-imacros)(.*)
 _FORCED_INCLUDE_FLAGS = ("-include", "-imacros")
 
 
-class Unit(NamedTuple):
+class BuildUnit(NamedTuple):
     """A translation unit: one entry of the database, with links resolved."""
 
     directory: str
@@ -71,7 +71,7 @@ def _for_preprocessor(flag: str, value: str) -> list[str]:
     return ["-Xpreprocessor", flag, "-Xpreprocessor", value]
 
 
-def read_database(build: str) -> list[Unit]:
+def read_database(build: str) -> list[BuildUnit]:
     """`build` is a compile_commands.json or its folder."""
     path = build
     if not os.path.isfile(build):
@@ -90,7 +90,7 @@ def read_database(build: str) -> list[Unit]:
     return list(dict.fromkeys(units))
 
 
-def _read_entry(entry: dict[str, Any], folder: str) -> Unit:
+def _read_entry(entry: dict[str, Any], folder: str) -> BuildUnit:
     """`ccache g++ -Wall -Isrc -o a.o -c a.cc` gives the flag `-Wall` and the path flag `-I`."""
     directory = _resolve(folder, entry["directory"])
     file = _resolve(directory, entry["file"])
@@ -117,7 +117,7 @@ def _read_entry(entry: dict[str, Any], folder: str) -> Unit:
             path_flags.append((flag, path))
         elif not is_source and not _DROPPED.fullmatch(word):
             flags += [*forwarding, word]
-    return Unit(directory, file, compiler, tuple(flags), tuple(path_flags))
+    return BuildUnit(directory, file, compiler, tuple(flags), tuple(path_flags))
 
 
 @cache

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from codemod.verify.compiler.database import Unit
+from codemod.verify.compiler.database import BuildUnit
 from codemod.verify.compiler.track import Track
 
 # A macro that holds a header's name is taken to be included.
@@ -35,7 +35,7 @@ def move_absolute_includes(data: bytes, root: str) -> bytes:
 
 class _Inclusion(NamedTuple):
     # A file's real path, or the unit whose command names the included file.
-    includer: str | Unit
+    includer: str | BuildUnit
     # The path that the compiler opens, with its links and `..` unresolved.
     spelled_path: str
     is_absolute: bool
@@ -48,7 +48,7 @@ _Inclusions = dict[str, list[_Inclusion]]
 class IncludeGraph:
     """Each unit may instantiate, expand or configure a header in its own way, so all count."""
 
-    def __init__(self, units: Sequence[Unit], changed: Collection[str], track: Track) -> None:
+    def __init__(self, units: Sequence[BuildUnit], changed: Collection[str], track: Track) -> None:
         # The paths that a compiler opens on its way to a changed file.
         self.spelled_paths: set[str] = set()
         # The files on that way that name the next one by an absolute path.
@@ -60,7 +60,7 @@ class IncludeGraph:
         for unit in units:
             units_by_search_path[unit.search_path].append(unit)
         groups = units_by_search_path.items()
-        reads: dict[Unit, set[str]] = defaultdict(set)
+        reads: dict[BuildUnit, set[str]] = defaultdict(set)
         for search_path, group in track(groups, len(groups), "Finding headers"):
             inclusions = self._walk_down(group, search_path)
             for path in inclusions.keys() & changed:
@@ -69,9 +69,9 @@ class IncludeGraph:
         # The changed files of each unit that reads some, in the order of the database.
         self.reads = {unit: reads[unit] for unit in units if unit in reads}
 
-    def _walk_down(self, units: Iterable[Unit], search_path: tuple[str, ...]) -> _Inclusions:
+    def _walk_down(self, units: Iterable[BuildUnit], search_path: tuple[str, ...]) -> _Inclusions:
         """Every inclusion that these units reach."""
-        pending: list[tuple[str | Unit, str, str]] = []
+        pending: list[tuple[str | BuildUnit, str, str]] = []
         for unit in units:
             for name in (*unit.forced_includes, unit.file):
                 pending.append((unit, unit.directory, name))
@@ -93,7 +93,7 @@ class IncludeGraph:
                     pending += [(path, its_folder, inner) for inner in self._included_names(path)]
         return inclusions
 
-    def _walk_up(self, path: str, inclusions: _Inclusions) -> set[Unit]:
+    def _walk_up(self, path: str, inclusions: _Inclusions) -> set[BuildUnit]:
         """The units that reach this file."""
         units = set()
         seen = {path}
@@ -101,7 +101,7 @@ class IncludeGraph:
         while pending:
             for includer, spelled, is_absolute in inclusions[pending.pop()]:
                 self.spelled_paths.add(spelled)
-                if isinstance(includer, Unit):
+                if isinstance(includer, BuildUnit):
                     units.add(includer)
                     continue
                 if is_absolute:

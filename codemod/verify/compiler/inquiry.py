@@ -20,7 +20,7 @@ from codemod.project.pool import cpu_count
 from codemod.project.runner import reexamine
 from codemod.verify.compiler import culprits
 from codemod.verify.compiler.changed_file import ChangedFile, SiteKey
-from codemod.verify.compiler.database import Unit, read_database
+from codemod.verify.compiler.database import BuildUnit, read_database
 from codemod.verify.compiler.diagnostics import first_error
 from codemod.verify.compiler.includes import IncludeGraph
 from codemod.verify.compiler.overlay import Overlay
@@ -55,7 +55,9 @@ def ask_compiler(
     yield from waiting
 
 
-def _check(outcomes: list[Outcome], units: list[Unit], jobs: int, track: Track) -> list[Outcome]:
+def _check(
+    outcomes: list[Outcome], units: list[BuildUnit], jobs: int, track: Track
+) -> list[Outcome]:
     files = {}
     for outcome in outcomes:
         is_cpp = outcome.source and outcome.source.language is Language.CPP
@@ -75,7 +77,7 @@ class _CompilerRun:
     def __init__(
         self,
         files: dict[str, ChangedFile],
-        units: list[Unit],
+        units: list[BuildUnit],
         scratch: str,
         jobs: int,
         track: Track,
@@ -86,7 +88,7 @@ class _CompilerRun:
         self._probe = TypeProbe(files.values(), scratch)
         self._unanswered: set[SiteKey] = set()
         # The first error of each unit that did not compile before the rewrites.
-        self._broken: dict[Unit, str] = {}
+        self._broken: dict[BuildUnit, str] = {}
 
         graph = IncludeGraph(units, files.keys(), track)
         self._reads = graph.reads
@@ -117,7 +119,7 @@ class _CompilerRun:
         for path, file in self._files.items():
             self._note_unchecked(file, readers[path])
 
-    def _compile_with_probes(self) -> list[Unit]:
+    def _compile_with_probes(self) -> list[BuildUnit]:
         """Gives the units that fail."""
         for path, file in self._files.items():
             self._overlay.write(path, file.text_with(file.edits() + self._probe.edits[file]))
@@ -147,7 +149,7 @@ class _CompilerRun:
                 file.warn(Notice("-p", NO_TYPES))
         return retyped
 
-    def _compile_and_refuse(self, units: list[Unit]) -> list[Unit]:
+    def _compile_and_refuse(self, units: list[BuildUnit]) -> list[BuildUnit]:
         """Compile the new text, and refuse what breaks it. Gives the units to try again."""
         for path, file in self._files.items():
             self._overlay.write(path, file.text_with(file.edits()))
@@ -167,7 +169,7 @@ class _CompilerRun:
             self._broken[unit] = first_error(results[unit].output)
         return []
 
-    def _set_aside_broken(self, units: list[Unit]) -> list[Unit]:
+    def _set_aside_broken(self, units: list[BuildUnit]) -> list[BuildUnit]:
         """Note the units whose old text fails too, and give the others."""
         results = self._for_each(units, self._compile_old_text, "Compiling the old text")
         for unit, result in results.items():
@@ -176,8 +178,8 @@ class _CompilerRun:
         return [unit for unit in units if unit not in self._broken]
 
     def _for_each(
-        self, units: Collection[Unit], work: Callable[[Unit], Value], label: str
-    ) -> dict[Unit, Value]:
+        self, units: Collection[BuildUnit], work: Callable[[BuildUnit], Value], label: str
+    ) -> dict[BuildUnit, Value]:
         pool = ThreadPoolExecutor(self._jobs)
         try:
             values = self._track(pool.map(work, units), len(units), label)
@@ -186,7 +188,7 @@ class _CompilerRun:
             # After Ctrl-C, no further compiler starts.
             pool.shutdown(cancel_futures=True)
 
-    def _note_unchecked(self, file: ChangedFile, readers: list[Unit]) -> None:
+    def _note_unchecked(self, file: ChangedFile, readers: list[BuildUnit]) -> None:
         """Add a note to each rewrite that no compiler has seen."""
         unchecked = file.rewrites()
         if not readers:

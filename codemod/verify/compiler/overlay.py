@@ -9,7 +9,7 @@ import tempfile
 from pathlib import PurePath
 from typing import NamedTuple
 
-from codemod.verify.compiler.database import Unit
+from codemod.verify.compiler.database import BuildUnit
 from codemod.verify.compiler.includes import move_absolute_includes
 
 
@@ -55,7 +55,7 @@ class Overlay:
         with open(self._inside(path), "xb") as file:
             file.write(move_absolute_includes(data, self._root))
 
-    def compile(self, unit: Unit) -> Compilation:
+    def compile(self, unit: BuildUnit) -> Compilation:
         try:
             done = subprocess.run(
                 unit.command(self._inside),

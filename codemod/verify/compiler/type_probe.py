@@ -18,7 +18,7 @@ from typing import NamedTuple
 from codemod.core import Edit, Evidence, Finding
 from codemod.core.questions import Traits, TypeQuestion
 from codemod.verify.compiler.changed_file import ChangedFile, SiteKey
-from codemod.verify.compiler.database import Unit
+from codemod.verify.compiler.database import BuildUnit
 from codemod.verify.compiler.overlay import Overlay
 
 # The traits take the low bits of an answer, and the question's number the rest.
@@ -86,7 +86,7 @@ class TypeProbe:
         self._operands: list[_Operand] = []
         self.edits: dict[ChangedFile, list[Edit]] = defaultdict(list)
         # From each unit's latest compile.
-        self._answers: dict[Unit, set[int]] = {}
+        self._answers: dict[BuildUnit, set[int]] = {}
         for file in files:
             for rewrite in file.rewrites():
                 if _MACRO_STATEMENT.fullmatch(file.source.text[rewrite.start : rewrite.end]):
@@ -103,7 +103,7 @@ class TypeProbe:
         text = f"switch ({' + '.join(sizes)}) default: "
         self.edits[file].append(Edit(rewrite.start, rewrite.start, text))
 
-    def compile(self, unit: Unit, overlay: Overlay, *, allow_warnings: bool = False) -> bool:
+    def compile(self, unit: BuildUnit, overlay: Overlay, *, allow_warnings: bool = False) -> bool:
         """Compile a unit whose files hold the probes, and keep its answers. False if it fails."""
         flags = unit.flags
         if allow_warnings or "-w" in flags or "--no-warnings" in flags:
@@ -113,7 +113,7 @@ class TypeProbe:
         self._answers[unit] = set(map(int, _ANSWER.findall(compilation.output)))
         return compilation.succeeded
 
-    def evidence(self, units: Iterable[Unit]) -> dict[ChangedFile, Evidence]:
+    def evidence(self, units: Iterable[BuildUnit]) -> dict[ChangedFile, Evidence]:
         """The types that these units agree on, for each file that has any."""
         types: dict[ChangedFile, dict[int, dict[str, Traits]]] = defaultdict(dict)
         for unit in units:

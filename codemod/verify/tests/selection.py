@@ -13,8 +13,7 @@ from codemod.project.discover import discover
 from codemod.project.paths import is_within
 from codemod.project.reading import read_bytes
 from codemod.project.settings import Projects
-
-_TEST_FUNCTION = re.compile(r"\bdef\s+test")
+from codemod.python.testing import is_test
 
 
 def files_to_run(probed: Sequence[Outcome]) -> list[str]:
@@ -42,7 +41,7 @@ def files_to_run(probed: Sequence[Outcome]) -> list[str]:
 
 def _holds_tests(outcome: Outcome) -> bool:
     assert outcome.source
-    if _TEST_FUNCTION.search(outcome.source.text):
+    if any(map(is_test, re.findall(r"\bdef\s+(\w+)", outcome.source.text))):
         return True
     return shipping.is_test(outcome.path, outcome.settings)
 
