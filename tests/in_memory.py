@@ -8,7 +8,9 @@ from codemod.project.reading import SOURCES, language_of
 
 def examine(text, name, width=88, **settings):
     source = SOURCES[language_of(name)](name, text)
-    return source, rules.apply(source, Settings(**settings), width, Evidence()).findings
+    is_test = name.startswith("test")
+    outcome = rules.apply(source, Settings(**settings), width, Evidence(), is_test=is_test)
+    return source, outcome.findings
 
 
 def migrate(text, name="test_case.py", **options):

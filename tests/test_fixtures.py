@@ -50,7 +50,8 @@ def flags_of(case):
 def place(project, case, folder):
     if (settings := case.with_name("codemod.toml")).exists():
         project.write(f"{folder}/codemod.toml", settings.read_bytes())
-    return project.write(f"{folder}/test_case{case.suffix}", case.read_bytes())
+    name = "test_case" if case.suffix == ".py" else "case"
+    return project.write(f"{folder}/{name}{case.suffix}", case.read_bytes())
 
 
 def test_every_reason_has_a_fixture(project):

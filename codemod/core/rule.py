@@ -96,7 +96,7 @@ class Context(NamedTuple):
     read_header: HeaderReader
     project_files: ProjectReader
     project: PythonProject
-    # Of a Python file. A script is neither.
+    # A script is neither.
     is_test: bool
     is_shipped: bool
     # Counts of the project's own assertions that no rule reads until the settings name them:

@@ -65,17 +65,15 @@ def judge(source: Source, settings: Settings, evidence: Evidence) -> Outcome:
     path = source.path
     if is_generated(source):
         return Outcome(path, settings, generated=True)
-    if source.language is Language.CPP:
-        width = clang_style.line_width(path, settings)
-        return rules.apply(
-            source, settings, width, evidence, headers.included_header, headers.project_files
-        )
+    line_width = clang_style.line_width if source.language is Language.CPP else style.line_width
     return rules.apply(
         source,
         settings,
-        style.line_width(path, settings),
+        line_width(path, settings),
         evidence,
-        project=style.ProjectOnDisk(path),
+        headers.included_header,
+        headers.project_files,
+        style.ProjectOnDisk(path),
         is_test=shipping.is_test(path, settings),
         is_shipped=shipping.is_shipped(path, settings),
     )

@@ -1,4 +1,4 @@
-"""Whether a Python file is a test, a module that ships in a package, or neither: a script."""
+"""Whether a file is a test, a module that ships in a package, or neither: a script."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from codemod.project.patterns import Patterns
 _TEST_NAME = re.compile(
     r"""
     _*[Tt]est(s|ing|suite|cases?|utils?|helpers?|lib|base)?([A-Z\d_-].*)?  # tests, test_io, testIo
-    | .*[_-]tests?                                                         # io_test, unit-tests
+    | .*[_-](unit)?tests? | .*[a-z]Tests?                                  # io_test, IoTest
     | unittests? | conftest
     """,
     re.VERBOSE,

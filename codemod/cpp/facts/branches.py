@@ -12,13 +12,26 @@ class Guard(NamedTuple):
     condition: Expr
     # The value that the condition has at the statement. None for a `switch`.
     value: bool | None
+    # The statement comes first, so the condition's values are still the same.
+    is_current: bool = True
 
 
 def guard_of(site: CppSite) -> Guard | None:
-    """Only where the statement comes first, so that the condition's values are still the same."""
-    words, before = site.tokens.words, site.place.at - 1
     if site.place.macro:
         return None
+    at = site.place.at
+    if guard := _guard_before(site, at - 1):
+        return guard
+    # Other statements come first, as in `if (failed) { Release(); LOG(FATAL); }`.
+    guard = (
+        _guard_before(site, site.place.braces.opening) if site.tokens.words[at - 1] == ";" else None
+    )
+    return guard and guard._replace(is_current=False)
+
+
+def _guard_before(site: CppSite, before: int) -> Guard | None:
+    """`before` is the index of the token before a branch's first statement."""
+    words = site.tokens.words
     if words[before] == "{":
         before -= 1
     if words[before - 1 : before + 1] == ["default", ":"]:

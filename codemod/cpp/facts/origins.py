@@ -1,11 +1,14 @@
 """The call that gave a checked variable its value."""
 
+from codemod.core import names
 from codemod.cpp.facts import libraries
+from codemod.cpp.facts.project import unit
 from codemod.cpp.facts.values import CHANGES, declarations
 from codemod.cpp.syntax.declarations import Role
-from codemod.cpp.syntax.expressions import AND, COMMA, COMPARISON, OR, Expr, expression
+from codemod.cpp.syntax.expressions import AND, COMMA, COMPARISON, OR, CallExpr, Expr, expression
 from codemod.cpp.syntax.sites import CppSite
 
+_BREAKS_FLOW = names("; } for while do :")
 # It keeps the time linear.
 _MOST_USES = 20
 
@@ -43,38 +46,46 @@ def _without_owner(value: Expr) -> Expr:
     return value
 
 
-def source_calls(site: CppSite, condition: Expr) -> list[str]:
-    """The functions whose results it tests: `!file.is_open() || fd < 0` -> is_open, open."""
+def source_calls(site: CppSite, condition: Expr) -> list[CallExpr]:
+    """The calls whose results it tests: `!file.is_open() || fd < 0` -> is_open, open."""
     condition = condition.bare
     if condition.negated:
         return source_calls(site, condition.negated)
     if condition.level in (COMMA, OR, AND, COMPARISON):
         parts = [part for part in condition.split(condition.level) if part.words]
         return [
-            name for part in parts if part is not condition for name in source_calls(site, part)
+            call for part in parts if part is not condition for call in source_calls(site, part)
         ]
     if condition.words[1:2] == ["="] and len(condition.words) > 2:
         return source_calls(site, condition[2:])
     call = origin(site, condition).call
     if call and call.receiver and call.name in ("ok", "get"):
         return source_calls(site, call.receiver)
-    if call:
-        return [call.name]
-    # A stream is tested as it is.
-    is_file = any(each.type.name.endswith("fstream") for each in declarations(site, condition))
-    return ["is_open"] if is_file else []
+    return [call] if call else []
+
+
+def is_file_stream(site: CppSite, expr: Expr) -> bool:
+    return any(each.type.name.endswith("fstream") for each in declarations(site, expr))
+
+
+def is_foreign(site: CppSite, call: CallExpr) -> bool:
+    """Whether the function is a library's: the project defines neither it nor its namespace."""
+    project, words = unit(site.file).project, call.callee.words
+    has_namespace = not call.receiver and len(words) > 2 and words[0].islower()
+    if has_namespace and not project.opens_namespace(words[0]):
+        return True
+    return not project.defines(call.name)
 
 
 def _just_assigned(site: CppSite, name: str) -> Expr | None:
     """The `f()` of `rc = f();`, if that is the statement before the site's own."""
-    tokens, words = site.tokens, site.tokens.words
-    end = site.place.at - 1
-    while end > 0 and words[end] != ";":
-        # `rc = f(); if (rc) {` leads to the site too, but a label or a loop may be entered anew.
-        if words[end] in ("}", "for", "while", "do", ":"):
-            return None
-        end -= 1
-    first = tokens.statement_start(max(end, 0))
-    if words[first : first + 2] != [name, "="] or first + 2 >= end:
+    own, words = site.file.declarations, site.tokens.words
+    if site.place.macro:
         return None
-    return expression(tokens, first + 2, end).bare
+    for at in reversed(own.uses_between(name, 0, site.place.at)[-2:]):
+        if words[at + 1] == "=" and site.tokens.statement_start(at) == at:
+            end = own.next_of(at, ";")
+            # `rc = f(); if (rc) {` leads to the site too, but a loop may be entered anew.
+            is_adjacent = at + 2 < end and _BREAKS_FLOW.isdisjoint(words[end + 1 : site.place.at])
+            return expression(site.tokens, at + 2, end).bare if is_adjacent else None
+    return None

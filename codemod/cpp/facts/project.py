@@ -98,6 +98,7 @@ class Project:
         self._included_by = cache(self._resolved_includes)
         self.macros_holding = cache(self._macros_holding)
         self.defines = cache(self._defines)
+        self.opens_namespace = cache(self._opens_namespace)
         self.sources: list[ProjectFile] = []
         self.build_files: list[Header] = []
         self.texts: set[str] = set()
@@ -152,6 +153,10 @@ class Project:
     def _defines(self, function: str) -> bool:
         definition = definition_of(function)
         return any(definition.search(file.text) for file in self.mentioning(function))
+
+    def _opens_namespace(self, name: str) -> bool:
+        opening = re.compile(rf"namespace\s+(?:\w+::)*{name}\s*(?:\{{|::)")
+        return any(opening.search(file.text) for file in self.mentioning(name))
 
     def _resolved_includes(self, file: ProjectFile) -> list[ProjectFile]:
         names = [name for name in file.includes if name != self.added_header]

@@ -50,7 +50,7 @@ class Diagnoser:
         if condition.level in (AND, OR):
             return self._of_compound(condition, expected)
         found = self._lookups.of_test(condition, expected) or self._of_each(condition, expected)
-        if found := found or outcomes.of_test(site, condition, expected):
+        if found := found or outcomes.of_test(site, self._show, condition, expected):
             return found
         if cast := predicates.of_cast(site, origin(site, condition), expected):
             return Diagnosis(cast)
@@ -82,7 +82,7 @@ class Diagnoser:
         if cast := predicates.of_cast(site, source):
             return Diagnosis(cast)
         if source.call and not source.is_method("get") and not source.call.name.endswith("_cast"):
-            return outcomes.of_missing_result(site, source, Template.RETURNED_NULL)
+            return outcomes.of_missing_result(site, self._show, source, Template.RETURNED_NULL)
         who, place = named(site, pointer), phrases.place_name(site)
         is_argument = any(each.role is Role.PARAMETER for each in declarations(site, pointer))
         if is_argument and place and len(pointer.words) == 1:
@@ -119,7 +119,7 @@ class Diagnoser:
         if (test in _WANTS_SOME or test == ("==", "0")) and operands.is_size(left):
             fault = predicates.demand(self._site, uncast(left), test in _WANTS_SOME)
             return fault and Diagnosis(fault)
-        if test == ("==", "1") and operands.counts_one_key(self._site, left):
+        if test == ("==", "1") and self._lookups.counts_one_key(uncast(left)):
             return self._lookups.of_test(uncast(left), True)
         if test in _WANTS_SOME or test == ("==", "0"):
             return self._lookups.of_test(uncast(left), test in _WANTS_SOME)
@@ -132,7 +132,8 @@ class Diagnoser:
             return Diagnosis(fault)
         is_invalid = "invalid" in right.words[-1].lower()
         if source.call and (is_invalid or operands.number(right) == "-1"):
-            return outcomes.of_missing_result(self._site, source, Template.RETURNED_NOTHING)
+            template = Template.RETURNED_NOTHING
+            return outcomes.of_missing_result(self._site, self._show, source, template)
         return Diagnosis(must_be(subject, self._constant(right), False))
 
     def _of_equality(self, left: Expr, right: Expr) -> Diagnosis:

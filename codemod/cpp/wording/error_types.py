@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from codemod.core import compiled
 from codemod.cpp.facts.branches import Guard
-from codemod.cpp.facts.origins import source_calls
+from codemod.cpp.facts.origins import is_foreign, source_calls
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, text
@@ -16,6 +16,8 @@ from codemod.cpp.wording.provenance import is_from_outside
 class Clue(Enum):
     # The name of a function whose outcome is checked, directly or through a variable.
     CALL = auto()
+    # The same, where the project does not define it.
+    FOREIGN_CALL = auto()
     # The names of the constants that a value is compared with, and of what the author streams.
     CODE = auto()
     # The author's words, in lower case.
@@ -26,7 +28,7 @@ class Clue(Enum):
     FORM = auto()
 
 
-CALL, CODE, WORDS, CONCLUSION, FORM = Clue
+CALL, FOREIGN_CALL, CODE, WORDS, CONCLUSION, FORM = Clue
 
 _CANNOT = (
     r"(?:(?:can|could|did|do)(?: ?not|n?'?t)|fail\w*|unable|error|problem)(?: to| while| in| on)?:?"
@@ -37,8 +39,8 @@ _FILE_VERB = (
     r"|creat\w* (?:\w+ )?(?:file|dir|folder)"
 )
 _UNSUPPORTED = (
-    r"(?:\bnot|n't|\bno|cannot|without)\s+(?:\w+\s+){0,2}?(?:suppor|implement)|un-?suppor"
-    r"|unimplement|not_?impl|\bonly\b[^.]*\b(?:support|implement)|support(?:s|ed)? only"
+    r"(?:\bnot|n't|\bno|cannot|without)\s+(?:\w+\s+){0,2}?(?:suppor|implement)|un[- ]?suppor"
+    r"|unimplement|not_?impl|\bonly\b[^.]*\b(?:support|implement)|support[^.,]* only\b"
 )
 _NOT_BUILT = (
     r"not (?:be )?(?:compiled|built) with|(?:compiled|built) without|cpu-only|is not enabled?\b"
@@ -46,7 +48,7 @@ _NOT_BUILT = (
 )
 _MISSING = (
     rf"not (?:be )?(?:found|regist)|no such|(?:not|n't) exists?\b|{_CANNOT} (?:find|locat)"
-    r"|\bno \w+(?: \w+)? (?:was )?found|^missing|is missing"
+    r"|\bno \w+(?: \w+)? (?:was )?found|^missing|is missing|(?:not|n't) (?:have|contain)"
 )
 _TWICE = (
     r"already (?:been )?(?:exist|regist|defin|added|present|contain|in\b)|duplicate"
@@ -81,7 +83,7 @@ TABLE = (
     ("ResourceExhausted", CALL, r"^(?:m|c|re|aligned_)alloc$|memalign$|^make_(?:unique|shared)$"),
     ("AlreadyExists", CONCLUSION, _TWICE),
     ("AlreadyExists", FORM, "AlreadyExists"),
-    ("External", CALL, _LIBRARY_CALL),
+    ("External", FOREIGN_CALL, _LIBRARY_CALL),
     ("External", CODE, r"Get(?:Last)?Error|^errno$|^GL_\w*COMPLETE"),
     ("NotFound", CALL, r"^(?:getenv|dlsym)$"),
     ("Unavailable", WORDS, rf"{_CANNOT} (?:{_FILE_VERB})"),
@@ -112,7 +114,7 @@ TABLE = (
 # Where no test shows whose fault it is, these words say that the code was given something wrong.
 _BLAMES_INPUT = re.compile(
     r"invalid|unk?n?own(?! e[rx])|illegal|wrong|unrecogni|incorrect|compatible|\bbad\b"
-    r"|not (?:a )?valid|specif(?:y|ied)|\bparam|usage|required|mismatch|\b(?:un)?expect"
+    r"|not (?:a )?valid|specif(?:y|ied)|usage|required|mismatch|\b(?:un)?expect"
     r"|\b(?:should|must|needs? to|has to) (?:not |either )?(?:be|have)"
 )
 
@@ -122,20 +124,21 @@ def of_check(site: CppSite, diagnosis: Diagnosis, own: str, condition: Expr) -> 
     evidence = _in_words(own)
     evidence[FORM] = [diagnosis.error] if diagnosis.error else []
     calls = source_calls(site, condition)
+    called = [call.name for call in calls]
     if diagnosis.bounds:
         del evidence[CONCLUSION]
         constants = filter(operands.is_constant, diagnosis.bounds)
-        evidence[CODE] += [*calls, *(constant.words[-1] for constant in constants)]
+        evidence[CODE] += [*called, *(constant.words[-1] for constant in constants)]
     else:
-        evidence[CALL] = calls
+        evidence[CALL] = called
+        of_devices = [call for call in calls if compiled(_LIBRARY_CALL).search(call.name)]
+        evidence[FOREIGN_CALL] = [call.name for call in of_devices if is_foreign(site, call)]
     if error := _from_table(evidence):
         return error
     return "InvalidArgument" if is_from_outside(site, condition) else "PreconditionNotMet"
 
 
-def of_failure(
-    site: CppSite, own: str, guard: Guard | None = None, diagnosis: Diagnosis | None = None
-) -> str:
+def of_failure(site: CppSite, own: str, guard: Guard | None, diagnosis: Diagnosis | None) -> str:
     """For a statement that always fails, with the test that led to it if there is one."""
     evidence = _in_words(own)
     if guard and diagnosis and guard.value is not None:

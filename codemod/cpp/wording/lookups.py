@@ -1,11 +1,17 @@
 """Checks of whether a container holds something."""
 
+from itertools import takewhile
+
 from codemod.core import names
+from codemod.cpp.facts.inference import inference
+from codemod.cpp.facts.libraries import MAPS, SETS
 from codemod.cpp.facts.origins import origin
+from codemod.cpp.facts.values import is_project_class
 from codemod.cpp.syntax.expressions import CallExpr, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, phrases, predicates
 from codemod.cpp.wording.faults import Diagnosis
+from codemod.cpp.wording.names import FINDS, JOINTS, words_of
 from codemod.cpp.wording.phrases import named
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.templates import Template, Words, must_be
@@ -28,10 +34,41 @@ class Lookups:
             return None
         if not call.receiver and call.name.startswith("Contains") and len(call.arguments) == 2:
             return self._presence(wanted, call.arguments[1], call.arguments[0], "key")
+        if call.name == "count" and not self._may_be_table(call):
+            return None
         noun = predicates.possession(call.name)
         if call.receiver and len(call.arguments) == 1 and (noun or call.name in _KEY_TESTS):
             return self._presence(wanted, call.arguments[0], call.receiver, noun or "key")
         return None
+
+    def of_getter(self, call: CallExpr) -> Diagnosis | None:
+        """`scope->FindVar(name)` gave nothing."""
+        verb, *rest = words_of(call.name)
+        if verb not in FINDS or not call.receiver or len(call.arguments) != 1:
+            return None
+        noun = takewhile(lambda word: word not in JOINTS, rest)
+        words = [word for word in noun if word not in ("mutable", "ptr", "up")]
+        return self._presence(True, call.arguments[0], call.receiver, " ".join(words) or "key")
+
+    def counts_one_key(self, count: Expr) -> bool:
+        """Whether it is `m.count(k)` or `m.erase(k)`, which is at most 1 unless `m` is multi."""
+        call = count.call
+        if not call or call.name not in ("count", "erase"):
+            return False
+        return "multi" not in self._holder_type(call).lower()
+
+    def _may_be_table(self, count: CallExpr) -> bool:
+        """A tensor has a `count(axis)` too."""
+        kind = self._holder_type(count)
+        if kind in SETS or kind in MAPS:
+            return True
+        is_own = count.receiver is not None and is_project_class(self._site, count.receiver)
+        return not is_own and not any(key.is_number for key in count.arguments)
+
+    def _holder_type(self, call: CallExpr) -> str:
+        if self._site.place.macro or not call.receiver:
+            return ""
+        return inference(self._site.file).owner(call.callee).name
 
     def _of_insertion(self, call: CallExpr | None) -> Diagnosis | None:
         if not (call and call.receiver and call.name in _INSERTS and call.arguments):
@@ -75,10 +112,12 @@ class Lookups:
         return Diagnosis(Template.ALREADY_EXISTS.fill(**slots), "AlreadyExists")
 
     def _item(self, key: Expr, noun: str) -> Words:
-        """ "the key 5", "the attribute 'axis'", or else the key's name alone."""
+        """ "the key 5", "the attribute 'axis'", "a node for id", or the key's name alone."""
         if shown := self._show.key(key):
             return phrases.introduced(noun, shown)
         name = named(self._site, key)
         if operands.is_literal(key) or operands.enumerator(key):
             return phrases.introduced(noun, name)
-        return name
+        if noun in ("key", "value", "text"):
+            return name
+        return Template.FOR_KEY.fill(thing=phrases.with_article(noun), key=name)

@@ -49,12 +49,13 @@ def for_check(
 
 def for_failure(site: CppSite, own: str) -> Message:
     """For a statement that always fails. The test that led to it may say why."""
-    if guard := guard_of(site):
+    guard, diagnosis = guard_of(site), None
+    if guard:
         diagnosis = Diagnoser(site, Printer(site, [guard.condition])).of_guard(guard)
-        error = error_types.of_failure(site, own, guard, diagnosis)
+    error = error_types.of_failure(site, own, guard, diagnosis)
+    if guard and diagnosis and guard.is_current:
         words = _long_enough(site, own) if _says_enough(own) else ""
         return Message(error, words or _generated(site, diagnosis, error, own))
-    error = error_types.of_failure(site, own)
     if not own:
         return Message(error, _in_place(site, Template.UNREACHABLE.fill()).sentence())
     words = _long_enough(site, own) or Template.SOME_ERROR.fill(words=own).capitalized()
@@ -145,14 +146,12 @@ def _followed_by(fault: Phrase, own: str) -> str:
 def _with_values(site: CppSite, own: str, diagnosis: Diagnosis) -> str:
     """The author's words, and the values that neither they nor the macro's hint show."""
     received = diagnosis.received
-    if not received or text.values(own):
+    if not received or text.values(own) or (site.target.comparisons and diagnosis.is_in_hint):
         return own
     names_bounds = all(_mentions(own, bound) for bound in diagnosis.bounds)
     if names_bounds and _ENDS_WITH_DEMAND.search(own):
         values = listed([*received.values()])
         return f"{Template.BUT_GOT.fill(words=own[:-1].rstrip(), values=values)}."
-    if site.target.comparisons and diagnosis.is_in_hint:
-        return own
     named = {str(phrases.named(site, side)): value for side, value in received.items()}
     return str(Template.GOT.fill(words=own, values=_equations(named)))
 

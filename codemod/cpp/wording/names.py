@@ -16,10 +16,13 @@ VERBS = names(
     "serialize set solve start stop sync unlock update wait write"
 )
 QUESTIONS = names("is has can should")
-# A function whose name holds one of these measures or compares.
-MEASURES = re.compile(
-    r"(?i)size|count|num|len|rank|dim|index|offset|find|cmp|compare|mod|rem|sum|abs|min|max|norm"
-    r"|dist|get|^at$|value|shape|rows|cols|axis|axes|type|id$|cast|front|back|width|height"
+JOINTS = names("from to with as by for and or if in on at into")
+FINDS = names("find get lookup look retrieve search query")
+# A function whose name starts or ends with one of these words measures or compares.
+_MEASURE = re.compile(
+    r"s?size|count|num|numel|\w*len|length|rank|dims?|index|offset|find|\w*cmp|compare|mod|rem|sum"
+    r"|f?abs|min|max|norm|dist|distance|get|at|value|shape|rows|cols|axis|axes|type|id|cast|front"
+    r"|back|width|height"
 )
 _SPELLINGS = {
     "attr": "attribute",
@@ -52,5 +55,10 @@ def is_action(expr: Expr) -> bool:
         return False
     if words[:2] == ("string", "to") or any(each.words[0] == "&" for each in expr.call.arguments):
         return True
-    is_measure = MEASURES.fullmatch(words[-1]) and words[0] not in ("read", "parse", "set")
-    return not VERBS.isdisjoint(words[:2]) and not is_measure
+    measures = _MEASURE.fullmatch(words[-1]) and words[0] not in ("read", "parse", "set")
+    return not VERBS.isdisjoint(words[:2]) and not measures
+
+
+def is_measure(function: str) -> bool:
+    words = words_of(function)
+    return bool(_MEASURE.fullmatch(words[0]) or _MEASURE.fullmatch(words[-1]))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from codemod.core import names
 from codemod.core.questions import Traits
-from codemod.cpp.facts.inference import inference
 from codemod.cpp.facts.origins import origin
 from codemod.cpp.facts.values import CONSTANT_NAME, declarations, has_trait
 from codemod.cpp.syntax.declarations import Role
@@ -24,6 +23,7 @@ OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _INDEX = re.compile(
     r"(?i)(?:\w+_)?(?:idx|index|axis|offset|pos)\d?_?|(?:idx|index)_[a-z\d]{1,3}|[ij]"
 )
+_INDICES = re.compile(r"(?i)(?:\w+_)?(?:ids|indices|idxs?|index|axes|labels?)(?:_data)?_?")
 # Below a bound that is no literal, these are positions too.
 _POSITION = re.compile(r"(?i)(?:\w+_)?(?:id|row|col|level|label|[kxyz])_?|\w+(?-i:Id|Idx|Index)")
 _EXTENT = re.compile(r"(?i)len|size|count|num|rank|min|max")
@@ -118,14 +118,6 @@ def is_flag(site: CppSite, side: Expr) -> bool:
     return has_trait(site, side, Traits.BOOL) or bool(is_named_so)
 
 
-def counts_one_key(site: CppSite, count: Expr) -> bool:
-    """Whether it is `m.count(k)` or `m.erase(k)`, which is at most 1 unless `m` is a multimap."""
-    call = uncast(count).call
-    if not call or not call.receiver or call.name not in ("count", "erase") or site.place.macro:
-        return False
-    return "multi" not in inference(site.file).type_of(call.receiver).name.lower()
-
-
 def bounds_an_index(required: Requirement) -> bool:
     left, operator, right = required
     if is_index(left):
@@ -148,7 +140,10 @@ def is_path(side: Expr) -> bool:
 
 
 def is_index(side: Expr) -> bool:
-    return not side.operators and _INDEX.fullmatch(uncast(side).words[-1]) is not None
+    side = uncast(side)
+    if side.words[1:2] == ["["] and side.words[-1] == "]" and not side.operators:
+        return _INDICES.fullmatch(side.words[0]) is not None
+    return not side.operators and _INDEX.fullmatch(side.words[-1]) is not None
 
 
 def is_extent(side: Expr) -> bool:

@@ -5,33 +5,31 @@ import re
 from codemod.core import names
 from codemod.core.questions import Traits
 from codemod.cpp.facts.effects import is_pure
-from codemod.cpp.facts.origins import origin, source_calls
-from codemod.cpp.facts.project import unit
+from codemod.cpp.facts.origins import is_file_stream, is_foreign, origin, source_calls
 from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import CallExpr, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, predicates, text
 from codemod.cpp.wording.faults import Diagnosis
-from codemod.cpp.wording.names import MEASURES, VERBS, is_action, words_of
+from codemod.cpp.wording.lookups import Lookups
+from codemod.cpp.wording.names import FINDS, JOINTS, VERBS, is_action, is_measure, words_of
 from codemod.cpp.wording.operands import Requirement
 from codemod.cpp.wording.phrases import named
 from codemod.cpp.wording.printing import Printer
-from codemod.cpp.wording.templates import Phrase, Template
+from codemod.cpp.wording.templates import Phrase, Template, Words
 from codemod.cpp.wording.text import uncast
 
 _VALIDATIONS = names("check verify validate")
-_JOINTS = names("from to with as by for and or if in on at into")
-_STATUS = re.compile(r"(?:\w+_)?(?:rc|ret|rv|status|err|error|errno|code)_?")
+_STATUS = re.compile(r"(?:\w+_)?(?:r|rc|ret|retval|rv|status|err|error|errno|code)_?")
 # These do no work that could fail: they tell how earlier work went.
 _TELLS_STATUS = re.compile(r"(?i)^(?:get_?)?(?:status|info|code)$|get_?(?:last_?)?error$")
 _VERDICT = re.compile(r"(?i)(?:\w+_)?(?:ok|succe\w+)_?")
-_FINDS = names("find get lookup look retrieve search query")
 _ERROR_CODE = re.compile(r"\w*(?:_ERR|_FAIL|Error|Fail)\w*")
 _MEANS_SUCCESS = (("==", "0"), (">=", "0"), ("!=", "-1"))
 
 
-def of_test(site: CppSite, condition: Expr, expected: bool) -> Diagnosis | None:
+def of_test(site: CppSite, show: Printer, condition: Expr, expected: bool) -> Diagnosis | None:
     """For a condition with no operator."""
     source = origin(site, condition)
     call = source.call
@@ -50,8 +48,8 @@ def of_test(site: CppSite, condition: Expr, expected: bool) -> Diagnosis | None:
         return Diagnosis(Template.FAILED_VALIDATION.fill(subject=named(site, checked)))
     if is_action(source) or _VERDICT.fullmatch(condition.words[0]):
         return _of_action(site, call)
-    if words[0] in _FINDS and call.arguments and not has_trait(site, condition, Traits.NUMBER):
-        return of_missing_result(site, source, Template.RETURNED_NOTHING)
+    if words[0] in FINDS and call.arguments and not has_trait(site, condition, Traits.NUMBER):
+        return of_missing_result(site, show, source, Template.RETURNED_NOTHING)
     return None
 
 
@@ -66,26 +64,36 @@ def _of_existence(site: CppSite, test: Expr, call: CallExpr, expected: bool) -> 
     return Diagnosis(fault, "NotFound" if expected else "AlreadyExists")
 
 
-def of_missing_result(site: CppSite, source: Expr, template: Template) -> Diagnosis:
+def of_missing_result(site: CppSite, show: Printer, source: Expr, template: Template) -> Diagnosis:
     """For a call that gave a null pointer, or nothing."""
     call = source.call
     assert call
     fault = template.fill(call=named(site, source))
     if is_action(source):
-        return Diagnosis(fault, _blame(site, call.name))
-    is_lookup = call.receiver is not None or words_of(call.name)[0] in _FINDS
-    return Diagnosis(fault, "NotFound" if is_lookup and call.arguments else "")
+        return Diagnosis(fault, _blame(site, call))
+    if found := Lookups(site, show).of_getter(call):
+        return found
+    if call.arguments and (call.receiver or words_of(call.name)[0] in FINDS):
+        return Diagnosis(fault, "NotFound")
+    holders = declarations(site, call.receiver) if call.receiver else []
+    is_of_argument = any(each.role is Role.PARAMETER for each in holders)
+    return Diagnosis(fault, "" if is_of_argument else "PreconditionNotMet")
 
 
-def _blame(site: CppSite, function: str) -> str:
-    """The error type for a function that failed: a library's, or the project's own."""
-    return "PreconditionNotMet" if unit(site.file).project.defines(function) else "External"
+def _blame(site: CppSite, call: CallExpr) -> str:
+    """The error type for a call that failed."""
+    return "External" if is_foreign(site, call) else "PreconditionNotMet"
+
+
+def _function(site: CppSite, call: CallExpr) -> Words:
+    """With its object or its namespace, where that is one word."""
+    return named(site, call.callee) if len(call.callee.words) == 3 else call.name
 
 
 def _of_stream(site: CppSite, condition: Expr, expected: bool) -> Diagnosis | None:
     """`file.is_open()`, `!file.fail()`, or `file` alone."""
     is_method = condition.is_method("is_open", "good", "fail", "bad")
-    if not is_method and (condition.call or source_calls(site, condition) != ["is_open"]):
+    if not is_method and (condition.call or not is_file_stream(site, condition)):
         return None
     stream = condition.call.receiver if condition.call and condition.call.receiver else condition
     must_work = expected != condition.is_method("fail", "bad")
@@ -134,8 +142,8 @@ def _shown_path(site: CppSite, path: Expr) -> str:
 
 def _of_action(site: CppSite, call: CallExpr) -> Diagnosis:
     """`LoadModel(path)` returned false."""
-    fault, error = _failed_to(site, call), _blame(site, call.name)
-    if not _FINDS.isdisjoint(words_of(call.name)[:2]):
+    fault, error = _failed_to(site, call), _blame(site, call)
+    if not FINDS.isdisjoint(words_of(call.name)[:2]):
         error = "NotFound"
         holder = call.receiver or next(iter(call.arguments), None)
         keys = [argument for argument in call.arguments if argument.is_text]
@@ -152,15 +160,15 @@ def _failed_to(site: CppSite, call: CallExpr) -> Phrase:
     """`LoadModel` -> "failed to load model". A name that is no such phrase stays as it is."""
     verb, *rest = words_of(call.name)
     is_short = call.receiver is not None and len(call.callee.words) == 3
-    is_phrase = (verb in VERBS or verb in _FINDS) and all(word.isalpha() for word in rest)
-    if is_phrase and rest and verb != "init" and rest[0] not in VERBS and rest[-1] not in _JOINTS:
-        if rest[0] not in _JOINTS:
+    is_phrase = (verb in VERBS or verb in FINDS) and all(word.isalpha() for word in rest)
+    if is_phrase and rest and verb != "init" and rest[0] not in VERBS and rest[-1] not in JOINTS:
+        if rest[0] not in JOINTS:
             return Template.FAILED_TO.fill(action=" ".join([verb, *rest]))
         if rest[0] in ("from", "to") and call.receiver and is_short:
             # `proto.ParseFromString(s)`
             action = [verb, str(named(site, call.receiver)), *rest]
             return Template.FAILED_TO.fill(action=" ".join(action))
-    return Template.CALL_FAILED.fill(function=named(site, call.callee) if is_short else call.name)
+    return Template.CALL_FAILED.fill(function=_function(site, call))
 
 
 def of_status(site: CppSite, show: Printer, required: Requirement) -> Diagnosis | None:
@@ -172,8 +180,8 @@ def of_status(site: CppSite, show: Printer, required: Requirement) -> Diagnosis 
     value = show(left)
     if made.call and not _TELLS_STATUS.search(made.call.name):
         template = Template.CALL_FAILED_WITH if value else Template.CALL_FAILED
-        fault = template.fill(function=made.call.name, value=value)
-        return Diagnosis(fault, _blame(site, made.call.name))
+        fault = template.fill(function=_function(site, made.call), value=value)
+        return Diagnosis(fault, _blame(site, made.call))
     fault = Template.REPORTS_FAILURE.fill(subject=named(site, left))
     if value:
         fault = Template.WITH_DETAIL.fill(words=fault, detail=value)
@@ -194,7 +202,9 @@ def _tests_status(site: CppSite, required: Requirement, made: Expr) -> bool:
     if is_named_so or is_action(made):
         return True
     call = made.call
-    computes_number = call.receiver or not call.arguments or MEASURES.search(call.name)
+    # What measures takes few arguments.
+    measures = is_measure(call.name) and (len(call.arguments) < 3 or "cmp" in call.name)
+    computes_number = call.receiver or not call.arguments or measures
     # `matrix(0, 0)` looks like a call.
     is_variable = any(each.role is not Role.FUNCTION for each in declarations(site, call.callee))
     return test == ("==", "0") and not computes_number and not is_variable
@@ -203,6 +213,7 @@ def _tests_status(site: CppSite, required: Requirement, made: Expr) -> bool:
 def of_failed_call(site: CppSite, condition: Expr) -> Diagnosis:
     """For a check whose cause, errno or a status, is added to the message."""
     calls = source_calls(site, condition)
-    if calls and not _TELLS_STATUS.search(calls[0]):
-        return Diagnosis(Template.CALL_FAILED.fill(function=calls[0]), _blame(site, calls[0]))
+    if calls and not _TELLS_STATUS.search(calls[0].name):
+        fault = Template.CALL_FAILED.fill(function=_function(site, calls[0]))
+        return Diagnosis(fault, _blame(site, calls[0]))
     return Diagnosis(Template.REPORTS_FAILURE.fill(subject=named(site, condition)), "External")

@@ -43,7 +43,7 @@ _ADJECTIVE = re.compile(
 _NOUN = re.compile(
     r"(?:u?int|b?float)\d*|bool|string|integer|number|scalar|vector|matrix|tensor|array|buffer|list"
     r"|variable|literal|pointer|handle|place|type|axis|node|op|block|leaf|root|file|directory|table"
-    r"|expression|object|map|sequence"
+    r"|expression|object|map|sequence|\w+ment"
 )
 _METHOD_CASTS = names("As as dyn_cast isa is Is IsType")
 _FREE_CASTS = names("dynamic_cast dynamic_pointer_cast dyn_cast isa")

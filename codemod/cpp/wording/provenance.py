@@ -12,7 +12,7 @@ from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording.names import is_action
 
 _KEYWORDS = names("this nullptr true false static_cast int size_t")
-_FILLING_METHODS = names("push_back emplace_back insert emplace resize clear reset")
+_FILLING_METHODS = names("push_back emplace_back insert emplace assign resize")
 _READS_INPUT = re.compile(
     r"(?:^|_|im|f|ss?|(?<=[a-z])(?=[A-Z]))"
     r"(?i:read(?!y|er)|scanf?|load(?!e)|parse|deserialize|import|split|tokenize|getline)"
@@ -42,11 +42,14 @@ def is_from_outside(site: CppSite, condition: Expr) -> bool:
     function = site.place.braces.function
     if site.place.macro or not function or _OPTION.search(function.owner):
         return True
-    tracer = _Tracer(site, function)
+    tracer = _Tracer(site, function, condition)
     # That a member is null says nothing of the options in it.
     is_null_test = len(condition.words) == 1 and condition.words[0].endswith("_")
     if _names_input(condition) and not is_null_test:
         return True
+    if site.file.context.is_test:
+        # A test checks its own results, and takes little from anyone.
+        return tracer.has_only_parameters(condition)
     found = tracer.of_variables(condition, _LONGEST_CHAIN)
     name = function.heading.name
     if name == "main" or _READS_INPUT.search(name):
@@ -74,10 +77,11 @@ def _is_computed(value: Expr) -> bool:
 class _Tracer:
     """Follows values back through the statements of one function."""
 
-    def __init__(self, site: CppSite, function: Braces) -> None:
+    def __init__(self, site: CppSite, function: Braces, condition: Expr) -> None:
         self._site = site
         self._function = function
         self._own = site.file.declarations
+        self._is_about_size = not {"size", "empty"}.isdisjoint(condition.words)
 
     def of_variables(self, expr: Expr, steps: int) -> Provenance:
         found = [self._of_variable(root, steps - 1) for root in self._roots(expr) if steps]
@@ -85,6 +89,10 @@ class _Tracer:
 
     def has_local_root(self, expr: Expr) -> bool:
         return any(map(self._local, self._roots(expr)))
+
+    def has_only_parameters(self, expr: Expr) -> bool:
+        roots = [self._local(root) for root in self._roots(expr)]
+        return bool(roots) and all(root and root.role is Role.PARAMETER for root in roots)
 
     def _of_value(self, value: Expr, steps: int) -> Provenance:
         if not value.words or _is_computed(value):
@@ -162,8 +170,23 @@ class _Tracer:
         """Of what a use of a variable puts into it, if anything."""
         words = self._own.words
         if words[at + 1] == "=":
-            value = expression(self._site.tokens, at + 2, self._own.next_of(at + 2, ";", ","))
-            return self._of_value(value, steps)
+            return self._of_value(self._until_semicolon(at + 2), steps)
+        if words[at + 1] == "[" and words[self._own.closing(at + 1) + 1] == "=":
+            element = self._until_semicolon(self._own.closing(at + 1) + 2)
+            return Provenance.STATE if self._is_about_size else self._of_value(element, steps)
         is_grown = words[at + 1] in (".", "->") and words[at + 2] in _FILLING_METHODS
+        if is_grown or words[at - 2] == "back_inserter":
+            return self._of_filling(at, steps)
         is_counted = words[at + 1] in CHANGES or words[at - 1] in ("++", "--")
-        return Provenance.RESULT if is_grown or is_counted else Provenance.STATE
+        return Provenance.RESULT if is_counted else Provenance.STATE
+
+    def _of_filling(self, at: int, steps: int) -> Provenance:
+        """How many elements a container gets is the function's doing. What they are may not be."""
+        if _names_input(self._until_semicolon(self._site.tokens.statement_start(at))):
+            return Provenance.OUTSIDE
+        if self._is_about_size or self._own.words[at + 3] != "(":
+            return Provenance.RESULT
+        return self._of_value(self._own.group(at + 3)[1:-1], steps)
+
+    def _until_semicolon(self, first: int) -> Expr:
+        return expression(self._site.tokens, first, self._own.next_of(first, ";"))

@@ -17,6 +17,7 @@ class Template(Enum):
     PROPERTY = "the {property} of {owner}"
     ARGUMENT = "the argument {name} of {function}"
     THE_CALL = "the call to {function}"
+    FOR_KEY = "{thing} for {key}"
     EACH_ELEMENT = "each element of {owner}"
     WITH_VALUE = "{subject} ({value})"
     EQUATION = "{subject} = {value}"
