@@ -1,6 +1,8 @@
 """Hazards that span files. Each project is built and run before and after a plain run."""
 
 import importlib.util
+import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -120,14 +122,29 @@ PROJECTS = {
 }
 
 
-def outcome(project, *flags):
+def built(project, *flags, compiler="g++"):
     """The sources are joined, which spares the compiler the same headers again and again."""
     sources = sorted(path.name for path in project.root.glob("*.cc"))
     whole = "".join(f'#include "{name}"\n' for name in sources) + MAIN
-    command = [program("g++"), "-std=c++17", "-Werror", "-fopenmp", "-I.", "-xc++", "-", *flags]
-    built = subprocess.run(command, input=whole, cwd=project.root, capture_output=True, text=True)
-    assert built.returncode == 0, built.stderr
-    return subprocess.run(project.root / "a.out", cwd=project.root, capture_output=True)
+    command = [
+        program(compiler),
+        "-std=c++17",
+        "-Werror",
+        "-fopenmp",
+        "-I.",
+        "-xc++",
+        "-",
+        "-xnone",
+    ]
+    done = subprocess.run(
+        [*command, *flags], input=whole, cwd=project.root, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return project.root / "a.out"
+
+
+def outcome(project, *flags):
+    return subprocess.run(built(project, *flags), cwd=project.root, capture_output=True)
 
 
 def torch_flags():
@@ -164,23 +181,63 @@ def test_result_depends_on_neither_the_named_files_nor_the_target(project, name,
     ]
 
 
-@pytest.mark.parametrize("target", ["paddle", "torch"])
-def test_abseils_status_and_an_enum_that_no_stream_prints(project, paddle, target):
-    """Debian's Abseil has its statuses and not yet its checks, so only the rewrite is built."""
-    need(Path("/usr/include/absl/status/statusor.h").exists(), "Abseil (libabsl-dev)")
-    project.write(
-        "a.cc",
-        "#include <absl/status/statusor.h>\nenum class Mode { kFast, kSlow };\n"
-        'absl::StatusOr<int> Count() { return absl::NotFoundError("no table"); }\n'
-        "void Work(Mode mode) {\n  ABSL_CHECK_EQ(mode, Mode::kFast);\n  auto count = Count();\n"
-        "  try {\n    ABSL_CHECK_OK(count);\n  } catch (const std::exception& error) {\n"
-        "    puts(error.what());\n    throw;\n  }\n}\nvoid Run() { Work(Mode::kFast); }\n",
-    )
-    project.run("run", "--glog-prefix", "ABSL_", "--target", target)
-    flags = paddle_flags(paddle) if target == "paddle" else torch_flags()
-    done = outcome(project, *flags, "-labsl_status", "-labsl_statusor", "-labsl_cord")
-    assert done.returncode == THROWS
-    assert b"The call to Count failed: NOT_FOUND: no table" in done.stdout
+ABSEIL = """#include <absl/log/absl_check.h>
+#include <absl/status/statusor.h>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+enum class Mode { kFast, kSlow };
+int calls = 0;
+absl::StatusOr<int> Count(int n) {
+  if (n == 1) return absl::NotFoundError("no table");
+  return n;
+}
+absl::Status Flush(int n) {
+  return ++calls == 1 && n != 2 ? absl::OkStatus() : absl::AbortedError("full");
+}
+void Work(int n, Mode mode) {
+  auto count = Count(n);
+  ABSL_CHECK_OK(count);
+  ABSL_CHECK_OK(Flush(n));
+  ABSL_CHECK_EQ(mode, Mode::kFast);
+}
+void Run() {
+  int n = std::atoi(std::getenv("CASE"));
+  try {
+    Work(n, n == 3 ? Mode::kSlow : Mode::kFast);
+  } catch (const std::exception& error) {
+    puts(error.what());
+    throw;
+  }
+}
+"""
+ABSEILS_FAILURES = ["Count failed: NOT_FOUND: no table", "ABORTED: full", "mode must be kFast"]
+
+
+def test_abseils_checks_before_and_after(project, paddle):
+    folder = Path(need(os.environ.get("NEWER_TOOLCHAIN"), "NEWER_TOOLCHAIN, as .ci/run sets it"))
+    abseil = [f"-I{folder}/include", f"-Wl,-rpath,{folder}/lib", *folder.glob("lib/libabsl_*.so")]
+    abseil = [word for word in abseil if not re.search("test|mock|matchers", Path(word).name)]
+    project.write("a.cc", ABSEIL)
+
+    def outcomes(*flags):
+        program = built(project, *abseil, *flags, compiler=folder / "bin/g++")
+        cases = ({**os.environ, "CASE": str(number)} for number in range(4))
+        return [subprocess.run(program, capture_output=True, text=True, env=env) for env in cases]
+
+    assert [done.returncode for done in outcomes()] == [SUCCEEDS, ABORTS, ABORTS, ABORTS]
+    project.run("run", "--glog-prefix", "ABSL_")
+    passing, *failing = outcomes(*paddle_flags(paddle))
+    assert [done.returncode for done in (passing, *failing)] == [SUCCEEDS, THROWS, THROWS, THROWS]
+    for done, words in zip(failing, ABSEILS_FAILURES, strict=True):
+        assert words in done.stdout
+
+    # torch has no hint that could show the status of a call, so that check stays.
+    project.write("a.cc", ABSEIL)
+    project.run("run", "--glog-prefix", "ABSL_", "--target", "torch")
+    after = outcomes(*torch_flags())
+    assert [done.returncode for done in after] == [SUCCEEDS, THROWS, ABORTS, THROWS]
+    assert ABSEILS_FAILURES[0] in after[1].stdout
 
 
 def test_macros_of_the_headers_are_the_real_ones(paddle):

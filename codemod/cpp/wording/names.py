@@ -11,7 +11,7 @@ VERBS = names(
     "add allocate append apply bind build close commit compute connect convert copy create decode "
     "deserialize destroy emplace encode estimate evaluate execute extract fetch flush forward "
     "fread fwrite "
-    "generate init initialize insert join launch listen load lock make open parse pop prepare "
+    "generate init initialize insert join launch listen load lock make new open parse pop prepare "
     "process push put read receive register remove rename reset resize run save seek send "
     "serialize set solve start stop sync unlock update wait write"
 )

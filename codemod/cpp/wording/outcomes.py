@@ -46,7 +46,7 @@ def of_test(site: CppSite, show: Printer, condition: Expr, expected: bool) -> Di
         return of_failed_call(site, status)
     if words[0] in _VALIDATIONS and (checked := call.receiver or next(iter(call.arguments), None)):
         return Diagnosis(Template.FAILED_VALIDATION.fill(subject=named(site, checked)))
-    if is_action(source) or _VERDICT.fullmatch(condition.words[0]):
+    if is_action(source) or words[0] in _VALIDATIONS or _VERDICT.fullmatch(condition.words[0]):
         return _of_action(site, call)
     if words[0] in FINDS and call.arguments and not has_trait(site, condition, Traits.NUMBER):
         return of_missing_result(site, show, source, Template.RETURNED_NOTHING)
@@ -151,7 +151,8 @@ def _of_action(site: CppSite, call: CallExpr) -> Diagnosis:
             slots = {"key": named(site, keys[0]), "holder": named(site, holder)}
             return Diagnosis(Template.FAILED_TO_GET.fill(**slots), error)
     if path := _path_among(site, call.arguments):
-        fault = Template.WITH_DETAIL.fill(words=fault, detail=path)
+        template = Template.WITH_PATH if fault.template is Template.FAILED_TO else Template.FOR_KEY
+        fault = template.fill(thing=fault, key=path)
         error = "InvalidArgument" if "name" in call.name.lower() else "Unavailable"
     return Diagnosis(fault, error)
 

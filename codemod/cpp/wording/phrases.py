@@ -13,9 +13,8 @@ from codemod.cpp.wording.templates import Phrase, Template, Words
 
 # What a method or a member tells of its object, by its name in lower case.
 _PROPERTIES = {
-    **{name: name for name in names("size length rank type shape height width")},
+    **{name: name for name in names("size length rank type shape dims height width")},
     **dict.fromkeys(names("ndim ndims"), "rank"),
-    "dims": "shape",
     "dtype": "data type",
     "numel": "number of elements",
     "rows": "number of rows",
@@ -100,7 +99,7 @@ def property_of(expr: Expr) -> Property | None:
     name, holder = access.words[-1], _access(access.receiver)
     if name == "size" and holder.receiver and holder.words[-1] in ("dims", "shape"):
         return Property("rank", holder.receiver)
-    noun = _PROPERTIES.get(name.lower())
+    noun = _PROPERTIES.get(re.sub("^get_?", "", name.lower()))
     if not noun and expr.call:
         noun = _noun(name)
     return Property(noun, access.receiver) if noun else None

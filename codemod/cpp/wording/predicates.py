@@ -95,6 +95,8 @@ def _quality(name: str) -> str:
     first, *rest = words_of(name)
     if state := _STATES.get(" ".join(rest if first == "is" else [first, *rest])):
         return state
+    if not rest and first.endswith(("able", "ible", "ized", "ous")) and len(first) > 7:
+        return first
     if rest[-1:] == ["valid"] and not {"not", "in"} & {first, *rest}:
         return "valid"
     if first != "is" or not rest or rest[0] in ("not", "non"):

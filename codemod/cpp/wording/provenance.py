@@ -4,10 +4,10 @@ import re
 from enum import IntEnum
 
 from codemod.core import names
-from codemod.cpp.facts.values import CHANGES, CONSTANT_NAME, declarations, variables
+from codemod.cpp.facts.values import CONSTANT_NAME, declarations, variables
 from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.declarations import Declaration, Role
-from codemod.cpp.syntax.expressions import Expr, expression
+from codemod.cpp.syntax.expressions import ASSIGNMENTS, Expr, expression
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording.names import is_action
 
@@ -177,7 +177,11 @@ class _Tracer:
         is_grown = words[at + 1] in (".", "->") and words[at + 2] in _FILLING_METHODS
         if is_grown or words[at - 2] == "back_inserter":
             return self._of_filling(at, steps)
-        is_counted = words[at + 1] in CHANGES or words[at - 1] in ("++", "--")
+        if words[at + 1] in ASSIGNMENTS:
+            # A sum of what came from outside is input too.
+            summand = self._of_value(self._until_semicolon(at + 2), steps)
+            return summand if summand is Provenance.OUTSIDE else Provenance.RESULT
+        is_counted = not {"++", "--"}.isdisjoint((words[at - 1], words[at + 1]))
         return Provenance.RESULT if is_counted else Provenance.STATE
 
     def _of_filling(self, at: int, steps: int) -> Provenance:

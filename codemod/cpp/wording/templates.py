@@ -74,6 +74,7 @@ class Template(Enum):
     UNREACHABLE = "reached code that must not be reached"
 
     # What is added to a sentence.
+    WITH_PATH = "{thing} {key}"
     WITH_DETAIL = "{words}: {detail}"
     BUT_RECEIVED = "{words}, but received {values}"
     BUT_GOT = "{words}, but got {values}"
