@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked
 import pytest
 from click.testing import CliRunner
 
@@ -28,6 +29,8 @@ CPP_SITE = "#include <map>\n\nvoid Run(Queue q) {\n  CHECK(!q.empty());\n}\n"
 def pytest_configure():
     # The tools that the `test` extra pins, such as clang-format, come before the system's.
     os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    # The tests run side by side, so threads within one only get in each other's way.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     # Under `nohup` or `&` these are ignored, and the commands that we stop would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(signal, "SIGHUP"):
@@ -71,6 +74,21 @@ def forget_files():
                     value.cache_clear()
 
 
+def run_here(arguments, cwd, input):
+    forget_files()
+    with contextlib.chdir(cwd):
+        result = CliRunner().invoke(
+            main, arguments, input, catch_exceptions=False, prog_name="codemod"
+        )
+    return subprocess.CompletedProcess(
+        arguments, result.exit_code, result.stdout_bytes, result.stderr_bytes
+    )
+
+
+def as_text(output):
+    return output.decode(errors="replace").replace("\r\n", "\n")
+
+
 class Project:
     """A folder of files, and the real command run in it."""
 
@@ -88,22 +106,17 @@ class Project:
 
     def run(self, *arguments, status=0, cwd=".", text=True, input=None, **options):
         """In this process, unless the command starts Python processes or `options` need one."""
-        if options or {"--verify", "-j", "--jobs"} & set(arguments):
+        if options:
             return self.spawn(*arguments, status=status, cwd=cwd, text=text, input=input, **options)
-        forget_files()
         arguments = [str(argument) for argument in arguments]
-        with contextlib.chdir(self.root / cwd):
-            result = CliRunner().invoke(
-                main, arguments, input, catch_exceptions=False, prog_name="codemod"
-            )
-        assert status is None or result.exit_code == status, result.stderr
+        if {"--verify", "-j", "--jobs"} & set(arguments):
+            done = forked.run(arguments, self.root / cwd)
+        else:
+            done = run_here(arguments, self.root / cwd, input)
+        assert status is None or done.returncode == status, done.stderr.decode(errors="replace")
         if text:
-            return subprocess.CompletedProcess(
-                arguments, result.exit_code, result.stdout, result.stderr
-            )
-        return subprocess.CompletedProcess(
-            arguments, result.exit_code, result.stdout_bytes, result.stderr_bytes
-        )
+            done.stdout, done.stderr = map(as_text, (done.stdout, done.stderr))
+        return done
 
     def spawn(self, *arguments, status=0, cwd=".", text=True, **options):
         """In a process of its own. `options` are those of `subprocess.run`."""

@@ -56,7 +56,7 @@ def test_pre_commit(project, repository, tmp_path):
     settings = f"repos: [{{repo: '{repository}', rev: '{revision}', hooks: {hooks}}}]\n"
     project.write(".pre-commit-config.yaml", settings)
     project.commit()
-    environment = os.environ | {"PRE_COMMIT_HOME": str(tmp_path / "cache")}
+    environment = os.environ | {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "PIP_NO_COMPILE": "0"}
     rewritten = ["test_a.py", "a.cu", "a.kps", "a.mm"]
     for hook, expected in (("codemod-check", []), ("codemod", rewritten)):
         command = [sys.executable, "-m", "pre_commit", "run", hook, "--all-files"]

@@ -74,7 +74,7 @@ def test_never_silences_later_runs(project):
 )
 def test_edit(project, new, taken):
     project.write("a.cc", CPP_SITE)
-    change = f"p.write_text(p.read_text().replace('is empty', {new!r}))"
+    change = f"p.write_text(p.read_text().replace('must not be empty', {new!r}))"
     editor = project.write(
         "editor",
         f"#!{sys.executable}\nimport pathlib, sys\np = pathlib.Path(sys.argv[1])\n{change}\n",
@@ -82,7 +82,7 @@ def test_edit(project, new, taken):
     editor.chmod(0o755)
     shown = review(project, "ey", EDITOR=str(editor))
     assert ("The edit was not taken" in shown) != taken
-    assert f"q {new if taken else 'is empty'}." in project.read("a.cc")
+    assert f"q {new if taken else 'must not be empty'} in Run." in project.read("a.cc")
 
 
 def test_diff_marks_the_changed_words_and_shows_markup_as_text(project):
