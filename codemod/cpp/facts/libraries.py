@@ -56,7 +56,8 @@ _METHODS = {
 _FUNCTIONS = {
     BOOL: r"is_\w+_place|all_of|any_of|none_of|is_sorted|equal|holds_alternative"
     r"|isnan|isinf|isfinite|ParseFrom\w+",
-    NUMBER: r"sizeof|strlen|strn?cmp|memcmp",
+    NUMBER: r"sizeof|strlen|strn?cmp|memcmp|system|f(?:read|write|seek|close|flush)|[fs]scanf"
+    r"|posix_memalign|pthread_(?:create|join|detach|(?:mutex|cond|attr|rwlock|key)_\w+)",
     STRING: r"to_string",
     Type("void", pointers=1): r"malloc|calloc|realloc|dlopen|dlsym|fopen",
     TEXT: r"getenv|strerror",

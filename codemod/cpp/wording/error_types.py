@@ -33,7 +33,9 @@ CALL, FOREIGN_CALL, CODE, WORDS, CONCLUSION, FORM = Clue
 _CANNOT = (
     r"(?:(?:can|could|did|do)(?: ?not|n?'?t)|fail\w*|unable|error|problem)(?: to| while| in| on)?:?"
 )
-_DEVICE_LIBRARY = r"cu(?:da|dnn|blas|rand|solver|sparse|fft)|nccl|nvrtc|hip|opencl|mpi|vulkan"
+_DEVICE_LIBRARY = (
+    r"cu(?:da|dnn|blas|rand|solver|sparse|fft)|nccl|nvrtc|hip|open[cg]l|egl|glew|mpi|vulkan"
+)
 _FILE_VERB = (
     r"open|read|writ|sav|load|seek|flush|clos|connect|bind|listen|send|receiv|renam|mmap|mkdir"
     r"|creat\w* (?:\w+ )?(?:file|dir|folder)"
@@ -44,14 +46,14 @@ _UNSUPPORTED = (
 )
 _NOT_BUILT = (
     r"not (?:be )?(?:compiled|built) with|(?:compiled|built) without|cpu-only|is not enabled?\b"
-    r"|\bre-?(?:build|compile) (?:\w+ )?with"
+    r"|is not installed|\bre-?(?:build|compile) (?:\w+ )?with"
 )
 _MISSING = (
     rf"not (?:be )?(?:found|regist)|no such|(?:not|n't) exists?\b|{_CANNOT} (?:find|locat)"
     r"|\bno \w+(?: \w+)? (?:was )?found|^missing|is missing|(?:not|n't) (?:have|contain)"
 )
 _TWICE = (
-    r"already (?:been )?(?:exist|regist|defin|added|present|contain|in\b)|duplicate"
+    r"already (?:been )?(?:exist|regist|defin|added|insert|mapped|present|contain|in\b)|duplicate"
     r"|(?:registered|defined) twice"
 )
 _MALFORMED = (
@@ -70,7 +72,10 @@ _WRONG_ORDER = (
     r"|(?:must|should) (?:first )?be (?:initiali|called|set up|run|open|start|creat|load|built)"
     r"|already (?:been )?(?:initiali|start|finish|clos|called|open)"
 )
-_NAMES_INPUT = r"\b(?:option|argument|attribute|flag|input)|please (?:set|provide|give|pass|spec)"
+_NAMES_INPUT = (
+    r"\b(?:option|argument|attribute|flag(?! ?=)|input|archive)"
+    r"|please (?:set|provide|give|pass|spec)|(?:^|\s)--?[a-z][\w-]{2,}|\bun(?:known|recogni[sz]ed) (?!e[rx])\w"
+)
 _LIBRARY_CALL = (
     rf"^(?:(?i:{_DEVICE_LIBRARY})|cu|cl|gl|glfw|egl|vk|acl|xpu|pthread|sqlite3|mdb)[A-Z_]|^H5[A-Z]"
 )

@@ -1,5 +1,6 @@
 """Checks of whether a container holds something."""
 
+import re
 from itertools import takewhile
 
 from codemod.core import names
@@ -18,6 +19,7 @@ from codemod.cpp.wording.templates import Template, Words, must_be
 
 _INSERTS = names("insert emplace try_emplace")
 _KEY_TESTS = names("count erase contains Contains Has has exists Exists")
+_FOUND = re.compile(r"(?:\w+_)?found(?:_\w+)?|found[A-Z]\w*|\w+Found")
 
 
 class Lookups:
@@ -27,8 +29,11 @@ class Lookups:
 
     def of_test(self, test: Expr, wanted: bool) -> Diagnosis | None:
         """`m.count(k)`, `op.HasAttr(name)` and `m.emplace(k, v).second`."""
-        if wanted and test.receiver and test.words[-1] == "second":
-            return self._of_insertion(origin(self._site, test.receiver).call)
+        source = origin(self._site, test)
+        if wanted and source.receiver and source.words[-1] == "second":
+            return self._of_insertion(origin(self._site, source.receiver).call)
+        if wanted and not source.call and _FOUND.fullmatch(test.flat):
+            return Diagnosis(Template.NO_MATCH.fill(flag=test.flat), "NotFound")
         call = test.call
         if not call:
             return None

@@ -8,12 +8,14 @@ from codemod.cpp.syntax.expressions import Expr
 
 # A function whose name starts with one of these does something, and may say whether that worked.
 VERBS = names(
-    "add allocate append apply bind build close commit compute connect convert copy create decode "
-    "deserialize destroy emplace encode estimate evaluate execute extract fetch flush forward "
-    "fread fwrite "
-    "generate init initialize insert join launch listen load lock make new open parse pop prepare "
-    "process push put read receive register remove rename reset resize run save seek send "
-    "serialize set solve start stop sync unlock update wait write"
+    "acquire add allocate append apply attach bind build close commit compile compute configure "
+    "connect convert copy create decode decompress delete deserialize destroy detach download "
+    "dump emplace encode enqueue erase estimate evaluate execute export extract fetch fill "
+    "finalize flush forward fread fwrite generate import infer init initialize insert interpolate "
+    "join launch link listen load lock make merge new open optimize parse pop prepare preprocess "
+    "process push put read receive register release remove rename replace reset resize resolve "
+    "restore run save seek send serialize set setup solve start stop submit sync unlock unpack "
+    "update upload wait write"
 )
 QUESTIONS = names("is has can should")
 JOINTS = names("from to with as by for and or if in on at into")

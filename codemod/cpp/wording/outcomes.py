@@ -27,6 +27,7 @@ _TELLS_STATUS = re.compile(r"(?i)^(?:get_?)?(?:status|info|code)$|get_?(?:last_?
 _VERDICT = re.compile(r"(?i)(?:\w+_)?(?:ok|succe\w+)_?")
 _ERROR_CODE = re.compile(r"\w*(?:_ERR|_FAIL|Error|Fail)\w*")
 _MEANS_SUCCESS = (("==", "0"), (">=", "0"), ("!=", "-1"))
+_TRANSFERS = {"fread": Template.FAILED_TO_READ, "fwrite": Template.FAILED_TO_WRITE}
 
 
 def of_test(site: CppSite, show: Printer, condition: Expr, expected: bool) -> Diagnosis | None:
@@ -40,7 +41,10 @@ def of_test(site: CppSite, show: Printer, condition: Expr, expected: bool) -> Di
     words = words_of(call.name)
     if "exists" in words or "exist" in words:
         return _of_existence(site, source, call, expected)
-    if not expected or (not condition.call and has_trait(site, condition, Traits.NUMBER)):
+    is_number = has_trait(site, condition, Traits.NUMBER)
+    if is_number and not expected and _returns_status(site, call):
+        return of_failed_call(site, condition)
+    if not expected or (is_number and not condition.call):
         return None
     if call.name == "ok" and call.receiver and (status := origin(site, call.receiver)).call:
         return of_failed_call(site, status)
@@ -48,7 +52,7 @@ def of_test(site: CppSite, show: Printer, condition: Expr, expected: bool) -> Di
         return Diagnosis(Template.FAILED_VALIDATION.fill(subject=named(site, checked)))
     if is_action(source) or words[0] in _VALIDATIONS or _VERDICT.fullmatch(condition.words[0]):
         return _of_action(site, call)
-    if words[0] in FINDS and call.arguments and not has_trait(site, condition, Traits.NUMBER):
+    if words[0] in FINDS and call.arguments and not is_number:
         return of_missing_result(site, show, source, Template.RETURNED_NOTHING)
     return None
 
@@ -176,6 +180,8 @@ def of_status(site: CppSite, show: Printer, required: Requirement) -> Diagnosis 
     """`Launch() == kSuccess`; and `r == 0` or `fd >= 0`, where an action gave the value."""
     left = required.left
     made = uncast(origin(site, uncast(left)))
+    if made.call and made.call.name in _TRANSFERS:
+        return _of_transfer(site, required, made.call)
     if not _tests_status(site, required, made):
         return None
     value = show(left)
@@ -187,6 +193,27 @@ def of_status(site: CppSite, show: Printer, required: Requirement) -> Diagnosis 
     if value:
         fault = Template.WITH_DETAIL.fill(words=fault, detail=value)
     return Diagnosis(fault, "External")
+
+
+def _of_transfer(site: CppSite, required: Requirement, call: CallExpr) -> Diagnosis | None:
+    """`fread(&size, 4, 1, file) == 1`. Where it must give 0, the file must have ended."""
+    wants_data = required.operator == ">" or (
+        required.operator == "==" and operands.number(required.right) != "0"
+    )
+    if not call.arguments or not wants_data:
+        return None
+    data = named(site, _pointee(call.arguments[0]))
+    return Diagnosis(_TRANSFERS[call.name].fill(data=data), "Unavailable")
+
+
+def _pointee(pointer: Expr) -> Expr:
+    """The `x` of `&x`, `x.data()` and `reinterpret_cast<char*>(&x)`."""
+    pointer = uncast(pointer)
+    if pointer.call and pointer.call.name.endswith("_cast") and pointer.call.arguments:
+        pointer = pointer.call.arguments[0].bare
+    if pointer.words[0] == "&" and len(pointer.words) > 1:
+        return pointer[1:]
+    return operands.without_method(pointer, "data")
 
 
 def _tests_status(site: CppSite, required: Requirement, made: Expr) -> bool:
@@ -202,13 +229,17 @@ def _tests_status(site: CppSite, required: Requirement, made: Expr) -> bool:
         return False
     if is_named_so or is_action(made):
         return True
-    call = made.call
+    return test == ("==", "0") and _returns_status(site, made.call)
+
+
+def _returns_status(site: CppSite, call: CallExpr) -> bool:
+    """Of a call that must give 0: whether that means success, as with `system(command)`."""
     # What measures takes few arguments.
     measures = is_measure(call.name) and (len(call.arguments) < 3 or "cmp" in call.name)
     computes_number = call.receiver or not call.arguments or measures
     # `matrix(0, 0)` looks like a call.
     is_variable = any(each.role is not Role.FUNCTION for each in declarations(site, call.callee))
-    return test == ("==", "0") and not computes_number and not is_variable
+    return not computes_number and not is_variable
 
 
 def of_failed_call(site: CppSite, condition: Expr) -> Diagnosis:

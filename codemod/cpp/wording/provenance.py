@@ -16,6 +16,7 @@ _FILLING_METHODS = names("push_back emplace_back insert emplace assign resize")
 _READS_INPUT = re.compile(
     r"(?:^|_|im|f|ss?|(?<=[a-z])(?=[A-Z]))"
     r"(?i:read(?!y|er)|scanf?|load(?!e)|parse|deserialize|import|split|tokenize|getline)"
+    r"|^(?:str|s|a)to(?:i|u?ll?|f|d)$"
 )
 _OPTION = re.compile(
     r"(?i)option|param(?:eter)?s?_?$|config|setting|^FLAGS_|(?:^|_)(?:conf|cfg|opts|arg[scv])_?$"
@@ -34,7 +35,7 @@ class Provenance(IntEnum):
     STATE = 0
     # An argument, an option, or what was read or parsed.
     OUTSIDE = 1
-    # What the function itself has counted or filled in.
+    # What the function itself has counted, filled in, or had done.
     RESULT = 2
 
 
@@ -52,7 +53,8 @@ def is_from_outside(site: CppSite, condition: Expr) -> bool:
         return tracer.has_only_parameters(condition)
     found = tracer.of_variables(condition, _LONGEST_CHAIN)
     name = function.heading.name
-    if name == "main" or _READS_INPUT.search(name):
+    is_about_one_value = len(tracer.roots(condition)) == 1
+    if _READS_INPUT.search(name) or (name == "main" and is_about_one_value):
         # Its local variables hold input, in whatever way they got it.
         return found is Provenance.OUTSIDE or tracer.has_local_root(condition)
     return found is Provenance.OUTSIDE
@@ -84,25 +86,28 @@ class _Tracer:
         self._is_about_size = not {"size", "empty"}.isdisjoint(condition.words)
 
     def of_variables(self, expr: Expr, steps: int) -> Provenance:
-        found = [self._of_variable(root, steps - 1) for root in self._roots(expr) if steps]
+        found = [self._of_variable(root, steps - 1) for root in self.roots(expr) if steps]
         return max(found, default=Provenance.STATE)
 
     def has_local_root(self, expr: Expr) -> bool:
-        return any(map(self._local, self._roots(expr)))
+        return any(map(self._local, self.roots(expr)))
 
     def has_only_parameters(self, expr: Expr) -> bool:
-        roots = [self._local(root) for root in self._roots(expr)]
+        roots = [self._local(root) for root in self.roots(expr)]
         return bool(roots) and all(root and root.role is Role.PARAMETER for root in roots)
 
     def _of_value(self, value: Expr, steps: int) -> Provenance:
-        if not value.words or _is_computed(value):
+        if not value.words:
             return Provenance.STATE
+        if _is_computed(value):
+            is_checked_itself = steps == _LONGEST_CHAIN - 1
+            return Provenance.RESULT if is_checked_itself and is_action(value) else Provenance.STATE
         return Provenance.OUTSIDE if _names_input(value) else self.of_variables(value, steps)
 
     def _local(self, variable: Expr) -> Declaration | None:
         return next((d for d in declarations(self._site, variable) if d.visible_until), None)
 
-    def _roots(self, expr: Expr) -> list[Expr]:
+    def roots(self, expr: Expr) -> list[Expr]:
         """The variables that it is about: `table.at(key).state` is about `table`, not `key`."""
         found = [each for each in variables(expr) if each.words[0] not in _KEYWORDS]
         for each in expr.calls:
@@ -171,8 +176,9 @@ class _Tracer:
         words = self._own.words
         if words[at + 1] == "=":
             return self._of_value(self._until_semicolon(at + 2), steps)
-        if words[at + 1] == "[" and words[self._own.closing(at + 1) + 1] == "=":
-            element = self._until_semicolon(self._own.closing(at + 1) + 2)
+        after_index = self._own.closing(at + 1) + 1
+        if words[at + 1] == "[" and words[after_index : after_index + 1] == ["="]:
+            element = self._until_semicolon(after_index + 1)
             return Provenance.STATE if self._is_about_size else self._of_value(element, steps)
         is_grown = words[at + 1] in (".", "->") and words[at + 2] in _FILLING_METHODS
         if is_grown or words[at - 2] == "back_inserter":

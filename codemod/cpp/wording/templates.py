@@ -58,6 +58,7 @@ class Template(Enum):
     # What went wrong.
     SOME_CONDITION = "a required condition does not hold"
     NOT_FOUND = "failed to find {object} in {subject}"
+    NO_MATCH = "the search found no match ({flag} is false)"
     ALREADY_EXISTS = "{object} already exists in {subject}"
     RETURNED_NULL = "{call} returned a null pointer"
     RETURNED_NOTHING = "{call} returned no valid result"
@@ -65,6 +66,8 @@ class Template(Enum):
     CALL_FAILED_WITH = "the call to {function} failed with status {value}"
     FAILED_TO = "failed to {action}"
     FAILED_TO_GET = "failed to get {key} from {holder}"
+    FAILED_TO_READ = "failed to read {data} from the file"
+    FAILED_TO_WRITE = "failed to write {data} to the file"
     CANNOT_USE_FILE = "the stream {subject} is in a failed state"
     CANNOT_OPEN = "failed to open the file {value}"
     NO_SUCH_PATH = "the path {value} does not exist"
