@@ -70,11 +70,14 @@ def is_file_stream(site: CppSite, expr: Expr) -> bool:
 
 def is_foreign(site: CppSite, call: CallExpr) -> bool:
     """Whether the function is a library's: the project defines neither it nor its namespace."""
-    project, words = unit(site.file).project, call.callee.words
-    has_namespace = not call.receiver and len(words) > 2 and words[0].islower()
-    if has_namespace and not project.opens_namespace(words[0]):
+    if not call.receiver and is_in_foreign_namespace(site, call.callee):
         return True
-    return not project.defines(call.name)
+    return not unit(site.file).project.defines(call.name)
+
+
+def is_in_foreign_namespace(site: CppSite, name: Expr) -> bool:
+    has_namespace = name.words[1:2] == ["::"] and name.words[0].islower()
+    return has_namespace and not unit(site.file).project.opens_namespace(name.words[0])
 
 
 def _just_assigned(site: CppSite, name: str) -> Expr | None:

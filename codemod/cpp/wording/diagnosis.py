@@ -17,7 +17,7 @@ from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.lookups import Lookups
 from codemod.cpp.wording.names import is_action
 from codemod.cpp.wording.operands import OPPOSITE, Requirement, oriented
-from codemod.cpp.wording.phrases import named
+from codemod.cpp.wording.phrases import named, owner_name
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.templates import Phrase, Template, Words, listed, must_be
 from codemod.cpp.wording.text import uncast
@@ -147,10 +147,10 @@ class Diagnoser:
                 state = "even"
             return Diagnosis(must_be(self._subject(number), state), "", self._values(number))
         subject = self._subject(left)
-        is_computed = uncast(left).call is not None and not isinstance(subject, Phrase)
-        template = (
-            Template.MUST_RETURN if is_computed and not self._show(left) else Template.MUST_BE
-        )
+        call = uncast(left).call
+        template = Template.MUST_BE
+        if call and call.arguments and not isinstance(subject, Phrase) and not self._show(left):
+            template = Template.MUST_RETURN
         fault = template.fill(subject=subject, object=self._constant(right))
         return Diagnosis(fault, "", self._values(left))
 
@@ -162,7 +162,7 @@ class Diagnoser:
             values, other = self._values(left), self._bound(right)
         first, second = phrases.property_of(left), phrases.property_of(right)
         if first and second and first.noun == second.noun and len(values) != 1:
-            owners = listed([named(self._site, first.owner), named(self._site, second.owner)])
+            owners = listed([owner_name(self._site, each) for each in (first, second)])
             return Diagnosis(
                 Template.MUST_SHARE.fill(subject=owners, object=first.noun), "", values
             )

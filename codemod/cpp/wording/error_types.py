@@ -43,6 +43,7 @@ _FILE_VERB = (
 _UNSUPPORTED = (
     r"(?:\bnot|n't|\bno|cannot|without)\s+(?:\w+\s+){0,2}?(?:suppor|implement)|un[- ]?suppor"
     r"|unimplement|not_?impl|\bonly\b[^.]*\b(?:support|implement)|support[^.,]* only\b"
+    r"|(?:need|require)\w* (?:\w+ ){0,2}(?:arch|compute capability)\b"
 )
 _NOT_BUILT = (
     r"not (?:be )?(?:compiled|built) with|(?:compiled|built) without|cpu-only|is not enabled?\b"
@@ -74,7 +75,8 @@ _WRONG_ORDER = (
 )
 _NAMES_INPUT = (
     r"\b(?:option|argument|attribute|flag(?! ?=)|input|archive)"
-    r"|please (?:set|provide|give|pass|spec)|(?:^|\s)--?[a-z][\w-]{2,}|\bun(?:known|recogni[sz]ed) (?!e[rx])\w"
+    r"|please (?:set|provide|give|pass|spec)"
+    r"|(?:^|\s)--?[a-z][\w-]{2,}|\bun(?:known|recogni[sz]ed) (?!e[rx])\w"
 )
 _LIBRARY_CALL = (
     rf"^(?:(?i:{_DEVICE_LIBRARY})|cu|cl|gl|glfw|egl|vk|acl|xpu|pthread|sqlite3|mdb)[A-Z_]|^H5[A-Z]"

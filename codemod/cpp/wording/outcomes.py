@@ -5,7 +5,13 @@ import re
 from codemod.core import names
 from codemod.core.questions import Traits
 from codemod.cpp.facts.effects import is_pure
-from codemod.cpp.facts.origins import is_file_stream, is_foreign, origin, source_calls
+from codemod.cpp.facts.origins import (
+    is_file_stream,
+    is_foreign,
+    is_in_foreign_namespace,
+    origin,
+    source_calls,
+)
 from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import CallExpr, Expr
@@ -75,6 +81,9 @@ def of_missing_result(site: CppSite, show: Printer, source: Expr, template: Temp
     fault = template.fill(call=named(site, source))
     if is_action(source):
         return Diagnosis(fault, _blame(site, call))
+    if call.template and words_of(call.name)[-1] == "as":
+        # What it finds may be of another type.
+        return Diagnosis(fault, "PreconditionNotMet")
     if found := Lookups(site, show).of_getter(call):
         return found
     if call.arguments and (call.receiver or words_of(call.name)[0] in FINDS):
@@ -147,10 +156,12 @@ def _shown_path(site: CppSite, path: Expr) -> str:
 def _of_action(site: CppSite, call: CallExpr) -> Diagnosis:
     """`LoadModel(path)` returned false."""
     fault, error = _failed_to(site, call), _blame(site, call)
-    if not FINDS.isdisjoint(words_of(call.name)[:2]):
+    keys = [argument for argument in call.arguments if argument.is_text]
+    # A getter with many arguments computes its result.
+    is_lookup = keys or len(call.arguments) <= 3
+    if is_lookup and not FINDS.isdisjoint(words_of(call.name)[:2]):
         error = "NotFound"
         holder = call.receiver or next(iter(call.arguments), None)
-        keys = [argument for argument in call.arguments if argument.is_text]
         if keys and holder and not holder.is_text:
             slots = {"key": named(site, keys[0]), "holder": named(site, holder)}
             return Diagnosis(Template.FAILED_TO_GET.fill(**slots), error)
@@ -188,6 +199,8 @@ def of_status(site: CppSite, show: Printer, required: Requirement) -> Diagnosis 
     if made.call and not _TELLS_STATUS.search(made.call.name):
         template = Template.CALL_FAILED_WITH if value else Template.CALL_FAILED
         fault = template.fill(function=_function(site, made.call), value=value)
+        if is_in_foreign_namespace(site, required.right):
+            return Diagnosis(fault, "External")
         return Diagnosis(fault, _blame(site, made.call))
     fault = Template.REPORTS_FAILURE.fill(subject=named(site, left))
     if value:

@@ -14,9 +14,9 @@ from codemod.cpp.wording.templates import Phrase, Template, Words
 # What a method or a member tells of its object, by its name in lower case.
 _PROPERTIES = {
     **{name: name for name in names("size length rank type shape dims height width")},
-    **dict.fromkeys(names("ndim ndims"), "rank"),
+    **dict.fromkeys(names("ndim ndims numaxes num_axes"), "rank"),
+    **dict.fromkeys(names("numel elem_cnt production"), "number of elements"),
     "dtype": "data type",
-    "numel": "number of elements",
     "rows": "number of rows",
     "cols": "number of columns",
     "channels": "number of channels",
@@ -29,6 +29,11 @@ _NOUNS = names(
     "layout place format capacity extension device mode state rate resolution version"
 )
 _OPTIONS = re.compile(r"(?:\w+_)?(?:options?|opts|config|conf|cfg|settings)_?")
+# These tell of the object that holds the options.
+_OF_THE_OPTIONS = names("size empty get name")
+_SHAPES = names("dims shape shape_view")
+# `ctx.Input("X")` gives what its users know as X.
+_GETS_BY_NAME = re.compile(r"(?i)^at$|^get$|input|output|tensor|blob|attr")
 _MACRO_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]+")
 _LONGEST_NAME = 80
 
@@ -52,7 +57,7 @@ def name_if_any(site: CppSite, expr: Expr) -> Words:
         return Template.THE_NAMED.fill(noun="flag", name=f"--{flag[1]}")
     access = _access(expr)
     if access.receiver and _OPTIONS.fullmatch(access.receiver.flat) and not site.place.macro:
-        is_own_property = expr.call and access.words[-1] in ("size", "empty", "get")
+        is_own_property = expr.call and access.words[-1] in _OF_THE_OPTIONS
         if not is_own_property and not is_action(expr):
             return Template.THE_NAMED.fill(noun="option", name=access.words[-1])
     has_hash = "#" in code and any(word[0] == "#" for word in expr.words)
@@ -83,8 +88,20 @@ def _quoted(site: CppSite, code: str) -> str:
 def subject(site: CppSite, expr: Expr) -> Words:
     """`x.voxel_size()` is "the voxel size of x". What is no such getter stays code."""
     if found := property_of(expr):
-        return Template.PROPERTY.fill(property=found.noun, owner=named(site, found.owner))
+        return Template.PROPERTY.fill(property=found.noun, owner=owner_name(site, found))
     return named(site, expr)
+
+
+def owner_name(site: CppSite, found: Property) -> Words:
+    """The 'X' of `ctx.Input("X")->dims()`. What has a `size()` may be a list of the inputs X."""
+    owner, call = found.owner, found.owner.call
+    if found.noun == "size":
+        return named(site, owner)
+    if call and call.receiver and call.arguments and _GETS_BY_NAME.search(call.name):
+        key, *others = call.arguments
+        if key.is_text and all(other.is_one_of("0") for other in others):
+            return named(site, key)
+    return named(site, owner)
 
 
 def property_of(expr: Expr) -> Property | None:
@@ -94,12 +111,15 @@ def property_of(expr: Expr) -> Property | None:
     access = _access(expr)
     if not access.receiver or access.receiver.is_one_of("this"):
         return None
-    if _OPTIONS.fullmatch(access.receiver.flat) and access.words[-1] != "size":
+    if _OPTIONS.fullmatch(access.receiver.flat) and access.words[-1] not in _OF_THE_OPTIONS:
         return None
     name, holder = access.words[-1], _access(access.receiver)
-    if name == "size" and holder.receiver and holder.words[-1] in ("dims", "shape"):
-        return Property("rank", holder.receiver)
     noun = _PROPERTIES.get(re.sub("^get_?", "", name.lower()))
+    if holder.receiver and holder.words[-1] in _SHAPES:
+        if noun in ("rank", "number of elements"):
+            return Property(noun, holder.receiver)
+        if name == "size":
+            return Property("rank", holder.receiver)
     if not noun and expr.call:
         noun = _noun(name)
     return Property(noun, access.receiver) if noun else None

@@ -41,8 +41,11 @@ class Provenance(IntEnum):
 
 def is_from_outside(site: CppSite, condition: Expr) -> bool:
     function = site.place.braces.function
-    if site.place.macro or not function or _OPTION.search(function.owner):
+    if site.place.macro or not function:
         return True
+    if _OPTION.search(function.owner):
+        # Its members are options, but `HasDevice()` asks for its state.
+        return not (condition.call and len(condition.call.callee.words) == 1)
     tracer = _Tracer(site, function, condition)
     # That a member is null says nothing of the options in it.
     is_null_test = len(condition.words) == 1 and condition.words[0].endswith("_")
@@ -93,8 +96,8 @@ class _Tracer:
         return any(map(self._local, self.roots(expr)))
 
     def has_only_parameters(self, expr: Expr) -> bool:
-        roots = [self._local(root) for root in self.roots(expr)]
-        return bool(roots) and all(root and root.role is Role.PARAMETER for root in roots)
+        roles = {local.role for local in map(self._local, self.roots(expr)) if local}
+        return roles == {Role.PARAMETER}
 
     def _of_value(self, value: Expr, steps: int) -> Provenance:
         if not value.words:
