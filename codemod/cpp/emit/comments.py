@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from codemod.core import Source
 from codemod.cpp.emit.forms import Operand
 from codemod.cpp.emit.layout import CppCall, NewArgument, one_line
 from codemod.cpp.syntax.sites import CppSite
 
 _CONSTANT = re.compile(r"true|false|\d+")
+
+
+class _OldCode(NamedTuple):
+    """Where the code of an operand stood, and the argument that now holds it."""
+
+    start: int
+    end: int
+    argument: NewArgument
 
 
 def attach(site: CppSite, operands: tuple[Operand, ...], arguments: list[NewArgument]) -> None:
@@ -17,23 +27,33 @@ def attach(site: CppSite, operands: tuple[Operand, ...], arguments: list[NewArgu
         _repeat(silencer[1].rstrip(), arguments, is_last=True)
     if "/" not in source.text[site.start : site.end]:
         return
-    # Where the code of each operand stood, with the operand's number.
-    spans = [(*part.span, n) for n, operand in enumerate(operands) for part in operand.origins]
-    message = "".join(one_line(argument.content) for argument in arguments[len(operands) :])
+
+    old_code = []
+    for operand, argument in zip(operands, arguments, strict=False):
+        old_code += [_OldCode(*part.span, argument) for part in operand.origins]
+    message = arguments[len(operands) :]
+    message_code = "".join(one_line(argument.content) for argument in message)
     for start, end in _comments(site):
-        comment = source.text[start:end]
-        if comment in message or any(first < start < last for first, last, _ in spans):
-            # An operand or a value carries it along.
-            continue
-        earlier = [n for _, last, n in spans if source.line_start(start) < last <= start]
-        later = [(first, n) for first, _, n in spans if first >= end]
-        leads_operand = any(not source.text[end:first].strip(" ") for first, _ in later)
-        if earlier and not leads_operand and not arguments[earlier[-1]].comments_beside:
-            arguments[earlier[-1]].comments_beside.append(comment)
-        elif later:
-            arguments[later[0][1]].comments_above.append(comment)
-        else:
-            arguments[len(operands)].comments_above.append(comment)
+        is_in_operand = any(code.start < start < code.end for code in old_code)
+        if not is_in_operand and source.text[start:end] not in message_code:
+            _place(source, start, end, old_code, message[0])
+
+
+def _place(
+    source: Source, start: int, end: int, old_code: list[_OldCode], message: NewArgument
+) -> None:
+    """Beside the operand that it followed on its line, else above whatever came after it."""
+    comment = source.text[start:end]
+    before = [code for code in old_code if source.line_start(start) < code.end <= start]
+    after = [code for code in old_code if code.start >= end]
+    # As in `/*expected=*/2`.
+    leads_operand = any(not source.text[end : code.start].strip(" ") for code in after)
+    if before and not leads_operand and not before[-1].argument.comments_beside:
+        before[-1].argument.comments_beside.append(comment)
+    elif after:
+        after[0].argument.comments_above.append(comment)
+    else:
+        message.comments_above.append(comment)
 
 
 def _repeat(comment: str, arguments: list[NewArgument], is_last: bool) -> None:

@@ -5,7 +5,7 @@ import re
 from itertools import takewhile
 
 from codemod.core import Edit, Leave, Reason
-from codemod.cpp.facts.own_macros import reason_in_clash
+from codemod.cpp.facts.clashes import reason_in_clash
 from codemod.cpp.facts.project import is_included_by_target
 from codemod.cpp.syntax.directives import Directive, branch_end
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
@@ -57,11 +57,12 @@ def standard_include(file: CppFile, name: str) -> tuple[Edit, ...]:
 def _provided(file: CppFile) -> list[tuple[int, int]]:
     """The spans of the text in which the new macros are certainly there."""
     tokens, length = file.tokens, len(file.source.text)
-    wanted = tuple(header.strip("<>") + end for header in file.target.headers for end in '">')
+    paths = [header.strip("<>") for header in file.target.headers]
+    wanted = (*(f'"{path}"' for path in paths), *(f"<{path}>" for path in paths))
     spans: list[tuple[int, int]] = []
     for number, directive in enumerate(file.directives):
-        if directive.keyword == "include" and directive.rest.startswith(wanted, 1):
-            end = branch_end(file.directives[number:]) if directive.branch.is_conditional else None
+        if directive.keyword == "include" and directive.rest.startswith(wanted):
+            end = directive.branch.is_conditional and branch_end(file.directives[number:])
             if not end:
                 return [*spans, (tokens.start(directive.at), length)]
             spans.append((tokens.start(directive.at), tokens.start(end.at)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from codemod.core import NEWLINE, display_width
 from codemod.cpp.families import PADDLE
-from codemod.cpp.syntax.expressions import TIGHTEST, Expr, expression
+from codemod.cpp.syntax.expressions import COMMA, TIGHTEST, Expr, expression
 from codemod.cpp.syntax.tokens import Tokens
 
 _CONTINUATION = "    "
@@ -65,9 +65,10 @@ def _compact_layouts(call: CppCall, head: str, inner: str, tail: str) -> Iterato
     joined = f"{', '.join(arguments)}){tail}"
     yield [head + joined]
     yield [head, inner + joined]
-    first, *rest = [f"{code}," for code in arguments[:-1]] + [f"{arguments[-1]}){tail}"]
-    aligned = re.sub(r"[^\t]", " ", head)
-    yield [head + first] + [aligned + code for code in rest]
+    lines = [f"{code}," for code in arguments[:-1]]
+    lines.append(f"{arguments[-1]}){tail}")
+    below_head = re.sub(r"[^\t]", " ", head)
+    yield [head + lines[0], *(below_head + line for line in lines[1:])]
 
 
 class CallLayout:
@@ -155,12 +156,17 @@ class CallLayout:
         parts = expr.split(expr.level)
         if not all(part.words for part in parts):
             return [indent + expr.flat + tail]
-        is_list = expr.level == 0
+        is_list = expr.level == COMMA
         lines: list[str] = []
         for part in parts:
             after = part.stop - expr.first
             operator = "".join(expr.words[after : after + 1])
-            ending = {"": tail, ",": ","}.get(operator, f" {operator}")
+            if not operator:
+                ending = tail
+            elif is_list:
+                ending = operator
+            else:
+                ending = f" {operator}"
             if not lines:
                 lines = self._code(part, indent, ending)
             elif self._fits(f"{lines[-1]} {part.flat}{ending}"):

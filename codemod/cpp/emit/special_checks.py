@@ -12,7 +12,7 @@ from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SUM, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.types import UNKNOWN, Type
-from codemod.cpp.wording import messages, operands, outcomes, phrases, text
+from codemod.cpp.wording import messages, operands, phrases, statuses, text
 from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.printing import Printer
@@ -32,27 +32,39 @@ STATUS_LOST = Reason(
     "write `const auto status = ...; CHECK_OK(status);`, and run again",
 )
 
+_DOUBLE_EQ_MARGIN = "1e-15L"
 _ERRNO_HEADERS = ("<cerrno>", "<cstring>")
 
 
 def near(site: CppSite) -> Finding:
     """glog checks both bounds. `abs(a - b) <= margin` would differ for infinities and unsigned."""
-    has_margin = site.name == "CHECK_NEAR"
-    value, target, *rest = conversion.arguments(site, 3 if has_margin else 2)
+    if site.name == "CHECK_NEAR":
+        given = conversion.arguments(site, 3)
+        value, target, margin = given
+    else:
+        given = conversion.arguments(site, 2)
+        (value, target), margin = given, None
     # glog computes them twice too, but a function of unknown effect should not look harmless.
-    if not all(_is_repeatable(site, operand) for operand in (value, target, *rest)):
+    if not all(_is_repeatable(site, operand) for operand in given):
         raise Leave(COMPUTED_TWICE)
-    margin = _term(site, rest[0]) if rest else "1e-15L"
-    side, centre = _term(site, value), _term(site, target)
-    condition = f"{side} <= {centre} + {margin} && {side} >= {centre} - {margin}"
-    if operands.number(target) == "0" and rest and rest[0].is_number and rest[0].words[0] != "-":
-        is_signed = not rest[0].words[0].lower().endswith("u")
-        condition = f"{side} <= {margin} && {side} >= -{margin}" if is_signed else condition
 
+    side = _term(site, value)
+    lowest, highest = _bounds(site, target, margin)
+    choice = forms.whole(site, f"{side} <= {highest} && {side} >= {lowest}", value, target)
     streamed = streamed_values(site)
-    diagnoser = Diagnoser(site, Printer(site, [value, target, *rest, *streamed], [value, target]))
-    diagnosis = diagnoser.of_distance(value, target, rest[0] if rest else None)
-    return _convert(site, forms.whole(site, condition, value, target), diagnosis, streamed)
+    diagnoser = Diagnoser(site, Printer(site, [*given, *streamed], [value, target]))
+    return _convert(site, choice, diagnoser.of_distance(value, target, margin), streamed)
+
+
+def _bounds(site: CppSite, target: Expr, margin: Expr | None) -> tuple[str, str]:
+    """`b - 0.1` and `b + 0.1`. Around zero, `-0.1` and `0.1`."""
+    centre, distance = _term(site, target), _DOUBLE_EQ_MARGIN
+    if margin:
+        distance = _term(site, margin)
+        is_signed_literal = margin.is_number and not margin.words[0].lower().endswith("u")
+        if operands.number(target) == "0" and is_signed_literal and margin.words[0] != "-":
+            return f"-{distance}", distance
+    return f"{centre} - {distance}", f"{centre} + {distance}"
 
 
 def _is_repeatable(site: CppSite, operand: Expr) -> bool:
@@ -73,10 +85,10 @@ def _term(site: CppSite, operand: Expr) -> str:
 def strings(site: CppSite) -> Finding:
     """CHECK_STREQ and its siblings, for which two null pointers are equal."""
     first, second = conversion.arguments(site, 2)
-    ignores_case, wants_equal = "CASE" in site.name, site.name.endswith("EQ")
-    function, header = (
-        ("strcasecmp", "<strings.h>") if ignores_case else ("std::strcmp", "<cstring>")
-    )
+    wants_equal = site.name.endswith("EQ")
+    function, header = "std::strcmp", "<cstring>"
+    if "CASE" in site.name:
+        function, header = "strcasecmp", "<strings.h>"
     comparison = f"{function}({first.code}, {second.code})"
     nullable = [side for side in (first, second) if not _is_never_null(site, side)]
     if not all(is_pure(site, side) and not side.is_null for side in nullable):
@@ -101,11 +113,18 @@ def _is_never_null(site: CppSite, side: Expr) -> bool:
 
 
 def _null_safe(comparison: str, nullable: list[str], wants_equal: bool) -> str:
+    """For one or two pointers that may be null, which `strcmp` must not get."""
     if wants_equal:
-        compared = " && ".join([*(f"{side} != nullptr" for side in nullable), f"{comparison} == 0"])
-        return compared if len(nullable) == 1 else f"{' == '.join(nullable)} || ({compared})"
-    compared = " || ".join([*(f"{side} == nullptr" for side in nullable), f"{comparison} != 0"])
-    return compared if len(nullable) == 1 else f"{' != '.join(nullable)} && ({compared})"
+        guards = [f"{side} != nullptr" for side in nullable]
+        condition = " && ".join([*guards, f"{comparison} == 0"])
+        if len(nullable) == 2:
+            return f"{nullable[0]} == {nullable[1]} || ({condition})"
+    else:
+        guards = [f"{side} == nullptr" for side in nullable]
+        condition = " || ".join([*guards, f"{comparison} != 0"])
+        if len(nullable) == 2:
+            return f"{nullable[0]} != {nullable[1]} && ({condition})"
+    return condition
 
 
 def _string_name(site: CppSite, side: Expr, is_never_null: bool) -> Words:
@@ -113,7 +132,9 @@ def _string_name(site: CppSite, side: Expr, is_never_null: bool) -> Words:
     name = phrases.named(site, side)
     if side.is_text or site.place.macro or not is_pure(site, side):
         return name
-    code = side.flat if is_never_null else f'({side.as_side} ? {side.as_side} : "(null)")'
+    code = side.flat
+    if not is_never_null:
+        code = f'({side.as_side} ? {side.as_side} : "(null)")'
     return Template.WITH_VALUE.fill(subject=name, value=f"'{text.value(code)}'")
 
 
@@ -132,7 +153,7 @@ def with_errno(site: CppSite) -> Finding:
             choice = _against_constant(site, condition.as_side, "!=", "-1")
         else:
             choice = forms.for_truth(site, condition, expected=site.name == "PCHECK")
-        diagnosis = outcomes.of_failed_call(site, condition)
+        diagnosis = statuses.of_failed_call(site, condition)
         message = messages.for_check(site, diagnosis, own)
     message = messages.with_cause(message, text.value("std::strerror(errno)"), "External")
     return conversion.convert(site, choice._replace(includes=_ERRNO_HEADERS), message)
@@ -143,12 +164,14 @@ def status(site: CppSite) -> Finding:
     (value,) = conversion.arguments(site, 1)
     streamed = streamed_values(site)
     kind = _type_of(site, value)
-    diagnosis = outcomes.of_failed_call(site, origin(site, value))
+    diagnosis = statuses.of_failed_call(site, origin(site, value))
     message = messages.for_check(site, diagnosis, authors_text(site, streamed))
-    code = f"({value.code})" if value.operators or value.words[0] == "*" else value.as_argument
+    code = value.as_argument
+    if value.operators or value.words[0] == "*":
+        code = f"({value.code})"
     if is_pure(site, value):
-        held = f"{code}.status()" if kind.name == "StatusOr" else code
-        message = messages.with_cause(message, text.value(f"{held}.ToString()"))
+        to_text = ".status().ToString()" if kind.name == "StatusOr" else ".ToString()"
+        message = messages.with_cause(message, text.value(code + to_text))
         return conversion.convert(site, forms.whole(site, f"{code}.ok()", value), message)
     if site.target.comparisons and kind.name == "Status" and kind.qualifier == "absl":
         # The macro's own hint shows it.

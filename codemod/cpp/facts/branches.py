@@ -23,9 +23,9 @@ def guard_of(site: CppSite) -> Guard | None:
     if guard := _guard_before(site, at - 1):
         return guard
     # Other statements come first, as in `if (failed) { Release(); LOG(FATAL); }`.
-    guard = (
-        _guard_before(site, site.place.braces.opening) if site.tokens.words[at - 1] == ";" else None
-    )
+    if site.tokens.words[at - 1] != ";":
+        return None
+    guard = _guard_before(site, site.place.braces.opening)
     return guard and guard._replace(is_current=False)
 
 

@@ -172,10 +172,9 @@ class Inference:
 
     def _compares_to_bool(self, left: Expr, operator: str, right: Expr) -> bool:
         """A library of expressions may give a comparison a type of its own."""
-        if any(
-            side.is_method("end") or side.is_null or _is_enumerator(side) for side in (left, right)
-        ):
-            return True
+        for side in (left, right):
+            if side.is_method("end") or side.is_null or _is_enumerator(side):
+                return True
         kinds = [self.type_of(left), self.type_of(right)]
         is_plain = [self._has(kind, _BUILT_IN) or kind.name in _STANDARD for kind in kinds]
         if all(is_plain):
@@ -236,9 +235,12 @@ class Inference:
     def _agreed(self, found: list[Declaration], given: Type | None = None) -> Type:
         """What the types of all these declarations have in common."""
         kinds = {self.resolved(self._declared(each, given)) for each in found}
-        if len(kinds) <= 1:
-            return kinds.pop() if kinds else UNKNOWN
-        if len({kind.value._replace(qualifier="") for kind in kinds}) == 1:
+        if not kinds:
+            return UNKNOWN
+        if len(kinds) == 1:
+            return kinds.pop()
+        differ_only_in_spelling = len({kind.value._replace(qualifier="") for kind in kinds}) == 1
+        if differ_only_in_spelling:
             return max(kinds, key=lambda kind: (kind.is_reference, kind.qualifier))
         if all(kind.pointers for kind in kinds):
             return Type(pointers=1)
@@ -267,7 +269,8 @@ class Inference:
         self._depth += 1
         kind = self.type_of(value)
         self._depth -= 1
-        return known.element(kind) if variable.home.words[variable.at + 1] == ":" else kind
+        is_loop_variable = variable.home.words[variable.at + 1] == ":"
+        return known.element(kind) if is_loop_variable else kind
 
     def _without_aliases(self, kind: Type) -> Type:
         for _ in range(_LONGEST_CHAIN):
@@ -322,11 +325,8 @@ class Inference:
             how = copying(definition)
             if how is Copying.DECLARED:
                 continue
-            if (
-                not depth
-                or how is Copying.MAY_FAIL
-                or (how is Copying.SLICES and kind.is_reference)
-            ):
+            is_sliced = how is Copying.SLICES and kind.is_reference
+            if not depth or how is Copying.MAY_FAIL or is_sliced:
                 return False
             for base in bases(definition):
                 if not self._is_copyable(kind._replace(name=base, qualifier=""), depth - 1):

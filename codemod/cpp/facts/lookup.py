@@ -44,7 +44,9 @@ class Lookup:
         found: list[Declaration] = []
         for index in reversed(range(bisect_left(candidates, at, key=attrgetter("at")))):
             end = candidates[index].visible_until or 0
-            if (found and end != found[0].visible_until) or (function and end < function.opening):
+            is_hidden = found and end != found[0].visible_until
+            is_in_earlier_function = function and end < function.opening
+            if is_hidden or is_in_earlier_function:
                 break
             if at <= end:
                 found.append(candidates[index])

@@ -52,10 +52,11 @@ def source_calls(site: CppSite, condition: Expr) -> list[CallExpr]:
     if condition.negated:
         return source_calls(site, condition.negated)
     if condition.level in (COMMA, OR, AND, COMPARISON):
-        parts = [part for part in condition.split(condition.level) if part.words]
-        return [
-            call for part in parts if part is not condition for call in source_calls(site, part)
-        ]
+        calls = []
+        for part in condition.split(condition.level):
+            if part.words and part is not condition:
+                calls += source_calls(site, part)
+        return calls
     if condition.words[1:2] == ["="] and len(condition.words) > 2:
         return source_calls(site, condition[2:])
     call = origin(site, condition).call

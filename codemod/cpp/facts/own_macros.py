@@ -1,11 +1,10 @@
-"""A project's own macros that stand in the way: its `CHECK`, or one that the new header has too."""
+"""Whether a `CHECK` that the project defines itself means what glog's does."""
 
 import os
 import re
 from functools import lru_cache
 
 from codemod.core import Reason
-from codemod.cpp.facts.libraries import HEADER_MACROS
 from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
 from codemod.cpp.families import CHECKS, GLOG
 from codemod.cpp.syntax.directives import ELSES, IFS
@@ -28,7 +27,7 @@ _TEST_FRAMEWORK = re.compile(r"(?:^|/)(?:doctest\w*\.h$|catch(?:_\w+)?\.hpp$|cat
 _TESTS_TRUTH = re.compile(r"!(?!=)|\?|\belse\b|\bnot\b|\bfalse\b|(?i:assert|check|enforce)\w*\s*\(")
 _ENDS_PROGRAM = re.compile(r"(?i)fatal|abort|exit|terminate|throw|trap|assert|panic|\bdie\b")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
-_SWITCH = re.compile(r"(!?)\s*(?:defined\b[\s(]*)?([A-Za-z]\w*)[\s)]*(?:/[/*].*)?")
+_SWITCH = re.compile(r"!?\s*(?:defined\b[\s(]*)?(?P<name>[A-Za-z]\w*)[\s)]*(?:/[/*].*)?")
 
 
 def reason_in_definition(site: CppSite) -> Reason | None:
@@ -154,8 +153,7 @@ def _needs_switch(file: ParsedFile, at: int, project: Project) -> bool:
         if directive.at > at:
             break
         if directive.keyword in IFS:
-            test = _SWITCH.fullmatch(directive.rest)
-            is_off = bool(test) and project.macros.get(test[2] if test else "", "0").strip() == "0"
+            is_off = _is_switched_off(directive.rest, project)
             is_negated = directive.keyword == "ifndef" or directive.rest.startswith("!")
             open_ifs.append((is_off and not is_negated, is_off and is_negated))
         elif open_ifs and directive.keyword in ELSES:
@@ -166,50 +164,12 @@ def _needs_switch(file: ParsedFile, at: int, project: Project) -> bool:
     return any(needs_switch for needs_switch, _ in open_ifs)
 
 
+def _is_switched_off(test: str, project: Project) -> bool:
+    """For `X`, `defined(X)` or `!X`: whether the project leaves X undefined, or makes it 0."""
+    switch = _SWITCH.fullmatch(test)
+    return switch is not None and project.macros.get(switch["name"], "0").strip() == "0"
+
+
 def _is_caught(project: Project, types: set[str]) -> bool:
     handler = re.compile(rf"catch\s*\([^)]*\b(?:{'|'.join(sorted(types))})\b")
     return any(handler.search(file.code) for file in project.mentioning("catch"))
-
-
-def reason_in_clash(file: CppFile) -> Reason | None:
-    """Set if the added header would redefine a macro in any unit that holds this file."""
-    around = unit(file)
-    if around.project.header(around.file, around.project.added_header):
-        # It is the project's own, so the two have met already.
-        return None
-    return _clashes(around.project).get(around.file.text)
-
-
-@lru_cache(maxsize=4)
-def _clashes(project: Project) -> dict[str, Reason]:
-    """By the text of each file that is compiled together with such a definition."""
-    known = HEADER_MACROS.get(project.added_header, {})
-    reasons = {}
-    for file in project.mentioning(*known):
-        if redefined := " and ".join(_redefined_in(file, known)):
-            reasons[file] = Reason(
-                f"the header of the new macros would redefine {redefined} of "
-                f"{os.path.relpath(file.path)}",
-                "rename the project's, or give --enforce-header a header that keeps the two apart",
-            )
-    found: dict[str, Reason] = {}
-    for source in project.sources if reasons else ():
-        files = Unit(project, source).files
-        if culprit := next((file for file in files if file in reasons), None):
-            found |= dict.fromkeys((file.text for file in files), reasons[culprit])
-    return found
-
-
-def _redefined_in(file: ProjectFile, known: dict[str, str | None]) -> list[str]:
-    found = []
-    for name, body in known.items():
-        is_enumerator = re.search(rf"[{{,]\s*{name}\s*[,=}}]", file.code)
-        if is_enumerator or (name in file.macros and body not in _bodies(file, name)):
-            found.append(name)
-    return sorted(found)
-
-
-def _bodies(file: ProjectFile, name: str) -> list[str]:
-    """One for each branch of an `#if`. A definition may be repeated word for word."""
-    lines = re.sub(r"\\\r?\n", " ", file.macros[name]).splitlines()
-    return [" ".join(line.split()) for line in lines]

@@ -89,7 +89,9 @@ def reason_in_callers(site: CppSite) -> Reason | None:
     for barrier in found:
         if has_hidden_words or death_tests.holds_words(check, barrier.words):
             return barrier.reason
-    return barriers.reason_in_macro(site.file.definitions.get(macro.name, "")) if macro else None
+    if macro:
+        return barriers.reason_in_macro(site.file.definitions.get(macro.name, ""))
+    return None
 
 
 @per_file

@@ -27,6 +27,7 @@ _NAME = r"[\w$\udc80-\udcff]++"
 _OPERATOR = r"->\*?|::|<=>|<<=?|>>=?|\+\+|--|&&|\|\||##|\.\.\.|\.\*|[-+*/%&|^<>=!]=|\S"
 _GAP = rf"[ \n]*+(?![\s/\\{BOM}])|\s*+(?>(?:(?>{_COMMENT}|{SPLICE}|{BOM})\s*+)*)"
 # Tried first, for speed: the commonest tokens, which no other alternative could make longer.
+# A name that starts with u, U, L or R is not among them, since that may be a literal's prefix.
 _COMMON = (
     r"[(),;{}[\]]|[a-tv-zA-KM-QS-TV-Z_][a-zA-Z0-9_$\w]*+|::|\.(?![\d.*])"
     r"""|[<>*&=](?![-=<>&])|->(?!\*)|[0-9]++(?![\w.'])|"[^"\\\r\n]*+"\w*+"""

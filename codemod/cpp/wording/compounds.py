@@ -1,5 +1,6 @@
 """The demands of `a && b` or `a || b` -> one sentence."""
 
+from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.templates import Phrase, Template, joined, listed
 
@@ -13,25 +14,37 @@ _MOST_CLAUSES = 3
 
 def combined(clauses: list[Diagnosis], needs_all: bool) -> Diagnosis | None:
     """None if a clause is no demand, or the sentence would be too long to help."""
-    faults = [clause.fault for clause in clauses]
-    demands = [
-        each._replace(template=_AS_DEMAND.get(each.template, each.template)) for each in faults
-    ]
-    if not all("object" in demand.slots for demand in demands):
-        return None
-    errors = {clause.error for clause in clauses}
-    error = max(errors) if len(errors) == 1 or "OutOfRange" in errors else ""
-    bounds = tuple(bound for clause in clauses for bound in clause.bounds)
+    demands: list[Phrase] = []
+    bounds: tuple[Expr, ...] = ()
+    for clause in clauses:
+        template, slots = clause.fault
+        if "object" not in slots:
+            return None
+        demands.append(Phrase(_AS_DEMAND.get(template, template), slots))
+        bounds += clause.bounds
+    error = _common_error(clauses)
+
     if fault := _about_one_subject(demands, needs_all):
-        is_one_value = fault.template is not Template.MUST_SHARE
-        return Diagnosis(fault, error, clauses[0].received if is_one_value else {}, bounds)
+        if fault.template is Template.MUST_SHARE:
+            return Diagnosis(fault, error, bounds=bounds)
+        return Diagnosis(fault, error, clauses[0].received, bounds)
     if fault := _with_one_object(demands, needs_all):
-        return Diagnosis(fault, error, {}, bounds)
+        return Diagnosis(fault, error, bounds=bounds)
     if len(demands) > _MOST_CLAUSES:
         return None
     sentence = joined([*demands], Template.AND_CLAUSE if needs_all else Template.OR_CLAUSE)
     assert isinstance(sentence, Phrase)
-    return Diagnosis(sentence, error, {}, bounds)
+    return Diagnosis(sentence, error, bounds=bounds)
+
+
+def _common_error(clauses: list[Diagnosis]) -> str:
+    """In `i >= 0 && i < v.size()`, only the second clause shows that it is about an index."""
+    errors = {clause.error for clause in clauses}
+    if "OutOfRange" in errors:
+        return "OutOfRange"
+    if len(errors) == 1:
+        return errors.pop()
+    return ""
 
 
 def _about_one_subject(demands: list[Phrase], needs_all: bool) -> Phrase | None:

@@ -12,7 +12,7 @@ from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait, is_ze
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import AND, OR, SUM, Expr
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.wording import compounds, operands, outcomes, phrases, predicates
+from codemod.cpp.wording import compounds, operands, outcomes, phrases, predicates, statuses
 from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.lookups import Lookups
 from codemod.cpp.wording.names import is_action
@@ -49,8 +49,12 @@ class Diagnoser:
             return self.of_comparison(left, operator if expected else OPPOSITE[operator], right)
         if condition.level in (AND, OR):
             return self._of_compound(condition, expected)
-        found = self._lookups.of_test(condition, expected) or self._of_each(condition, expected)
-        if found := found or outcomes.of_test(site, self._show, condition, expected):
+        found = (
+            self._lookups.of_test(condition, expected)
+            or self._of_each(condition, expected)
+            or outcomes.of_test(site, self._show, condition, expected)
+        )
+        if found:
             return found
         if cast := predicates.of_cast(site, origin(site, condition), expected):
             return Diagnosis(cast)
@@ -104,7 +108,7 @@ class Diagnoser:
                 return Diagnosis(must_be(self._subject(left), "empty", operator == "=="))
             if found := self._lookups.of_search(left, right, operator == "!="):
                 return found
-        if found := outcomes.of_status(site, self._show, required) or self._of_count(required):
+        if found := statuses.of_status(site, self._show, required) or self._of_count(required):
             return found
         if operator == "!=":
             return self._of_inequality(left, right)

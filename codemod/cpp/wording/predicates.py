@@ -134,10 +134,9 @@ def of_cast(site: CppSite, expr: Expr, wanted: bool = True) -> Phrase | None:
         if call.name in _FREE_CASTS and len(call.arguments) == 1:
             return must_be(named(site, call.arguments[0]), kind, wanted)
         if (call.name in _METHOD_CASTS or words[-1] == "as") and not call.arguments:
-            thing = (
-                named(site, call.receiver) if call.receiver else Template.THE.fill(noun="object")
-            )
-            return must_be(thing, kind, wanted)
+            if call.receiver:
+                return must_be(named(site, call.receiver), kind, wanted)
+            return must_be(Template.THE.fill(noun="object"), kind, wanted)
     if call.receiver and not call.arguments and words[0] == "as" and _NOUN.fullmatch(words[-1]):
         return must_be(named(site, call.receiver), with_article(" ".join(words[1:])), wanted)
     return None

@@ -1,4 +1,4 @@
-"""Every word of English that a generated message can hold.
+"""Every sentence that a generated message can be made of.
 
 Edit a line here to change the wording everywhere. The other modules only choose among the lines.
 """

@@ -31,7 +31,7 @@ def spell(
     is_by_name = any(_is_imported_from(site, old, module) for old in dropped)
     if is_by_name and site.scope.resolve(ast.Name(function)) == f"builtins.{function}":
         return function, (import_edit(site, NewImport(module, function), dropped),)
-    for spelling in _own_spellings(site, replacement, dropped):
+    if spelling := next(_own_spellings(site, replacement, dropped), None):
         return spelling, ()
     package, _, rest = replacement.function.partition(".")
     for name in replacement.package_names:
@@ -56,9 +56,8 @@ def _own_spellings(site: Site, replacement: Replacement, dropped: list[ast.expr]
     """The spellings that work at the site as it is, best first."""
     file = site.file
     is_defined_here = site.scope.owner(replacement.name) is file.scope
-    if is_defined_here and file.is_same_name(
-        f".{file.module_name}.{replacement.name}", replacement.function
-    ):
+    name_from_here = f".{file.module_name}.{replacement.name}"
+    if is_defined_here and file.is_same_name(name_from_here, replacement.function):
         yield replacement.name
     parts = replacement.function.split(".")
     if site.check and _module_of(site, dropped[0]) == ".".join(parts[:-1]):

@@ -111,7 +111,9 @@ def _before_report(site: Site, keyword: str, message: ast.expr) -> CallArgument:
     _refuse_for_lambda(site, message)
     code = site.file.text(message)
     used = _names_in(message)
-    name = next(name for name in ("m", "report", "_" * len(code) + "m") if name not in used)
+    name = "report" if "m" in used else "m"
+    while name in used:
+        name += "_"
     parameters = [name, *(f"{each}={each}" for each in _loop_variables(site, message))]
     head = f"lambda {', '.join(parameters)}: "
     field = rf"\n{{{name}}}"

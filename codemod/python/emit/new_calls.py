@@ -73,9 +73,8 @@ def have_one_dtype(facts: Facts) -> bool:
 def exact_calls(facts: Facts) -> list[NewCall]:
     """`assert_array_equal` cannot make NaN fail. For floats, `assert_allclose(rtol=0)` can."""
     calls = [bare_call(facts, Kind.ARRAY_EQUAL)]
-    if Kind.CLOSE in facts.library.replacements and (
-        facts.settings.ask_tests or _shows_floats(facts)
-    ):
+    may_be_floats = facts.settings.ask_tests or _shows_floats(facts)
+    if may_be_floats and Kind.CLOSE in facts.library.replacements:
         without_tolerance = bare_call(facts, Kind.CLOSE).with_options({"rtol": "0"})
         calls.append(without_tolerance._replace(needs=FLOATS))
     return calls

@@ -135,11 +135,11 @@ def _prose_in(statement: ast.stmt, scope: Scope) -> list[ast.AST]:
     if isinstance(node, ast.Constant):
         return [node]
     assertion = read_assertion(node, scope)
-    if assertion and isinstance(assertion.message, ast.JoinedStr):
+    if not assertion or not assertion.message:
+        return []
+    if isinstance(assertion.message, ast.JoinedStr):
         return list(assertion.message.values)
-    if assertion and assertion.message:
-        return [assertion.message]
-    return []
+    return [assertion.message]
 
 
 def _statement_removal(source: Source, start: int, end: int, additions: Sequence[Edit]) -> Edit:

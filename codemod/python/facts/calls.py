@@ -70,10 +70,10 @@ def of_function(full_name: str, call: Application) -> Value | None:
         elements = _as_numbers(elements)
     if package in ("math", "cmath"):
         return values.number(elements)
-    is_array = made_type != UNKNOWN_TYPE and call.name not in known.YIELD_SEVERAL
-    return _result(
-        call, elements, Form.ARRAY if is_array else Form.UNKNOWN, _types(call, made_type)
-    )
+    form = Form.ARRAY
+    if made_type == UNKNOWN_TYPE or call.name in known.YIELD_SEVERAL:
+        form = Form.UNKNOWN
+    return _result(call, elements, form, _types(call, made_type))
 
 
 def of_member(call: Application) -> Value:
@@ -120,11 +120,10 @@ def _of_builtin(call: Application) -> Value | None:
         elements &= values.INTEGERS
     if form is Form.NUMBER:
         return values.number(elements)
-    return _result(call, elements or Elements.WHOLE, form, given.types | _own_type(call))
-
-
-def _own_type(call: Application) -> frozenset[str]:
-    return values.IN_PYTHON if call.name == "range" else frozenset()
+    types = given.types
+    if call.name == "range":
+        types |= values.IN_PYTHON
+    return _result(call, elements or Elements.WHOLE, form, types)
 
 
 def _as_numbers(elements: Elements) -> Elements:
@@ -184,11 +183,8 @@ def _elements_from_inputs(call: Application) -> Elements:
         return given
     if name in ("arange", "range") and given.are_only(Elements.SMALL):
         return Elements.SMALL
-    if (
-        name == "arange"
-        and Elements.OBJECTS not in given
-        and not given.are_only(values.FREE_OF_NAN)
-    ):
+    may_get_nan = Elements.OBJECTS not in given and not given.are_only(values.FREE_OF_NAN)
+    if name == "arange" and may_get_nan:
         # It raises on NaN.
         return Elements.SMALL | Elements.FINITE | (given & Elements.HUGE)
     if name in known.ARITHMETIC:
@@ -292,7 +288,9 @@ def _dtype_of_literal(node: ast.expr) -> str:
         return "bool"
     if kinds == {int}:
         return "int64"
-    return known.DEFAULT_FLOAT if kinds in ({float}, {int, float}) else ""
+    if kinds in ({float}, {int, float}):
+        return known.DEFAULT_FLOAT
+    return ""
 
 
 def shown_by_arguments(call: Application) -> Elements:

@@ -52,8 +52,10 @@ def differ(first: Shape, second: Shape) -> bool:
 
 def broadcast(first: Shape, second: Shape) -> Shape:
     """The shape of `a + b`."""
-    if first.is_scalar or second.is_scalar:
-        return second if first.is_scalar else first
+    if first.is_scalar:
+        return second
+    if second.is_scalar:
+        return first
     if not (first.is_complete and second.is_complete):
         return SOME_DIMENSIONS if first.has_dimensions or second.has_dimensions else ANY_SHAPE
     sizes = []

@@ -34,8 +34,12 @@ def _dtype_argument(call: ast.Call, name: str) -> ast.expr | None:
         if keyword.arg == "dtype":
             return keyword.value
     position = known.DTYPE_POSITIONS.get(name, len(call.args))
-    if position < len(call.args) and not isinstance(getattr(call.args[position], "value", ""), int):
-        return call.args[position]
+    match call.args[position:]:
+        case [ast.Constant(int()), *_]:
+            # A size, as in `x.view(2, 3)`.
+            return None
+        case [argument, *_]:
+            return argument
     return None
 
 
@@ -108,7 +112,7 @@ def _with_dtype(value: Value, dtype: str) -> Value:
 def _with_other_dtype(value: Value, dtype: str) -> Value:
     """Objects, records and dates."""
     # The text "NaT" makes a date that differs from itself.
-    is_date = "time" in dtype or "8" in dtype.partition("[")[0][-1:]
+    is_date = "time" in dtype or dtype.partition("[")[0].endswith("8")
     stays_free_of_nan = value.is_free_of_nan and not is_date
     elements = Elements.OBJECTS if stays_free_of_nan else values.NOT_NUMBERS
     # A record takes a tuple for one element.

@@ -19,13 +19,14 @@ def _leaves(node: ast.expr) -> Iterator[ast.expr]:
         case ast.List(items) | ast.Tuple(items):
             for item in items:
                 yield from _leaves(item)
-        case ast.Call(function, [ast.List() | ast.Tuple() as inner], []) if last_name(function) in (
-            "array",
-            "asarray",
-        ):
+        case ast.Call(function, [ast.List() | ast.Tuple() as inner], []) if _makes_array(function):
             yield from _leaves(inner)
         case _:
             yield node
+
+
+def _makes_array(function: ast.expr) -> bool:
+    return last_name(function) in ("array", "asarray")
 
 
 def _constant(node: ast.expr) -> object:
