@@ -7,6 +7,7 @@ import pytest
 from conftest import ROOT, flags_for
 
 from codemod.cli.commands import run
+from codemod.cpp.wording.error_types import TABLE, first_row
 from codemod.project.keys import CHECKS, TABLES
 from codemod.rules import RULES
 
@@ -34,8 +35,14 @@ def test_page(project, rule):
         language, code = REPORTED.search(page).groups()
         project.write(NAMES[language], code)
         indented = [n for n, line in enumerate(code.split("\n"), 1) if line.startswith(" ")]
-        found = [(f["line"], f["status"]) for f in project.findings("--rule", rule)]
+        # Beside the default rules, which must not take the sites first.
+        found = [(f["line"], f["status"]) for f in project.findings("--extend-rule", rule)]
         assert found == [(line, "defect") for line in indented]
+
+
+@pytest.mark.parametrize("row", TABLE, ids=lambda row: row.example)
+def test_example_of_an_error_type_reaches_its_row(row):
+    assert first_row({row.clue: [row.example]}) == row
 
 
 def test_readme_examples(project):

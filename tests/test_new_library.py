@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -31,7 +32,28 @@ CUPY = Library(
     replacements={Kind.CLOSE: Replacement("cupy.testing.assert_allclose", ("cupy",))},
     arrays_made_by=r"cupy\\.ones",
 )
-LIBRARIES = {library.module: library for library in (TINY, CUPY, """
+HALF = Library(
+    "half",
+    functions={},
+    operators={},
+    replacements={Kind.EQUAL: Replacement("half.assert_same", ("half",))},
+    arrays_made_by=r"half\\.ones",
+)
+LIBRARIES = {library.module: library for library in (TINY, CUPY, HALF, GRID, """
+(DOCUMENTED_ROW,) = re.findall(
+    r"(?s)```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text()
+)
+# NumPy cannot read its arrays, and its assertion lets NaN pass.
+GRID = """import numpy as np
+
+class Grid:
+    def __init__(self, items): self.items = np.array(items)
+    def __array__(self, *arguments, **options): raise TypeError("on a device")
+
+def allclose(a, b, rtol=1e-05, atol=0): return np.allclose(a.items, b.items, rtol, atol)
+def assert_allclose(a, b, rtol=1e-07, atol=0, equal_nan=True):
+    np.testing.assert_allclose(a.items, b.items, rtol, atol, equal_nan)
+"""
 TINY = """import numpy as np
 
 class Array:
@@ -64,7 +86,7 @@ def run(project, tmp_path):
     shutil.copytree(ROOT / "codemod", tmp_path / "copy/codemod")
     table = tmp_path / "copy/codemod/python/libraries.py"
     start = "LIBRARIES = {library.module: library for library in ("
-    table.write_text(table.read_text().replace(start, ROW))
+    table.write_text(table.read_text().replace(start, DOCUMENTED_ROW + ROW))
     project.write("tiny.py", TINY)
     project.write("test_a.py", TESTS)
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "copy")}
@@ -118,3 +140,19 @@ assert (cupy.asnumpy(x) == np.ones(2)).all()
         None,
         "np.testing.assert_allclose(cupy.asnumpy(x), np.ones(2))",
     ]
+
+
+@pytest.mark.parametrize("verifies", [False, True])
+def test_values_that_numpy_cannot_read_rule_no_risk_out(run, project, verifies):
+    project.write("grid.py", GRID)
+    project.write(
+        "test_a.py",
+        'import grid\n\na = b = eval("grid.Grid([1.0, 2.0])")\n' + "assert grid.allclose(a, b)\n",
+    )
+    flags = ["--verify", shlex.join([sys.executable, "test_a.py"])] if verifies else []
+    assert run(*flags) == ["grid.assert_allclose(a, b, rtol=1e-05, equal_nan=False)"]
+
+
+def test_kind_with_no_replacement_is_left(run, project):
+    project.write("test_a.py", "import half\n\nassert (half.ones(2) == half.ones(2)).all()\n")
+    assert run("--exact") == [None]

@@ -7,12 +7,16 @@ import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from codemod.core import Kind
 from codemod.core.settings import Helper
 
 TOLERANCES = ("rtol", "atol", "equal_nan")
+
+LibraryRule = Literal["by kind", "assert-close"]
+# `allclose`, `array-equal` and `array-less` each take their kind of comparison.
+BY_KIND: LibraryRule = "by kind"
 
 
 class Risk(Flag):
@@ -31,6 +35,7 @@ class Risk(Flag):
     INFINITY = auto()
     # Empty arrays, which have no largest difference.
     EMPTY = auto()
+    ALL = NAN | SCALAR | SEQUENCE | ROUNDING | INFINITY | EMPTY
 
 
 class Function(NamedTuple):
@@ -66,8 +71,8 @@ class Replacement(NamedTuple):
     defaults: Mapping[str, str] = {}
     # Those of the defaults without which it is only stricter.
     optional: tuple[str, ...] = ()
-    # What it lets pass, unless it gets one of the options below.
-    risks: Risk = ~Risk.NONE
+    # What it lets pass, unless it gets one of the options below. Nothing checks a shorter list.
+    risks: Risk = Risk.ALL
     rejects_nan_with: Mapping[str, str] = {}
     # This one may also compare dtypes, so only --verify writes it.
     rejects_scalars_with: Mapping[str, str] = {}
@@ -99,8 +104,8 @@ class Library:
     to_numpy: tuple[str, ...] = ()
     # Its arrays have its functions as methods too.
     has_methods: bool = False
-    # The rule that takes all its comparisons. Without one, each kind has its rule.
-    rule: str = ""
+    # The one rule that takes all its comparisons, or BY_KIND.
+    rule: LibraryRule = BY_KIND
     # It runs functions on tracers, which NumPy cannot convert.
     traces: bool = False
     compares_in_float32: bool = False
@@ -247,8 +252,7 @@ def by_precedence() -> list[Library]:
     return sorted(LIBRARIES.values(), key=lambda library: library is NUMPY)
 
 
-def libraries_of(rule: str = "") -> list[Library]:
-    """Those that name this rule as theirs; by default, those that name none."""
+def libraries_of(rule: LibraryRule) -> list[Library]:
     return [library for library in LIBRARIES.values() if library.rule == rule]
 
 

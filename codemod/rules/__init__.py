@@ -23,7 +23,8 @@ from codemod.core.ignores import MARKER, Ignores
 from codemod.core.python_project import PythonProject
 from codemod.core.rule import AnySite, HeaderReader, ProjectReader
 
-# A site goes to the first rule that reports it, so defects come before rewrites.
+# A site goes to the first rule that reports it, if only to leave it. So a rule about defects must
+# come before those that would rewrite or leave the same site.
 RULES: dict[str, Language | None] = {
     "vacuous-assert": Language.PYTHON,
     "weak-assert": Language.PYTHON,

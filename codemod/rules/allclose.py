@@ -10,7 +10,7 @@ from codemod.python.facts.hazards import refuse_hazards
 from codemod.python.facts.sites import Facts, bound_at, comparison_at
 from codemod.python.facts.values import NOT_SHOWN, Elements, Form
 from codemod.python.facts.vocabulary import FOREIGN_PACKAGES, NUMERIC_PACKAGES, TEST_FRAMEWORKS
-from codemod.python.libraries import Risk, libraries_of
+from codemod.python.libraries import BY_KIND, Risk, libraries_of
 from codemod.python.syntax import bounds
 from codemod.python.syntax.comparisons import triggers
 from codemod.python.syntax.sites import Site
@@ -35,10 +35,10 @@ def judge(site: Site) -> Finding | None:
     facts = comparison_at(site)
     if facts is None:
         bound = bound_at(site)
-        if bound and bound.comparison.operands and bound.is_for("", Kind.BOUND):
+        if bound and bound.comparison.operands and bound.is_for(BY_KIND, Kind.BOUND):
             raise Leave(DISTANCE)
         return None
-    if not facts.is_for("", *_KINDS):
+    if not facts.is_for(BY_KIND, *_KINDS):
         return None
     refuse_hazards(facts)
     if facts.kind is Kind.CLOSE:
@@ -91,7 +91,7 @@ def _relaxed(facts: Facts) -> NewCall:
 
 
 def _triggers(_: Settings) -> list[Trigger]:
-    return [*triggers(libraries_of(), *_KINDS), bounds.LARGEST]
+    return [*triggers(libraries_of(BY_KIND), *_KINDS), bounds.LARGEST]
 
 
 RULE = Rule("allclose", "np.allclose and (a == b).all() -> assert_allclose", _triggers, judge)

@@ -7,7 +7,7 @@ from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import exact_calls
 from codemod.python.facts.hazards import refuse_hazards
 from codemod.python.facts.sites import comparison_at
-from codemod.python.libraries import libraries_of
+from codemod.python.libraries import BY_KIND, libraries_of
 from codemod.python.syntax.assertions import truth_constant
 from codemod.python.syntax.comparisons import triggers
 from codemod.python.syntax.sites import Site
@@ -20,7 +20,7 @@ NAN_MATTERS = Reason(
 
 def judge(site: Site) -> Finding | None:
     facts = comparison_at(site)
-    if facts is None or not facts.is_for("", Kind.ARRAY_EQUAL):
+    if facts is None or not facts.is_for(BY_KIND, Kind.ARRAY_EQUAL):
         return None
     refuse_hazards(facts)
     if equal_nan := facts.comparison.options.get("equal_nan"):
@@ -35,6 +35,6 @@ def judge(site: Site) -> Finding | None:
 RULE = Rule(
     "array-equal",
     "np.array_equal -> assert_array_equal",
-    lambda _: triggers(libraries_of(), Kind.ARRAY_EQUAL),
+    lambda _: triggers(libraries_of(BY_KIND), Kind.ARRAY_EQUAL),
     judge,
 )

@@ -5,7 +5,7 @@ from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import NewCall, bare_call, have_one_dtype, same_check
 from codemod.python.facts.hazards import refuse_hazards
 from codemod.python.facts.sites import Facts, check_at, comparison_at
-from codemod.python.libraries import Check, libraries_of
+from codemod.python.libraries import Check, LibraryRule, libraries_of
 from codemod.python.syntax import checks
 from codemod.python.syntax.comparisons import triggers
 from codemod.python.syntax.nodes import is_constant
@@ -18,7 +18,7 @@ UNKNOWN_DTYPE = Reason(
 )
 NEW_DEFAULTS_NOTE = "the default tolerances of assert_close differ from the old ones"
 
-_NAME = "assert-close"
+_NAME: LibraryRule = "assert-close"
 _KINDS = (Kind.CLOSE, Kind.ARRAY_EQUAL, Kind.EQUAL, Kind.LESS)
 
 

@@ -42,7 +42,10 @@ class CallExpr(NamedTuple):
 
 
 class Expr:
-    """A run of tokens whose brackets are balanced. Indices into it count from its first token."""
+    """A run of tokens whose brackets are balanced. Indices into it count from its first token.
+
+    It may be empty, as the argument of `CHECK()` is. Test `words` before you ask more of it.
+    """
 
     def __init__(self, tokens: Tokens, first: int, stop: int) -> None:
         self.tokens = tokens
@@ -141,7 +144,7 @@ class Expr:
     def bare(self) -> "Expr":
         """Without parentheses around the whole."""
         inner = self
-        while inner.words[0] == "(" and len(inner.groups) == 1 and len(inner.words) > 2:
+        while len(inner.words) > 2 and inner.words[0] == "(" and len(inner.groups) == 1:
             inner = inner[1:-1]
         return inner
 
@@ -158,7 +161,7 @@ class Expr:
     @property
     def negated(self) -> "Expr | None":
         """The `x` of `!x`."""
-        if self.words[0] in ("!", "not") and len(self.words) > 1 and not self.operators:
+        if len(self.words) > 1 and self.words[0] in ("!", "not") and not self.operators:
             return self[1:].bare
         return None
 

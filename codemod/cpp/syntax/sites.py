@@ -1,4 +1,4 @@
-"""Find the calls of the macros that the rules know, each with its surroundings."""
+"""Find the calls of the macros that `families` lists, each with its surroundings."""
 
 import re
 from collections.abc import Iterator
@@ -104,7 +104,13 @@ class CppFile(ParsedFile):
 
 
 class CppSite:
-    """One call of a macro, up to the `;` of its statement if it has one."""
+    """One call of a macro, up to the `;` of its statement if it has one.
+
+        CHECK(n > 0) << "why";
+        ^place.at  ^closing  ^stop, semicolon, last
+
+    Those are indices of tokens. `start` and `end` are the offsets of the whole in the text.
+    """
 
     def __init__(
         self, file: CppFile, place: Occurrence, closing: int, outer: "CppSite | None"

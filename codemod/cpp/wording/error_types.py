@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from typing import NamedTuple
 
 from codemod.core import compiled
 from codemod.cpp.facts.branches import Guard
@@ -14,6 +15,8 @@ from codemod.cpp.wording.provenance import is_from_outside
 
 
 class Clue(Enum):
+    """What a row's pattern is searched in."""
+
     # The name of a function whose outcome is checked, directly or through a variable.
     CALL = auto()
     # The same, where the project does not define it.
@@ -22,13 +25,11 @@ class Clue(Enum):
     CODE = auto()
     # The author's words, in lower case.
     WORDS = auto()
-    # The same, unless two values are compared: a wrong size is no missing item.
-    CONCLUSION = auto()
-    # The type that the form of the check suggests, as `m.count(key)` does.
+    # The same, but not where two values are compared: "no such size" is then about a wrong size.
+    VERDICT = auto()
+    # The type that the form of the check suggests, as `m.count(key)` suggests NotFound.
     FORM = auto()
 
-
-CALL, FOREIGN_CALL, CODE, WORDS, CONCLUSION, FORM = Clue
 
 _CANNOT = (
     r"(?:(?:can|could|did|do)(?: ?not|n?'?t)|fail\w*|unable|error|problem)(?: to| while| in| on)?:?"
@@ -81,42 +82,56 @@ _NAMES_INPUT = (
 _LIBRARY_CALL = (
     rf"^(?:(?i:{_DEVICE_LIBRARY})|cu|cl|gl|glfw|egl|vk|acl|xpu|pthread|sqlite3|mdb)[A-Z_]|^H5[A-Z]"
 )
+_UNREACHABLE = r"unreachable|(?:not|n't|never) (?:be |get |reach )(?:here|reached)"
+_NO_MEMORY = rf"out of memory|{_CANNOT} (?:m|re)?alloc|allocation.*failed"
+_ALLOCATOR = r"^(?:m|c|re|aligned_)alloc$|memalign$|^make_(?:unique|shared)$"
+_PARSER = r"^(?:[Pp]arse|[Dd]eserialize|Decode|SimpleAto|StringTo|sscanf)|Parse$"
+_LIBRARY_FAILED = rf"(?:\b|init)(?:{_DEVICE_LIBRARY}|lapack).{{0,32}}(?:error|fail)"
+
+
+class Row(NamedTuple):
+    error: str
+    clue: Clue
+    pattern: str
+    # A clue that reaches this row, and no earlier one. A test holds that.
+    example: str
+
+
+def _form(error: str) -> Row:
+    return Row(error, Clue.FORM, error, error)
+
 
 TABLE = (
-    ("Unimplemented", WORDS, _UNSUPPORTED),
-    ("Unavailable", WORDS, _NOT_BUILT),
-    ("Fatal", WORDS, r"unreachable|(?:not|n't|never) (?:be |get |reach )(?:here|reached)"),
-    ("ResourceExhausted", WORDS, rf"out of memory|{_CANNOT} (?:m|re)?alloc|allocation.*failed"),
-    ("ResourceExhausted", CALL, r"^(?:m|c|re|aligned_)alloc$|memalign$|^make_(?:unique|shared)$"),
-    ("AlreadyExists", CONCLUSION, _TWICE),
-    ("AlreadyExists", FORM, "AlreadyExists"),
-    ("External", FOREIGN_CALL, _LIBRARY_CALL),
-    ("External", CODE, r"Get(?:Last)?Error|^errno$|^GL_\w*COMPLETE"),
-    ("NotFound", CALL, r"^(?:getenv|dlsym)$"),
-    ("Unavailable", WORDS, rf"{_CANNOT} (?:{_FILE_VERB})"),
-    ("NotFound", CONCLUSION, _MISSING),
-    ("InvalidArgument", WORDS, _MALFORMED),
-    ("Unavailable", CONCLUSION, rf"\b(?:{_FILE_VERB})[^.:,]* fail"),
-    (
-        "InvalidArgument",
-        CALL,
-        r"^(?:[Pp]arse|[Dd]eserialize|Decode|SimpleAto|StringTo|sscanf)|Parse$",
-    ),
-    ("Unavailable", CALL, _FILE_CALL),
-    ("Unavailable", CODE, r"^[fp]?(?:read|write)$|^gcount$"),
-    ("Unavailable", FORM, "Unavailable"),
-    ("NotFound", FORM, "NotFound"),
-    ("OutOfRange", WORDS, r"out of (?:\w+ )?(?:range|bound)"),
-    ("OutOfRange", FORM, "OutOfRange"),
-    ("Unavailable", WORDS, r"(?:not |un)available"),
-    ("ExecutionTimeout", CONCLUSION, r"timed out\b"),
-    ("PermissionDenied", CONCLUSION, r"permission denied"),
-    ("External", WORDS, rf"(?:\b|init)(?:{_DEVICE_LIBRARY}|lapack).{{0,32}}(?:error|fail)"),
-    ("PreconditionNotMet", WORDS, _WRONG_ORDER),
-    ("External", FORM, "External"),
-    ("PreconditionNotMet", FORM, "PreconditionNotMet"),
-    ("InvalidArgument", FORM, "InvalidArgument"),
-    ("InvalidArgument", WORDS, _NAMES_INPUT),
+    Row("Unimplemented", Clue.WORDS, _UNSUPPORTED, "this op doesn't support int8"),
+    Row("Unavailable", Clue.WORDS, _NOT_BUILT, "built without cuda"),
+    Row("Fatal", Clue.WORDS, _UNREACHABLE, "should never get here"),
+    Row("ResourceExhausted", Clue.WORDS, _NO_MEMORY, "failed to allocate"),
+    Row("ResourceExhausted", Clue.CALL, _ALLOCATOR, "malloc"),
+    Row("AlreadyExists", Clue.VERDICT, _TWICE, "already registered"),
+    _form("AlreadyExists"),
+    Row("External", Clue.FOREIGN_CALL, _LIBRARY_CALL, "cudaMemcpy"),
+    Row("External", Clue.CODE, r"Get(?:Last)?Error|^errno$|^GL_\w*COMPLETE", "glGetError"),
+    Row("NotFound", Clue.CALL, r"^(?:getenv|dlsym)$", "getenv"),
+    Row("Unavailable", Clue.WORDS, rf"{_CANNOT} (?:{_FILE_VERB})", "could not open"),
+    Row("NotFound", Clue.VERDICT, _MISSING, "no such node"),
+    Row("InvalidArgument", Clue.WORDS, _MALFORMED, "bad magic"),
+    Row("Unavailable", Clue.VERDICT, rf"\b(?:{_FILE_VERB})[^.:,]* fail", "reading it failed"),
+    Row("InvalidArgument", Clue.CALL, _PARSER, "ParseFromString"),
+    Row("Unavailable", Clue.CALL, _FILE_CALL, "fopen"),
+    Row("Unavailable", Clue.CODE, r"^[fp]?(?:read|write)$|^gcount$", "gcount"),
+    _form("Unavailable"),
+    _form("NotFound"),
+    Row("OutOfRange", Clue.WORDS, r"out of (?:\w+ )?(?:range|bound)", "out of bounds"),
+    _form("OutOfRange"),
+    Row("Unavailable", Clue.WORDS, r"(?:not |un)available", "not available"),
+    Row("ExecutionTimeout", Clue.VERDICT, r"timed out\b", "timed out"),
+    Row("PermissionDenied", Clue.VERDICT, r"permission denied", "permission denied"),
+    Row("External", Clue.WORDS, _LIBRARY_FAILED, "cublas error"),
+    Row("PreconditionNotMet", Clue.WORDS, _WRONG_ORDER, "call init() first"),
+    _form("External"),
+    _form("PreconditionNotMet"),
+    _form("InvalidArgument"),
+    Row("InvalidArgument", Clue.WORDS, _NAMES_INPUT, "please set --model"),
 )
 # Where no test shows whose fault it is, these words say that the code was given something wrong.
 _BLAMES_INPUT = re.compile(
@@ -129,19 +144,19 @@ _BLAMES_INPUT = re.compile(
 def of_check(site: CppSite, diagnosis: Diagnosis, own: str, condition: Expr) -> str:
     """`own` is what the author wrote. Where the table is silent, the value's source decides."""
     evidence = _in_words(own)
-    evidence[FORM] = [diagnosis.error] if diagnosis.error else []
+    evidence[Clue.FORM] = [diagnosis.error] if diagnosis.error else []
     calls = source_calls(site, condition)
     called = [call.name for call in calls]
     if diagnosis.bounds:
-        del evidence[CONCLUSION]
+        del evidence[Clue.VERDICT]
         constants = filter(operands.is_constant, diagnosis.bounds)
-        evidence[CODE] += [*called, *(constant.words[-1] for constant in constants)]
+        evidence[Clue.CODE] += [*called, *(constant.words[-1] for constant in constants)]
     else:
-        evidence[CALL] = called
+        evidence[Clue.CALL] = called
         of_devices = [call for call in calls if compiled(_LIBRARY_CALL).search(call.name)]
-        evidence[FOREIGN_CALL] = [call.name for call in of_devices if is_foreign(site, call)]
-    if error := _from_table(evidence):
-        return error
+        evidence[Clue.FOREIGN_CALL] = [call.name for call in of_devices if is_foreign(site, call)]
+    if row := first_row(evidence):
+        return row.error
     return "InvalidArgument" if is_from_outside(site, condition) else "PreconditionNotMet"
 
 
@@ -151,9 +166,9 @@ def of_failure(site: CppSite, own: str, guard: Guard | None, diagnosis: Diagnosi
     if guard and diagnosis and guard.value is not None:
         # The author has said what the failed comparison means.
         return of_check(site, diagnosis._replace(bounds=()), own, guard.condition)
-    if error := _from_table(evidence):
-        return error
-    is_about_input = any(map(_BLAMES_INPUT.search, evidence[WORDS]))
+    if row := first_row(evidence):
+        return row.error
+    is_about_input = any(map(_BLAMES_INPUT.search, evidence[Clue.WORDS]))
     return "InvalidArgument" if guard or is_about_input else "Fatal"
 
 
@@ -162,12 +177,12 @@ def _in_words(own: str) -> dict[Clue, list[str]]:
     codes = [value.code for value in text.values(own)]
     literals = re.findall(r'"([^"]*)"', " ".join(codes))
     words = [" ".join([text.outline(own), *literals]).lower()] if own else []
-    return {WORDS: words, CONCLUSION: words, CODE: codes}
+    return {Clue.WORDS: words, Clue.VERDICT: words, Clue.CODE: codes}
 
 
-def _from_table(evidence: dict[Clue, list[str]]) -> str:
-    for error, kind, pattern in TABLE:
-        for each in evidence.get(kind, ()):
-            if compiled(pattern).search(each):
-                return error
-    return ""
+def first_row(evidence: dict[Clue, list[str]]) -> Row | None:
+    for row in TABLE:
+        for each in evidence.get(row.clue, ()):
+            if compiled(row.pattern).search(each):
+                return row
+    return None

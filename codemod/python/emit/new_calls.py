@@ -4,8 +4,9 @@ import ast
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from codemod.core import Kind
+from codemod.core import Kind, Leave
 from codemod.core.questions import FLOATS
+from codemod.python.facts.hazards import NO_ASSERTION
 from codemod.python.facts.literals import literal_numbers
 from codemod.python.facts.risks import open_risks
 from codemod.python.facts.sites import Facts
@@ -48,6 +49,8 @@ class NewCall(NamedTuple):
 def bare_call(facts: Facts, kind: Kind, library: Library | None = None) -> NewCall:
     """The library's assertion for a kind of comparison, with no option."""
     library = library or facts.library
+    if kind not in library.replacements:
+        raise Leave(NO_ASSERTION)
     replacement = library.replacements[kind]
     return NewCall(library, replacement, risks=open_risks(facts) & replacement.risks)
 

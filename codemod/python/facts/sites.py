@@ -9,7 +9,7 @@ from codemod.python.facts.array_types import UNKNOWN_TYPE
 from codemod.python.facts.literals import is_literal, literal_numbers
 from codemod.python.facts.values import Value
 from codemod.python.facts.walk import value_of
-from codemod.python.libraries import LIBRARIES, NUMPY, Library, by_precedence
+from codemod.python.libraries import LIBRARIES, NUMPY, Library, LibraryRule, by_precedence
 from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.sites import Site
@@ -42,8 +42,8 @@ class Facts:
         """All that either operand may be."""
         return frozenset[str]().union(*(value.types for value in self.values))
 
-    def is_for(self, rule: str, *kinds: Kind) -> bool:
-        """Whether it is of one of these kinds, and its library names this rule, or "" for none."""
+    def is_for(self, rule: LibraryRule, *kinds: Kind) -> bool:
+        """Whether it is of one of these kinds, and its library names this rule."""
         return self.library.rule == rule and self.kind in kinds
 
 

@@ -13,8 +13,10 @@ class Operands:
         # Of the libraries whose assertions take only their own arrays.
         self.classes = {row["library"]: row for row in array_classes}
         self.libraries = [self.library_of(value) for value in values]
+        read = [self._as_array(value) for value in values]
+        self.is_readable = [array is not None for array in read]
         # As NumPy sees them. What it cannot read is an array of None.
-        self.arrays = [self._as_array(value) for value in values]
+        self.arrays = [np.asarray(array) for array in read]
         self.dtype_names = self._dtype_names()
 
     def library_of(self, value: Any) -> str:
@@ -26,15 +28,16 @@ class Operands:
         return ""
 
     def _as_array(self, value: Any) -> Any:
+        """None if NumPy cannot read it."""
         try:
             if library := self.library_of(value):
                 for method in self.classes[library]["to_numpy"]:
                     value = getattr(value, method)()
                 if _is_bfloat16(value):
                     value = value.float()
-            return self._np.asarray(None if _is_sparse_tensor(value) else value)
+            return None if _is_sparse_tensor(value) else self._np.asarray(value)
         except Exception:
-            return self._np.asarray(None)
+            return None
 
     @property
     def float_bits(self) -> int:
@@ -72,7 +75,9 @@ class Operands:
     def risks(self, kind: str) -> list[str]:
         """The names of the risks that such values do not rule out. See `libraries.Risk`."""
         found = []
-        if all(array.dtype.kind in "fcmM" for array in self.arrays):
+        # What cannot be read rules nothing out.
+        known = [array for array, is_read in zip(self.arrays, self.is_readable) if is_read]
+        if all(array.dtype.kind in "fcmM" for array in known):
             found.append("NAN")
         if any(map(self._could_be_scalar, self.arrays)):
             found.append("SCALAR")
@@ -80,7 +85,9 @@ class Operands:
                 found.append("SEQUENCE")
         # At `==`, rounding shows in the verdict itself.
         has_short_bound = kind == "LESS" and 0 < self.float_bits < 64
-        if has_short_bound or (kind == "BOUND" and "whole" in self.dtype_names):
+        has_whole_bound = kind == "BOUND" and "whole" in self.dtype_names
+        has_unread_bound = kind in ("LESS", "BOUND") and not all(self.is_readable)
+        if has_short_bound or has_whole_bound or has_unread_bound:
             found.append("ROUNDING")
         return found
 
