@@ -40,7 +40,7 @@ TARGETS = {
 PADDLES_OWN = {
     "(AlreadyExists) The key 1 already": "The key 1 already",
     "(Unimplemented) Odd numbers are not supported: 3.": "Odd numbers are not supported: 3",
-    "count():1 != 5:5": "count() must return 5",
+    "count():1 != 5:5": "count() must be 5",
     "but received it != text.end():0 != true:1.": "Failed to find the value 0 in text",
     'a"b': "must be",
     "must be equal to b (1).": "must be equal to b, but got 2 and 1",
