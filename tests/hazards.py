@@ -75,6 +75,7 @@ struct Holder {
   Bag* bag_;
 };
 int* Counted() { return &++calls; }
+#define NO_WIDTH(bits) LOG(FATAL) << "Unsupported width: " << bits;
 #define NO_DEVICE LOG(FATAL) << "This build has no device"
 bool ok = true;
 namespace cinn {
@@ -151,6 +152,7 @@ CASES = [
     ('std::string s = "abc"; CHECK_EQ(std::move(s), "abc"); CHECK_EQ(s.size(), 3U);', PASSES),
     ("Derived d, e; const Base &r = d, &s = e; CHECK_EQ(r, s); Pinned p; CHECK_EQ(p, p);", PASSES),
     ("Derived d; Base b; const Base& r = d; CHECK_EQ(r, b);", "must be equal to b (1)."),
+    ("NO_WIDTH(count() + 6)", "Unsupported width: 7"),
     ("char c = 'a'; CHECK_EQ(c, 'b');", "but got 'a'."),
     ('double x = std::stod("nan"); CHECK_LE(x, 1.0);', "must be at most 1, but received nan."),
     ("int rc = count(); if (rc != 0) { LOG(FATAL); }", "The call to count failed with status 1."),

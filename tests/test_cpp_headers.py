@@ -60,6 +60,17 @@ def test_type_is_taken_only_where_it_is_settled(project, header, condition, expe
     assert form(project, condition) == f"PADDLE_ENFORCE_{expected or cast}"
 
 
+@pytest.mark.parametrize(
+    ("include", "is_settled"), [("shelf-inl.h", True), ("b/shelf-inl.h", False)]
+)
+def test_header_sees_the_one_that_includes_it_last(project, include, is_settled):
+    project.write("shelf.h", f'struct Shelf {{ void F(); Book* top; }};\n#include "{include}"\n')
+    project.write("b/shelf-inl.h", "")
+    project.write("shelf-inl.h", "inline void Shelf::F() {\n  CHECK(top);\n}\n")
+    (finding,) = project.findings("shelf-inl.h")
+    assert finding["replacement"].startswith("PADDLE_ENFORCE_NOT_NULL") == is_settled
+
+
 def test_header_that_cannot_be_read_settles_nothing(project):
     project.write("lib/shelf.h/inside.txt", "")
     assert "static_cast<bool>" in form(project, "shelf.top")

@@ -249,6 +249,74 @@ def test_macros_of_the_headers_are_the_real_ones(paddle):
             assert body is None or f"{body}\n" in defined
 
 
+@pytest.mark.parametrize(
+    "definition",
+    ["(call) if ((call) != 0) exit(1)", "(c) if (!(c)) return -1", '(c) if (!(c)) puts("no")'],
+)
+def test_own_check_of_another_meaning_is_left_and_its_header_named(project, definition):
+    write(project, {"log.h": f"#define CHECK{definition}\n", "a.cc": HANDLED})
+    (finding,) = project.findings("a.cc")
+    assert finding["status"] == "left"
+    assert finding["message"].startswith("log.h defines this macro")
+
+
+@pytest.mark.parametrize(
+    ("prototype", "heading", "status"),
+    [
+        ("struct A { __host__ __device__ int F(int n) const; };", "int A::F(int n) const", "left"),
+        ("struct A { __host__ __device__ A(int m = 1); };", "A::A(int n) : n_(n)", "left"),
+        ("struct A { __device__ int operator()(int); };", "int A::operator()(int n)", "left"),
+        ("#define BOTH __host__ __device__\nBOTH int F(int n);", "int F(int n)", "left"),
+        ("namespace a { HOSTDEVICE int F(int n); }", "int a::F(int n)", "left"),
+        ("int Get(int n) __attribute__((nothrow));", "int Get(int n)", "left"),
+        ("struct A { __device__ int F(float x); int F(int n); };", "int A::F(int n)", "fixable"),
+        ("struct B { __device__ int F(int n); };", "int A::F(int n)", "fixable"),
+        ("struct A { __device__ int operator[](int n); };", "int A::operator()(int n)", "fixable"),
+        ("__device__ int G(int n); int F(int n);", "int F(int n)", "fixable"),
+        ("__device__ int F(float x) { return F(x); }", "int F(int n)", "fixable"),
+    ],
+)
+def test_specifier_that_only_a_prototype_has(project, prototype, heading, status):
+    # The definitions do not include their header: a unit includes both.
+    project.write("a.h", prototype + "\n")
+    project.write("a_impl.h", heading + " {\n  CHECK(n > 0);\n}\n")
+    assert [finding["status"] for finding in project.findings()] == [status]
+
+
+@pytest.mark.parametrize(
+    ("uses", "status"),
+    [
+        ("__host__ __device__ int At(int i) { BOUND(i); }", "left"),
+        ("#define BOTH(i) BOUND(i); BOUND(-i)\n__device__ int At(int i) { BOTH(i); }", "left"),
+        ("__device__ int At(int i);\nint At(int i) { if (i) { BOUND(i); } }", "left"),
+        ("__device__ int At(int i) { return i; }\nint Get(int i) { BOUND(i); }", "fixable"),
+    ],
+)
+def test_macro_that_device_code_uses_is_left(project, uses, status):
+    project.write("a.h", "#define BOUND(i) do { CHECK_LT(i, 4); } while (0)\n")
+    project.write("a.cu", f'#include "a.h"\n{uses}\n')
+    assert [finding["status"] for finding in project.findings()] == [status]
+
+
+@pytest.mark.parametrize(
+    ("uses", "status"),
+    [
+        ("void F(int n) { REFUSE(n, 2); REFUSE(1, n); }", "fixable"),
+        ("void F(Shelf s) { REFUSE(s.Next(), 2); }", "fixable"),
+        ("void F(Shelf s) { REFUSE(s.Next(), s.Next()); }", "left"),
+        ('void F(int n) { REFUSE(n, 2); REFUSE(n, "size " << n); }', "left"),
+        ("void F(int n) { REFUSE(std::hex, n); }", "left"),
+        ('#define WHERE "in " << name\nvoid F(int n) { REFUSE(n, WHERE); }', "left"),
+        ("#define OUTER(why) REFUSE(1, why)", "left"),
+        ("", "left"),
+    ],
+)
+def test_streamed_parameter_is_taken_where_each_use_passes_one_value(project, uses, status):
+    project.write("a.h", '#define REFUSE(a, b) LOG(FATAL) << "Unsupported: " << a << " " << b;\n')
+    project.write("a.cc", f'#include "a.h"\n{uses}\n')
+    assert [finding["status"] for finding in project.findings()] == [status]
+
+
 def test_build_without_exceptions_is_named(project):
     write(project, {"CMakeLists.txt": "add_compile_options(-fno-exceptions)\n", "a.cc": WORK})
     assert "CMakeLists.txt: the build uses -fno-exceptions" in project.run("run").stderr

@@ -17,11 +17,8 @@ from codemod.rules import RULES
 
 CASES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
 MARK = re.compile(r"(?:#|//|/\*) (left|defect): (.*?)(?: \*/)?$")
-# For the reasons that take two files.
-OWN_CHECKS = {
-    "status": "#define CHECK(call) if ((call) != 0) exit(1)\n",
-    "throws": "#define CHECK(c) if (!(c)) throw Error()\nvoid F() { try {} catch (Error&) {} }\n",
-}
+# For the reason that takes two files.
+OWN_CHECK = "#define CHECK(c) if (!(c)) throw Error()\nvoid F() { try {} catch (Error&) {} }\n"
 
 
 def test_every_rule_has_fixtures():
@@ -62,9 +59,8 @@ def test_every_reason_has_a_fixture(project):
         # C++ files of one project see each other.
         project.write(f"{folder}/{number}/Makefile", "")
     project.write("0/package/__init__.py", SITE.replace("test_ops", "shipped"))
-    for name, definition in OWN_CHECKS.items():
-        project.write(f"{folders[()]}/{name}/log.h", definition)
-        project.write(f"{folders[()]}/{name}/a.cc", f'#include "log.h"\n{CPP_SITE}')
+    project.write(f"{folders[()]}/own/log.h", OWN_CHECK)
+    project.write(f"{folders[()]}/own/a.cc", f'#include "log.h"\n{CPP_SITE}')
     runs = (project.run("check", *flags, folder, status=None) for flags, folder in folders.items())
     shown = "".join(done.stdout + done.stderr for done in runs)
     known = set(reasons())

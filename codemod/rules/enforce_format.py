@@ -14,7 +14,7 @@ def judge(site: CppSite) -> Finding | None:
     may_hide_commas = site.file.opaque_macros
     macro = site.place.macro
     if macro and "__VA_ARGS__" in macro.parameters:
-        may_hide_commas |= macro.parameters
+        may_hide_commas |= set(macro.parameters)
     fault = fault_in(site.name, site.inside, may_hide_commas)
     if not fault:
         return None

@@ -74,7 +74,7 @@ def for_comparison(site: CppSite, left: Expr, operator: str, right: Expr) -> Mac
 def for_not_null(site: CppSite, pointer: Expr) -> MacroChoice:
     # The macro pastes its operand into a format, and a parameter may bring a % too.
     macro = site.place.macro
-    has_parameter = macro and not macro.parameters.isdisjoint(pointer.words)
+    has_parameter = macro and any(word in macro.parameters for word in pointer.words)
     if has_parameter or "%" in pointer.flat or not site.target.not_null:
         return whole(site, f"{conditions.side(site, pointer)} != nullptr", pointer)
     return MacroChoice(site.target.not_null, (_operand(pointer),))

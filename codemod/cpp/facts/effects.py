@@ -27,7 +27,7 @@ def is_pure(site: CppSite, expr: Expr) -> bool:
         return False
     hidden = site.file.opaque_macros
     if site.place.macro:
-        hidden |= site.place.macro.parameters
+        hidden |= set(site.place.macro.parameters)
     if any(word in hidden and before != "#" for before, word in pairwise(["", *words])):
         return False
     return not _writing_calls(site, expr)

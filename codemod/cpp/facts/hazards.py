@@ -2,15 +2,17 @@
 
 from itertools import takewhile
 
-from codemod.core import Leave, Reason
+from codemod.core import Leave, Reason, names
+from codemod.cpp.facts.macro_uses import is_always_closed, users_near_device_code
 from codemod.cpp.facts.own_macros import reason_in_definition
-from codemod.cpp.facts.project import unit
-from codemod.cpp.facts.specifiers import DEVICE, DEVICE_MARK, reason_in_lead
+from codemod.cpp.facts.project import Project, unit
+from codemod.cpp.facts.prototypes import reason_in_prototype
+from codemod.cpp.facts.specifiers import DEVICE, reason_in_lead
 from codemod.cpp.facts.survey import reason_in_callers
 from codemod.cpp.families import GLOG, Style
-from codemod.cpp.syntax.braces import Body, words_before
+from codemod.cpp.syntax.braces import Body, Braces, words_before
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.syntax.tokens import Tokens, is_name
+from codemod.cpp.syntax.tokens import is_name
 
 QUIET = Reason(
     "the Q asks for an exit without a trace, and a throw is none", "drop the Q to convert it"
@@ -29,6 +31,8 @@ OUTSIDE_FUNCTION = Reason("it is not inside a function of this file", "convert i
 PARAMETER_NAME = Reason(
     "a parameter of the macro would replace part of common::errors", "rename it"
 )
+
+_ERROR_NAMESPACES = names("errors common phi paddle platform")
 
 
 def refuse_unreadable(site: CppSite) -> None:
@@ -49,12 +53,25 @@ def refuse_unreadable(site: CppSite) -> None:
 def takes_namespace(site: CppSite) -> bool:
     """Whether a parameter of the #define around it is named as a namespace of the errors is."""
     macro = site.place.macro
-    return bool(macro and macro.parameters & {"errors", "common", "phi", "paddle", "platform"})
+    return bool(macro and not _ERROR_NAMESPACES.isdisjoint(macro.parameters))
 
 
 def is_on_device(site: CppSite) -> bool:
-    words = (word for braces in site.place.braces.outwards() for word in braces.lead)
-    return site.place.branch.is_device or any(map(DEVICE_MARK.fullmatch, words))
+    if site.place.branch.is_device:
+        return True
+    project = unit(site.file).project
+    bodies = [site.place.braces]
+    if site.place.macro:
+        bodies += users_near_device_code(site.place.macro.name, project)
+    return any(DEVICE in _reasons_in_specifiers(body, project) for body in bodies)
+
+
+def _reasons_in_specifiers(braces: Braces, project: Project) -> list[Reason]:
+    """Of these braces and those around them, and then of their function's prototype."""
+    found = [reason_in_lead(each, project) for each in braces.outwards()]
+    if braces.function:
+        found.append(reason_in_prototype(braces.function, project))
+    return [reason for reason in found if reason]
 
 
 def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
@@ -67,13 +84,12 @@ def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
         raise Leave(HOLDS_CHECK)
     if as_statement:
         _refuse_expression(site)
-    if place.branch.is_device:
+    if is_on_device(site):
         raise Leave(DEVICE)
     if as_statement and not place.macro and place.braces.heading.body is Body.NAMESPACE:
         raise Leave(OUTSIDE_FUNCTION)
-    for braces in place.braces.outwards():
-        if reason := reason_in_lead(braces, unit(site.file).project):
-            raise Leave(reason)
+    if reasons := _reasons_in_specifiers(place.braces, unit(site.file).project):
+        raise Leave(reasons[0])
     if reason := reason_in_callers(site):
         raise Leave(reason)
 
@@ -92,23 +108,8 @@ def is_statement(site: CppSite) -> bool:
 def _refuse_expression(site: CppSite) -> None:
     if not is_statement(site):
         raise Leave(AS_EXPRESSION)
-    if site.semicolon is None and not _every_use_is_closed(site):
+    if site.semicolon is None and not is_always_closed(site):
         raise Leave(OPEN_MACRO)
-
-
-def _every_use_is_closed(site: CppSite) -> bool:
-    """For a check that ends its `#define`: whether a `;`, and no `<<`, follows each use."""
-    assert site.place.macro
-    name, project = site.place.macro.name, unit(site.file).project
-    codes = [file.parsed.tokens for file in project.mentioning(name)]
-    codes += [Tokens(body, (0, len(body))) for body in project.macros.values() if name in body]
-    following = []
-    for tokens in codes:
-        for at in tokens.indices([name]):
-            is_called = tokens.words[at + 1] == "("
-            last = (tokens.partner(at + 1) or at) if is_called else at
-            following.append(tokens.words[last + 1])
-    return set(following) == {";"}
 
 
 def _starts_statement(site: CppSite) -> bool:

@@ -47,7 +47,7 @@ TRAITS = {
 # Methods of the standard library, Paddle and protobuf, that return the same wherever they are met.
 _METHODS = {
     BOOL: r"empty|has_value|contains|is_open|good|fail|bad|eof|starts_with|ends_with|joinable|ok"
-    r"|initialized|(?:is|has|Is|Has)[A-Z_]\w*|all|any|allFinite"
+    r"|initialized|defined|(?:is|has|Is|Has)[A-Z_]\w*|all|any|allFinite"
     r"|(?:Parse|Serialize)(?:Partial)?(?:From|To)\w+",
     NUMBER: r"size|length|count|capacity|use_count|numel|rows|cols|squaredNorm|determinant",
     STRING: r"substr|DebugString",
@@ -63,7 +63,10 @@ _FUNCTIONS = {
     TEXT: r"getenv|strerror",
 }
 # They only read. The first kind returns what is safe to copy.
-VALUE_METHODS = names("str dims dtype layout place rank type name Type Name rows cols transpose")
+VALUE_METHODS = names(
+    "str dim dims stride dtype scalar_type layout place rank type name Type Name rows cols "
+    "transpose"
+)
 READING_METHODS = VALUE_METHODS | names(
     "at front back top begin end cbegin cend find data value get shape strides "
     "Input Output Inputs Outputs norm squaredNorm determinant trace sum dot ddot array"

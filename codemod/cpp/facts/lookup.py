@@ -15,7 +15,8 @@ TYPE_ROLES = (Role.CLASS, Role.ENUM, Role.ALIAS)
 class Lookup:
     def __init__(self, file: ParsedFile, unit: Unit) -> None:
         self.own = file.declarations
-        self._headers = unit.headers
+        above = unit.project.headers_above(unit.file)
+        self._headers = list(dict.fromkeys([*unit.headers, *above]))
         # Each is searched once for each file and name.
         self.everywhere = cache(self._everywhere)
         self.types = cache(self._types)

@@ -15,9 +15,6 @@ OWN_MACROS = Reason(
     "the file defines the old macros or the new ones itself", "convert it by hand if it must"
 )
 TEST_FRAMEWORK = Reason("CHECK is doctest's or Catch2's here, and does not abort", "keep it")
-OTHER_MEANING = Reason(
-    "a header defines this macro, and it is not a check that ends the program", "keep it"
-)
 CAUGHT_BY_NAME = Reason(
     "the project's own macro throws a type that a handler catches by name",
     "make those handlers catch std::exception, and run again",
@@ -85,16 +82,24 @@ def _reason_in_header(
     files = _with_sources(project, Unit(project, header).files)
     if takes_condition and not _TESTS_TRUTH.search(body):
         # As in `#define CHECK(call) if ((call) != cudaSuccess) exit(1)`, where zero is success.
-        return OTHER_MEANING
+        return _other_meaning(header)
     if re.search(r"\b(?:return|goto)\b", body) and not _ENDS_PROGRAM.search(body):
-        return OTHER_MEANING
+        return _other_meaning(header)
     called = _called_in(body)
     helpers = [file for file in files if file.names.intersection(called)]
     ends_program = any(map(_ENDS_PROGRAM.search, [body, *(file.code for file in helpers)]))
     if not ends_program and not _forwards(body, project):
-        return OTHER_MEANING
+        return _other_meaning(header)
     thrown = _thrown_types(project, body, helpers)
     return CAUGHT_BY_NAME if thrown and _is_caught(project, thrown) else None
+
+
+def _other_meaning(header: ProjectFile) -> Reason:
+    path = os.path.relpath(header.path)
+    return Reason(
+        f"{path} defines this macro, and not as a check that ends the program",
+        "keep it, or remove that definition and run again",
+    )
 
 
 def _called_in(body: str) -> set[str]:

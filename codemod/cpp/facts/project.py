@@ -150,6 +150,25 @@ class Project:
                 pending += self._included_by(header)
         return list(found)
 
+    def headers_above(self, file: ProjectFile) -> list[ProjectFile]:
+        """For `a-inl.h`, which `a.h` includes below its declarations: `a.h` and its headers."""
+        found = []
+        for includer, name in self._late_includes.get(os.path.basename(file.path), ()):
+            if self.header(includer, name) is file:
+                found += [includer, *self.headers_of(includer)]
+        return [header for header in found if header is not file]
+
+    @cached_property
+    def _late_includes(self) -> dict[str, list[tuple[ProjectFile, str]]]:
+        """The includes that follow a file's last brace, by the name of the included file."""
+        found = defaultdict(list)
+        for source in self.sources:
+            last_brace = source.text.rfind("}")
+            if last_brace >= 0:
+                for name in _INCLUDE.findall(source.text, last_brace):
+                    found[os.path.basename(name)].append((source, name))
+        return found
+
     def _defines(self, function: str) -> bool:
         definition = definition_of(function)
         return any(definition.search(file.text) for file in self.mentioning(function))

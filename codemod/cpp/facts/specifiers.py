@@ -22,9 +22,12 @@ DESTRUCTOR = Reason(
 NOEXCEPT = Reason("a throw from a noexcept function terminates", "keep the abort, or drop noexcept")
 EXTERN_C = Reason('an exception must not cross extern "C"', "keep the abort, or return a status")
 
-DEVICE_MARK = re.compile(
+_DEVICE_MARK = re.compile(
     r"__(?:device|global|aicore|mlu_\w+)__|(?:\w+_)?HOST_?DEVICE|DEVICE|\w+_DEVICE_FUNC"
 )
+# Each such mark holds one of these.
+_DEVICE_SIGNS = ("__device__", "__global__", "__aicore__", "__mlu_", "DEVICE")
+_CUDA_MARK = "__(?:device|global)__"
 _NOEXCEPT = r"noexcept\b(?!\s*\(\s*false)"
 _EXTERN_C = r'extern\s+"C"'
 _OLD_NOEXCEPT = ("throw()", "__attribute__((nothrow))")
@@ -56,9 +59,13 @@ def noexcept_macros(project: Project) -> set[str]:
     return _specifier_macros(project, _NOEXCEPT)
 
 
+def device_signs(project: Project) -> list[str]:
+    """A text that marks a function as device code holds one of these."""
+    return [*_DEVICE_SIGNS, *_specifier_macros(project, _CUDA_MARK)]
+
+
 def _marks_device(word: str, project: Project) -> bool:
-    macros = _specifier_macros(project, "__(?:device|global)__")
-    return word in macros or bool(DEVICE_MARK.fullmatch(word))
+    return word in _specifier_macros(project, _CUDA_MARK) or bool(_DEVICE_MARK.fullmatch(word))
 
 
 def _marks_noexcept(word: str, following: str, project: Project) -> bool:

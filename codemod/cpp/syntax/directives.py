@@ -41,7 +41,7 @@ class Macro(NamedTuple):
     """A `#define`."""
 
     name: str
-    parameters: frozenset[str]
+    parameters: tuple[str, ...]
     # The index of the first token of its body.
     body: int
 
@@ -61,8 +61,8 @@ def read_macro(tokens: Tokens) -> Macro:
     body = 2
     if words[2:3] == ["("] and not tokens.gaps[2]:
         body = (tokens.partner(2) or 1) + 1
-    parameters = {word.replace("...", "__VA_ARGS__") for word in words[3 : body - 1]}
-    return Macro(words[1], frozenset(parameters - {","}), body)
+    parameters = [word.replace("...", "__VA_ARGS__") for word in words[3 : body - 1] if word != ","]
+    return Macro(words[1], tuple(parameters), body)
 
 
 def branch_end(directives: list[Directive]) -> Directive | None:

@@ -83,7 +83,10 @@ _LIBRARY_CALL = (
     rf"^(?:(?i:{_DEVICE_LIBRARY})|cu|cl|gl|glfw|egl|vk|acl|xpu|pthread|sqlite3|mdb)[A-Z_]|^H5[A-Z]"
 )
 _UNREACHABLE = r"unreachable|(?:not|n't|never) (?:be |get |reach )(?:here|reached)"
-_NO_MEMORY = rf"out of memory|{_CANNOT} (?:m|re)?alloc|allocation.*failed"
+_NO_MEMORY = (
+    r"(?:out of|not enough|insufficient|no more|no free) (?:(?:[cg]pu|device|host) )?memory"
+    rf"|no memory (?:for|to|left|available)|{_CANNOT} (?:m|re)?alloc|allocation.*failed"
+)
 _ALLOCATOR = r"^(?:m|c|re|aligned_)alloc$|memalign$|^make_(?:unique|shared)$"
 _PARSER = r"^(?:[Pp]arse|[Dd]eserialize|Decode|SimpleAto|StringTo|sscanf)|Parse$"
 _LIBRARY_FAILED = rf"(?:\b|init)(?:{_DEVICE_LIBRARY}|lapack).{{0,32}}(?:error|fail)"

@@ -4,6 +4,7 @@ import re
 
 from codemod.core import Leave, Reason
 from codemod.cpp.facts.effects import is_pure, mutates
+from codemod.cpp.facts.macro_uses import arguments_for, is_parameter
 from codemod.cpp.facts.streaming import can_stream
 from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SHIFT, Expr, expression
@@ -52,7 +53,7 @@ def _refuse_what_needs_a_stream(site: CppSite, pieces: list[Expr]) -> None:
     values = [value for value in values if not is_manipulator(value)]
     if any(_may_hold_shifts(site, value) for value in values):
         raise Leave(STREAMED_PARAMETER)
-    impure = [value for value in values if not is_pure(site, value)]
+    impure = [value for value in values if _may_have_effects(site, value)]
     if len(impure) > 1 or (len(values) > 1 and any(mutates(site, value) for value in values)):
         raise Leave(ORDER)
 
@@ -106,9 +107,13 @@ def as_text(piece: Expr) -> str | None:
 
 
 def _may_hold_shifts(site: CppSite, piece: Expr) -> bool:
-    if len(piece.words) > 1:
-        return False
-    name, macro = piece.words[0], site.place.macro
-    if macro and name in macro.parameters:
-        return True
-    return "<<" in site.file.definitions.get(name, "")
+    if is_parameter(site, piece):
+        arguments = arguments_for(site, piece.words[0])
+        return not arguments or any(map(is_manipulator, arguments))
+    return len(piece.words) == 1 and "<<" in site.file.definitions.get(piece.words[0], "")
+
+
+def _may_have_effects(site: CppSite, value: Expr) -> bool:
+    if is_parameter(site, value):
+        return any(len(each.words) > 1 for each in arguments_for(site, value.words[0]))
+    return not is_pure(site, value)
