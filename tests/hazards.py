@@ -70,6 +70,9 @@ struct Bag {
   void At(int i) const { CHECK_LT(i, rank()) << i << " of " << rank() << " in " << name(); }
   std::string name_ = "bag";
 };
+enum class Mode { kFast, kSlow };
+template <class T> void Generic(T n) { CHECK(n % 4 == 0); CHECK(n > 0.0); }
+template <class T> void InMode(T mode) { CHECK(mode == Mode::kFast); }
 struct Holder {
   explicit Holder(Bag* bag) : bag_(CHECK_NOTNULL(bag)) {}
   Bag* bag_;
@@ -152,6 +155,10 @@ CASES = [
     ('std::string s = "abc"; CHECK_EQ(std::move(s), "abc"); CHECK_EQ(s.size(), 3U);', PASSES),
     ("Derived d, e; const Base &r = d, &s = e; CHECK_EQ(r, s); Pinned p; CHECK_EQ(p, p);", PASSES),
     ("Derived d; Base b; const Base& r = d; CHECK_EQ(r, b);", "must be equal to b (1)."),
+    ("Generic(8U); InMode(Mode::kFast);", PASSES),
+    ("Generic(6);", "n must be a multiple of 4"),
+    ("Generic(-4);", "n must be positive"),
+    ("InMode(Mode::kSlow);", "mode must be kFast"),
     ("NO_WIDTH(count() + 6)", "Unsupported width: 7"),
     ("char c = 'a'; CHECK_EQ(c, 'b');", "but got 'a'."),
     ('double x = std::stod("nan"); CHECK_LE(x, 1.0);', "must be at most 1, but received nan."),

@@ -19,7 +19,7 @@ from codemod.cpp.facts.values import (
     may_be_atomic,
     traits,
 )
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import SUM, Expr
 from codemod.cpp.syntax.sites import CppSite
 
 OPERAND_ORDER = Reason(
@@ -28,6 +28,7 @@ OPERAND_ORDER = Reason(
 )
 OMITTED_NOTE = "glog printed an operand that the new message would have to compute again, and omits"
 _PREDICATE = re.compile(r"(?:[Ii]s|[Hh]as|[Cc]an|[Cc]ontains|[Ee]xists)(?:$|[A-Z_])|[Ee]mpty$")
+_ENUMERATOR = re.compile(r"(?:\w*::)+k[A-Z]\w*")
 
 
 class Operand(NamedTuple):
@@ -181,9 +182,13 @@ def _may_print_past_end(site: CppSite, left: Expr, right: Expr) -> bool:
 
 
 def _is_plainly_scalar(side: Expr) -> bool:
-    # A zero may be a null pointer, which it no longer is once the macro has copied it.
-    is_number = side.is_number and not is_zero(side)
-    return is_number or side.is_one_of("true", "false") or side.is_method("size")
+    if side.is_number:
+        # `0` may be a null pointer, which it no longer is once the macro has copied it.
+        return not is_zero(side) or "." in side.words[-1]
+    is_remainder = side.level == SUM and "%" in side.outermost_words
+    is_enumerator = _ENUMERATOR.fullmatch("".join(side.words)) is not None
+    is_literal = is_enumerator or side.is_one_of("true", "false")
+    return is_remainder or is_literal or side.is_method("size", "dtype", "scalar_type")
 
 
 def _survives_copying(site: CppSite, side: Expr) -> bool:
