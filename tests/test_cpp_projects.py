@@ -74,6 +74,21 @@ PROJECTS = {
         },
         (ABORTS, ABORTS),
     ),
+    "signal handler in another file": (
+        {
+            "a.cc": GLOG + 'void Stop(int) { LOG(FATAL) << "The user gave up"; }\n',
+            "a.h": "#include <csignal>\nvoid Stop(int);\n",
+            "b.cc": '#include "a.h"\nvoid Run() { signal(SIGUSR1, Stop); raise(SIGUSR1); }',
+        },
+        (ABORTS, ABORTS),
+    ),
+    "method named signal": (
+        {
+            "a.cc": f"{WORK}struct Bus {{ void signal(void (*to)()) {{ to(); }} }};\n"
+            "void Run() { Bus bus; bus.signal(Work); }"
+        },
+        (ABORTS, THROWS),
+    ),
     "OpenMP macro": (
         {
             "a.h": '#define PARALLEL _Pragma("omp parallel for")\n',

@@ -36,6 +36,7 @@ OPENMP = Reason(
     "an exception must not leave an OpenMP region", "keep the abort, or check before the region"
 )
 DELETER = Reason("a throw from a deleter terminates", "keep the abort, or check before the release")
+FORKED = Reason("a forked child would unwind into the code of its parent", "keep the abort")
 CALLED_WITHOUT_THROW = Reason(
     "a destructor or noexcept function in this file calls this one, and a throw would terminate",
     "keep the abort, or catch it there",
@@ -68,6 +69,7 @@ def terminating(file: ParsedFile, unit: Unit) -> Iterator[Barrier]:
     own = file.declarations
     yield from _functions_that_cannot_throw(file, unit.project)
     yield from _deleters(own)
+    yield from _after_forks(own)
     yield from _openmp_regions(file, unit.project)
     for region in c_regions(own, unit.project):
         yield Barrier(region, EXTERN_C)
@@ -179,6 +181,15 @@ def _deleters(own: Declarations) -> Iterator[Barrier]:
         for each in lists:
             if "," in each.words:
                 yield from (Barrier(item, DELETER) for item in each.items[1:])
+
+
+def _after_forks(own: Declarations) -> Iterator[Barrier]:
+    """The rest of the function. The branches of the parent and the child are not told apart."""
+    for at in own.tokens.indices(["fork", "vfork"]):
+        function = own.nesting.braces_around(at).function
+        is_method = own.words[at - 1] in (".", "->")
+        if function and not is_method and own.words[at + 1 : at + 3] == ["(", ")"]:
+            yield Barrier(expression(own.tokens, at + 1, own.closing(function.opening)), FORKED)
 
 
 def _arguments_at(own: Declarations, at: int) -> int | None:

@@ -10,7 +10,7 @@ class Guard(NamedTuple):
     """`if (condition) {` or its `else {`; or the `default:` of `switch (condition)`."""
 
     condition: Expr
-    # The value that the condition has at the statement. None for a `switch`.
+    # The value that the condition has at the statement. None for a `switch`, or a chain like one.
     value: bool | None
     # The statement comes first, so the condition's values are still the same.
     is_current: bool = True
@@ -40,9 +40,18 @@ def _guard_before(site: CppSite, before: int) -> Guard | None:
     if words[before] == "else" and words[before - 1] == "}":
         opening = site.tokens.partner(before - 1) or 0
         guard = _headed_by(site, "if", opening - 1, False)
-        # At the end of a chain, the last test alone would mislead.
-        return None if guard and words[guard.condition.first - 3] == "else" else guard
+        if guard and words[guard.condition.first - 3] == "else":
+            return _end_of_chain(guard.condition)
+        return guard
     return _headed_by(site, "if", before, True)
+
+
+def _end_of_chain(last_test: Expr) -> Guard | None:
+    """The last test alone would mislead. After `kind == A`, the `else` is like a `default:`."""
+    comparison = last_test.comparison
+    if comparison and comparison[1] == "==" and not last_test.calls:
+        return Guard(comparison[0], None, is_current=False)
+    return None
 
 
 def _headed_by(site: CppSite, keyword: str, closing: int, value: bool | None) -> Guard | None:

@@ -24,12 +24,14 @@ EXTERN_C = Reason('an exception must not cross extern "C"', "keep the abort, or 
 
 _DEVICE_MARK = re.compile(
     r"__(?:device|global|aicore|mlu_\w+)__|(?:\w+_)?HOST_?DEVICE|DEVICE|\w+_DEVICE_FUNC"
+    r"|KOKKOS_\w*(?:FUNCTION|LAMBDA)|GPU_LAMBDA"
 )
-# Each such mark holds one of these.
-_DEVICE_SIGNS = ("__device__", "__global__", "__aicore__", "__mlu_", "DEVICE")
+# Each such mark that a prototype can have holds one of these.
+_DEVICE_SIGNS = ("__device__", "__global__", "__aicore__", "__mlu_", "DEVICE", "KOKKOS_")
 _CUDA_MARK = "__(?:device|global)__"
 _NOEXCEPT = r"noexcept\b(?!\s*\(\s*false)"
 _EXTERN_C = r'extern\s+"C"'
+_C_LINKAGE_MACROS = ("EXTERN_C", "JNIEXPORT", "PyMODINIT_FUNC")
 _OLD_NOEXCEPT = ("throw()", "__attribute__((nothrow))")
 _CONTROL = ("if", "else", "for", "while", "do", "switch", "case", "return")
 
@@ -46,7 +48,7 @@ def reason_in_lead(braces: Braces, project: Project) -> Reason | None:
             return CONSTEXPR
         if _marks_device(word, project) and "case" not in lead and "namespace" not in lead:
             return DEVICE
-        if (previous, word) == ("extern", '"C"') or word.endswith("EXTERN_C"):
+        if (previous, word) == ("extern", '"C"') or word.endswith(_C_LINKAGE_MACROS):
             return EXTERN_C
         if previous == "~" and is_name(word) and not is_statement:
             return DESTRUCTOR

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from codemod.core import Notice, Reason
-from codemod.cpp.facts import barriers, death_tests, runners
+from codemod.cpp.facts import barriers, death_tests, hooks, runners
 from codemod.cpp.facts.callers import CallWalk
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.facts.project import Project, Unit, unit
@@ -30,6 +30,7 @@ class Survey:
         self.telling: set[tuple[str, ...]] = set()
         self._project = project
         self._follow_swallowing()
+        self._follow_hooks()
         self._follow_death_tests()
 
     def _follow_swallowing(self) -> None:
@@ -57,6 +58,11 @@ class Survey:
             for barrier in runners.given_to(types, runner):
                 self.walk.follow(types, [barrier])
                 yield from runners.runners_of(types, barrier)
+
+    def _follow_hooks(self) -> None:
+        for file in self._project.mentioning(*hooks.WORDS):
+            if hooks.SIGN.search(file.text):
+                self.walk.follow(self.walk.types(file), hooks.installed(file.parsed.declarations))
 
     def _follow_death_tests(self) -> None:
         project = self._project
