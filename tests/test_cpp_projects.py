@@ -303,6 +303,7 @@ def test_specifier_that_only_a_prototype_has(project, prototype, heading, status
     [
         ("__host__ __device__ int At(int i) { BOUND(i); }", "left"),
         ("#define BOTH(i) BOUND(i); BOUND(-i)\n__device__ int At(int i) { BOTH(i); }", "left"),
+        ('extern "C" __global__ void At(int i) { BOUND(i); }', "left"),
         ("__device__ int At(int i);\nint At(int i) { if (i) { BOUND(i); } }", "left"),
         ("__device__ int At(int i) { return i; }\nint Get(int i) { BOUND(i); }", "fixable"),
     ],

@@ -40,14 +40,16 @@ _CONTROL = ("if", "else", "for", "while", "do", "switch", "case", "return")
 def reason_in_lead(braces: Braces, project: Project) -> Reason | None:
     """What the words before a body say against a throw in it."""
     lead = braces.lead
+    # First, since device code has macros of its own, whatever else the function is.
+    is_marked = any(_marks_device(word, project) for word in lead)
+    if is_marked and "case" not in lead and "namespace" not in lead:
+        return DEVICE
     is_statement = not lead or lead[0] in _CONTROL or "=" in lead
     for previous, word, following in zip(["", *lead], lead, [*lead[1:], ""], strict=False):
         if word in ("constexpr", "consteval") and previous != "if":
             return CONSTEXPR
         if word in _specifier_macros(project, "constexpr") and not is_statement:
             return CONSTEXPR
-        if _marks_device(word, project) and "case" not in lead and "namespace" not in lead:
-            return DEVICE
         if (previous, word) == ("extern", '"C"') or word.endswith(_C_LINKAGE_MACROS):
             return EXTERN_C
         if previous == "~" and is_name(word) and not is_statement:
