@@ -7,7 +7,7 @@ from codemod.core import Leave, Reason
 from codemod.core.questions import Traits
 from codemod.cpp.emit import conditions
 from codemod.cpp.facts.effects import is_pure, may_change
-from codemod.cpp.facts.inference import SCALAR
+from codemod.cpp.facts.inference import SCALAR, is_enumerator
 from codemod.cpp.facts.origins import origin
 from codemod.cpp.facts.values import (
     ANY_POINTER,
@@ -28,7 +28,6 @@ OPERAND_ORDER = Reason(
 )
 OMITTED_NOTE = "glog printed an operand that the new message would have to compute again, and omits"
 _PREDICATE = re.compile(r"(?:[Ii]s|[Hh]as|[Cc]an|[Cc]ontains|[Ee]xists)(?:$|[A-Z_])|[Ee]mpty$")
-_ENUMERATOR = re.compile(r"(?:\w*::)+k[A-Z]\w*")
 
 
 class Operand(NamedTuple):
@@ -186,8 +185,7 @@ def _is_plainly_scalar(side: Expr) -> bool:
         # `0` may be a null pointer, which it no longer is once the macro has copied it.
         return not is_zero(side) or "." in side.words[-1]
     is_remainder = side.level == SUM and "%" in side.outermost_words
-    is_enumerator = _ENUMERATOR.fullmatch("".join(side.words)) is not None
-    is_literal = is_enumerator or side.is_one_of("true", "false")
+    is_literal = is_enumerator(side) or side.is_one_of("true", "false")
     return is_remainder or is_literal or side.is_method("size", "dtype", "scalar_type")
 
 

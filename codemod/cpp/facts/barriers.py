@@ -185,10 +185,9 @@ def _deleters(own: Declarations) -> Iterator[Barrier]:
 
 def _after_forks(own: Declarations) -> Iterator[Barrier]:
     """The rest of the function. The branches of the parent and the child are not told apart."""
-    for at in own.tokens.indices(["fork", "vfork"]):
+    for at in own.tokens.free_calls(["fork", "vfork"]):
         function = own.nesting.braces_around(at).function
-        is_method = own.words[at - 1] in (".", "->")
-        if function and not is_method and own.words[at + 1 : at + 3] == ["(", ")"]:
+        if function and own.words[at + 2] == ")":
             yield Barrier(expression(own.tokens, at + 1, own.closing(function.opening)), FORKED)
 
 

@@ -33,10 +33,8 @@ def installed(own: Declarations) -> Iterator[Barrier]:
 
 
 def _handlers(own: Declarations) -> Iterator[Expr]:
-    for at in own.tokens.indices(_INSTALLERS):
-        is_method = own.words[at - 1] in (".", "->")
-        if own.words[at + 1] == "(" and not is_method:
-            yield from own.group(at + 1)[1:-1].items[-1:]
+    for at in own.tokens.free_calls(_INSTALLERS):
+        yield from own.group(at + 1)[1:-1].items[-1:]
     for at in own.tokens.indices(_FIELDS):
         if own.words[at + 1] == "=":
             yield expression(own.tokens, at + 2, own.next_of(at + 2, ";", ","))

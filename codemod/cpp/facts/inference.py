@@ -173,7 +173,7 @@ class Inference:
     def _compares_to_bool(self, left: Expr, operator: str, right: Expr) -> bool:
         """A library of expressions may give a comparison a type of its own."""
         for side in (left, right):
-            if side.is_method("end") or side.is_null or _is_enumerator(side):
+            if side.is_method("end") or side.is_null or is_enumerator(side):
                 return True
         kinds = [self.type_of(left), self.type_of(right)]
         is_plain = [self._has(kind, _BUILT_IN) or kind.name in _STANDARD for kind in kinds]
@@ -346,7 +346,7 @@ def _literal_type(expr: Expr) -> Type | None:
     return None
 
 
-def _is_enumerator(expr: Expr) -> bool:
+def is_enumerator(expr: Expr) -> bool:
     """By its spelling, as in `Mode::kFast`."""
     return re.fullmatch(r"(?:\w+::)+k[A-Z]\w*", expr.flat) is not None
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from codemod.cpp.facts.project import Project, ProjectFile, unit
-from codemod.cpp.facts.specifiers import device_signs
+from codemod.cpp.facts.project import Project, unit
+from codemod.cpp.facts.specifiers import files_with_device_code
 from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.expressions import SHIFT, Expr, expression
-from codemod.cpp.syntax.sites import CppSite
+from codemod.cpp.syntax.sites import CppSite, per_site
 from codemod.cpp.syntax.tokens import Tokens
 
 
@@ -30,14 +30,17 @@ def is_parameter(site: CppSite, expr: Expr) -> bool:
     return macro is not None and expr.is_one_of(*macro.parameters)
 
 
+@per_site
 def arguments_for(site: CppSite, parameter: str) -> list[Expr]:
     """What each use passes, if that is always one value, and never a chain of `<<`."""
     assert site.place.macro
+    if parameter == "__VA_ARGS__":
+        return []
     position = site.place.macro.parameters.index(parameter)
     macros = unit(site.file).project.macros
     found = []
     for use in _uses(site):
-        if use.is_in_macro or position >= len(use.arguments) or parameter == "__VA_ARGS__":
+        if use.is_in_macro or position >= len(use.arguments):
             return []
         argument = use.arguments[position]
         if argument.level <= SHIFT or not macros.keys().isdisjoint(argument.outermost_words):
@@ -51,15 +54,10 @@ def users_near_device_code(macro: str, project: Project) -> list[Braces]:
     """The bodies that use it, also through other macros, in the files that hold device code."""
     names = [macro, *project.macros_holding(rf"\b{re.escape(macro)}\b")]
     found: list[Braces] = []
-    for file in _files_with_device_code(project):
+    for file in files_with_device_code(project):
         if any(name in file.text for name in names):
             found += map(file.parsed.nesting.braces_around, file.parsed.tokens.indices(names))
     return found
-
-
-@lru_cache(maxsize=4)
-def _files_with_device_code(project: Project) -> list[ProjectFile]:
-    return project.mentioning(*device_signs(project))
 
 
 def _uses(site: CppSite) -> Iterator[Use]:

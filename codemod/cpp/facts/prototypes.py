@@ -11,7 +11,7 @@ from itertools import dropwhile
 
 from codemod.core import Reason
 from codemod.cpp.facts.project import Project, ProjectFile
-from codemod.cpp.facts.specifiers import device_signs, reason_in_lead
+from codemod.cpp.facts.specifiers import device_signs, files_with_device_code, reason_in_lead
 from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.files import ParsedFile
 
@@ -39,7 +39,7 @@ def _files_by_marked_name(project: Project) -> dict[str, list[ProjectFile]]:
     """A search of the text, which spares parsing: it may find too much."""
     signs = ("nothrow", *device_signs(project))
     found = defaultdict(list)
-    for file in project.mentioning(*signs):
+    for file in dict.fromkeys(project.mentioning("nothrow") + files_with_device_code(project)):
         names = set()
         for statement in _STATEMENT.findall(file.code):
             if statement.endswith(";") and any(sign in statement for sign in signs):

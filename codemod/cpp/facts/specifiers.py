@@ -68,6 +68,11 @@ def device_signs(project: Project) -> list[str]:
     return [*_DEVICE_SIGNS, *_specifier_macros(project, _CUDA_MARK)]
 
 
+@lru_cache(maxsize=4)
+def files_with_device_code(project: Project) -> list[ProjectFile]:
+    return project.mentioning(*device_signs(project))
+
+
 def _marks_device(word: str, project: Project) -> bool:
     return word in _specifier_macros(project, _CUDA_MARK) or bool(_DEVICE_MARK.fullmatch(word))
 

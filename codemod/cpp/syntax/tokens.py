@@ -86,6 +86,12 @@ class Tokens:
             found += self.uses.get(word, ())
         return sorted(found)
 
+    def free_calls(self, names: Iterable[str]) -> Iterator[int]:
+        """Where a function so named is called, and not a method."""
+        for at in self.indices(names):
+            if self.words[at + 1] == "(" and self.words[at - 1] not in (".", "->"):
+                yield at
+
     def start(self, index: int) -> int:
         return self.ends[index] - len(self.words[index])
 
