@@ -161,7 +161,7 @@ CASES = [
     ("InMode(Mode::kSlow);", "mode must be kFast"),
     ("NO_WIDTH(count() + 6)", "Unsupported width: 7"),
     ("char c = 'a'; CHECK_EQ(c, 'b');", "but got 'a'."),
-    ('double x = std::stod("nan"); CHECK_LE(x, 1.0);', "must be at most 1, but received nan."),
+    ('double x = std::stod("nan"); CHECK_LE(x, 1.0);', "x must be at most 1, but received nan."),
     ("int rc = count(); if (rc != 0) { LOG(FATAL); }", "The call to count failed with status 1."),
     ("double x = 1.05; CHECK_NEAR(x, 1, 0.1); CHECK_NEAR(x - 1, 0, 0.1);", PASSES),
     ('double x = std::stod("inf"), y = x; CHECK_NEAR(x, y, 0.1); CHECK_DOUBLE_EQ(x, y);', PASSES),
