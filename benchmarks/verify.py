@@ -8,12 +8,12 @@ from pathlib import Path
 from run import DRY_RUN, compare
 
 from codemod.core import Language
-from codemod.project.discover import discover
-from codemod.project.runner import examine
-from codemod.project.settings import Projects
-from codemod.verify.tests.environment import project_python
-from codemod.verify.tests.inquiry import PYTEST_ARGUMENTS
-from codemod.verify.tests.selection import files_to_run
+from codemod.scan.discover import discover
+from codemod.scan.runner import examine
+from codemod.settings.projects import Projects
+from codemod.verify.probing.environment import project_python
+from codemod.verify.probing.inquiry import PYTEST_ARGUMENTS
+from codemod.verify.probing.selection import files_to_run
 
 
 def plain_command() -> list[str]:

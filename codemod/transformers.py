@@ -10,13 +10,13 @@ from codemod import rules as all_rules
 from codemod.core import Evidence, Language, Outcome, Settings
 from codemod.core.engine import rewritten
 from codemod.core.generated import is_generated
-from codemod.project import style
-from codemod.project.discover import Job, is_excluded
-from codemod.project.keys import checked
-from codemod.project.paths import relative
-from codemod.project.runner import examine
-from codemod.project.settings import Projects
+from codemod.files.paths import relative
+from codemod.formatters import style
 from codemod.python.source import PythonSource
+from codemod.scan.discover import Job, is_excluded
+from codemod.scan.runner import examine
+from codemod.settings.keys import checked
+from codemod.settings.projects import Projects
 
 __all__ = ["AssertionCommand", "AssertionTransformer"]
 

@@ -24,6 +24,9 @@ MIGRATED = SITE.replace("assert (a == b).all()", "np.testing.assert_allclose(a, 
 # Its rewrite needs an import.
 BARE_SITE = "def test_ops(a):\n    assert (a == [0.5, 1.5]).all()\n"
 CPP_SITE = "#include <map>\n\nvoid Run(Queue q) {\n  CHECK(!q.empty());\n}\n"
+DISK_READERS = tuple(
+    f"codemod.{part}." for part in ("files", "settings", "formatters", "scan", "verify")
+)
 
 
 def pytest_configure():
@@ -68,7 +71,7 @@ def refused_by_paddle(code):
 def forget_files():
     """A run caches what it has read from the disk, and the next run must read it again."""
     for name, module in list(sys.modules.items()):
-        if name.startswith(("codemod.project.", "codemod.verify.")):
+        if name.startswith(DISK_READERS):
             for value in vars(module).values():
                 if hasattr(value, "cache_clear"):
                     value.cache_clear()

@@ -18,7 +18,7 @@ _SERVER.set_forkserver_preload(
     [
         __name__,
         "codemod.python.emit.transformer",
-        "codemod.verify.tests.inquiry",
+        "codemod.verify.probing.inquiry",
         *(f"codemod.rules.{name.replace('-', '_')}" for name in RULES),
     ]
 )

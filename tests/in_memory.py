@@ -3,7 +3,7 @@
 from codemod import rules
 from codemod.core import Evidence, Settings
 from codemod.core.engine import rewritten
-from codemod.project.reading import SOURCES, language_of
+from codemod.files.reading import SOURCES, language_of
 
 
 def examine(text, name, width=88, **settings):

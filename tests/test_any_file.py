@@ -11,8 +11,8 @@ from conftest import BARE_SITE, COMMAND, CPP_SITE, MIGRATED, SITE
 from in_memory import migrate
 
 from codemod.core import FileError
-from codemod.project import write
-from codemod.project.reading import SIZE_LIMIT
+from codemod.files import write
+from codemod.files.reading import SIZE_LIMIT
 
 CHINESE = "\u6570\u636e\u8868\u7c3f"
 VARIANTS = {

@@ -8,8 +8,8 @@ from conftest import ROOT, flags_for
 
 from codemod.cli.commands import run
 from codemod.cpp.wording.error_types import TABLE, first_row
-from codemod.project.keys import CHECKS, TABLES
 from codemod.rules import RULES
+from codemod.settings.keys import CHECKS, TABLES
 
 NAMES = {"python": "test_example.py", "cpp": "example.cc"}
 EXAMPLE = re.compile(r"(?s)Before:\n\n```(\w+)\n(.*?)```\n\nAfter:\n\n```\1\n(.*?)```")

@@ -12,10 +12,10 @@ import pytest
 from conftest import COMMAND, ROOT, Project
 
 from codemod.core import Language, Settings
-from codemod.project.discover import Job
-from codemod.project.runner import examine
 from codemod.python.source import PythonSource
-from codemod.verify.tests.instrument import with_probes, without_probes
+from codemod.scan.discover import Job
+from codemod.scan.runner import examine
+from codemod.verify.probing.instrument import with_probes, without_probes
 
 PYTHON = shlex.quote(sys.executable)
 PYTEST = f"{PYTHON} -m pytest -q -p no:cacheprovider"

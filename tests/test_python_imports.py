@@ -7,7 +7,7 @@ import sys
 import pytest
 from in_memory import migrate
 
-from codemod.project.style import ProjectOnDisk
+from codemod.formatters.style import ProjectOnDisk
 
 TEST = "\n\ndef test_a(a):\n    assert (a == 1).all()\n"
 NEW = "import numpy as np\n"

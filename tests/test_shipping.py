@@ -3,8 +3,8 @@
 import pytest
 from conftest import forget_files
 
-from codemod.project import shipping
-from codemod.project.settings import Projects
+from codemod.settings import shipping
+from codemod.settings.projects import Projects
 
 ROLES = {
     "lib/__init__.py": "shipped",

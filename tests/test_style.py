@@ -8,7 +8,7 @@ import pytest
 from conftest import MIGRATED, SITE
 
 from codemod.core import Settings
-from codemod.project import style
+from codemod.formatters import style
 
 BLACK = "[tool.black]\nline-length = 70\n"
 RUFF = "[tool.ruff]\nline-length = 120\n"

@@ -10,11 +10,11 @@ import venv
 import pytest
 
 from codemod.core import Language, RunError, Settings
-from codemod.project.discover import Job
-from codemod.project.runner import examine
-from codemod.verify.tests.command import command_lines
-from codemod.verify.tests.environment import project_python
-from codemod.verify.tests.selection import files_to_run
+from codemod.scan.discover import Job
+from codemod.scan.runner import examine
+from codemod.verify.probing.command import command_lines
+from codemod.verify.probing.environment import project_python
+from codemod.verify.probing.selection import files_to_run
 
 PYTHON = shlex.quote(sys.executable)
 PYTEST = f"{PYTHON} -m pytest -q -p no:cacheprovider"

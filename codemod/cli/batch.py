@@ -6,7 +6,7 @@ from math import inf
 
 from codemod.core import Finding, Outcome, Reason, Source, Status
 from codemod.core.engine import edits_of, rewritten
-from codemod.project import git
+from codemod.files import git
 
 TOO_LARGE = Reason("its rewrite alone adds more lines than --max-lines allows", "raise that limit")
 

@@ -16,10 +16,10 @@ from codemod.cli.request import Request
 from codemod.cli.session import Session, recover
 from codemod.core import RunError
 from codemod.core.signals import STOPS
-from codemod.project.keys import CHECKS, refuse_contradiction
-from codemod.project.tables import suggestion
 from codemod.report.console import Mode, echo_error, paint
 from codemod.rules import RULES, load, page
+from codemod.settings.keys import CHECKS, refuse_contradiction
+from codemod.settings.tables import suggestion
 
 _ERROR, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 # With Python's default of 700, a fifth of a run goes to searching syntax trees for garbage.

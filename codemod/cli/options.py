@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from codemod.project.keys import CHECKS
 from codemod.rules import RULES
+from codemod.settings.keys import CHECKS
 
 Callback = TypeVar("Callback", bound=Callable[..., Any])
 

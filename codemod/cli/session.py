@@ -11,23 +11,24 @@ from codemod.cli.request import Request
 from codemod.core import FileError, Outcome, RunError, Status
 from codemod.core.engine import rewritten
 from codemod.core.errors import ProbedError
-from codemod.project import pool, runner, write
-from codemod.project.discover import Job, discover, is_excluded
-from codemod.project.paths import relative
-from codemod.project.reading import SIZE_LIMIT, TOO_LARGE, language_of
-from codemod.project.settings import Projects
+from codemod.files import write
+from codemod.files.paths import relative
+from codemod.files.reading import SIZE_LIMIT, TOO_LARGE, language_of
 from codemod.report import console, formats
 from codemod.report.console import Mode
 from codemod.report.patch import Patch
 from codemod.report.progress import Progress
 from codemod.report.summary import Summary
-from codemod.verify.tests.location import existing_journals
+from codemod.scan import pool, runner
+from codemod.scan.discover import Job, discover, is_excluded
+from codemod.settings.projects import Projects
+from codemod.verify.probing.location import existing_journals
 
 
 def recover(paths: Sequence[str]) -> None:
     """Undo what a killed --verify run left behind, before anything else is done."""
     for place in existing_journals(paths):
-        from codemod.verify.tests import journal
+        from codemod.verify.probing import journal
 
         if restored := journal.recover(place):
             console.echo_warning(
@@ -99,7 +100,7 @@ class Session:
         return self._batch.room_for(outcomes)
 
     def _verified(self, outcomes: Iterable[Outcome], tests: str) -> Iterator[Outcome]:
-        from codemod.verify.tests.inquiry import TestRun
+        from codemod.verify.probing.inquiry import TestRun
 
         run = TestRun(tests, announce=lambda line: console.echo(f"Running: {line}", err=True))
         yield from run.verified(outcomes, self._wanted)
@@ -116,7 +117,7 @@ class Session:
         if request.since is None:
             yield from self._scan(jobs)
             return
-        from codemod.project.since import ChangedLines
+        from codemod.files.since import ChangedLines
 
         changes = ChangedLines(request.since, request.paths[0])
         touched = [job for job in jobs if changes.touches(job.path)]
@@ -126,7 +127,7 @@ class Session:
         outcomes = pool.scan(jobs, self._request.jobs)
         for outcome in self._progress.track(outcomes, len(jobs), "Reading"):
             if isinstance(outcome.error, ProbedError) and self._request.mode is Mode.WRITE:
-                from codemod.verify.tests.strays import cleaned
+                from codemod.verify.probing.strays import cleaned
 
                 outcome = cleaned(outcome)
             yield outcome
@@ -142,7 +143,7 @@ class Session:
             if not drafts:
                 yield outcome
                 continue
-            from codemod.project import layout
+            from codemod.formatters import layout
 
             held.append(outcome)
             if drafts == workers * layout.FILES_PER_PROCESS:

@@ -4,7 +4,7 @@ from typing import Any
 
 
 class PythonProject:
-    """These answers are for a file with no project. `project/style` has those from the disk."""
+    """These answers are for a file with no project. `formatters/style` has those from the disk."""
 
     def dependencies(self) -> frozenset[str]:
         """The names of the packages that the project requires, in lower case."""

@@ -1,4 +1,4 @@
-"""Which functions are tests. `project/shipping` tells which files are."""
+"""Which functions are tests. `settings/shipping` tells which files are."""
 
 # A function whose name starts so, after any underscores, is there to check something.
 CHECKING_PREFIXES = ("test", "check", "assert", "verify")

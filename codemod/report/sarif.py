@@ -14,8 +14,8 @@ from codemod import __version__
 from codemod.core import Finding, Outcome, Source, Status
 from codemod.core.engine import edits_of
 from codemod.core.rule import AnySite, Rule
-from codemod.project import git
-from codemod.project.paths import relative
+from codemod.files import git
+from codemod.files.paths import relative
 from codemod.report.console import LEVELS, valid_unicode
 from codemod.rules import RULES, load, page
 

@@ -5,8 +5,8 @@ import sys
 from collections import Counter
 
 from codemod.core import Language, Notice, Outcome, Status
-from codemod.project import git
-from codemod.project.paths import relative
+from codemod.files import git
+from codemod.files.paths import relative
 from codemod.report.console import COLOURS, Mode, echo, echo_error, echo_warning, paint, printable
 from codemod.report.tally import RuleTally, Tally
 from codemod.rules import RULES

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from codemod.core import Finding, Language, Outcome, Status
-from codemod.project.reading import language_of
+from codemod.files.reading import language_of
 
 
 class RuleTally:

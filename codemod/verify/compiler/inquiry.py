@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from codemod.core import Language, Notice, Outcome, Status
-from codemod.project.pool import cpu_count
-from codemod.project.runner import reexamine
+from codemod.scan.pool import cpu_count
+from codemod.scan.runner import reexamine
 from codemod.verify.compiler import culprits
 from codemod.verify.compiler.changed_file import ChangedFile, SiteKey
 from codemod.verify.compiler.database import BuildUnit, read_database

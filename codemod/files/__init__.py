@@ -1,0 +1,1 @@
+"""Files on disk: their paths, git, reading and writing."""

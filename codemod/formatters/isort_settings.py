@@ -1,0 +1,91 @@
+"""How a project sorts its imports, as settings for isort.
+
+isort reads its own configuration. That of ruff's import sorter is translated into it.
+"""
+
+import os
+from functools import cache
+from glob import glob
+
+import isort
+
+from codemod.settings.packages import top_package
+from codemod.settings.tool_tables import Table, ToolConfig, strings, subtable
+
+# What ruff does unless it is told otherwise.
+_RUFF_DEFAULTS = {"profile": "black", "honor_case_in_force_sorted_sections": True}
+# The keys of ruff's `lint.isort` that bear on the place of an import, with isort's names for them.
+_RUFF_KEYS = {
+    "case-sensitive": "case_sensitive",
+    "extra-standard-library": "extra_standard_library",
+    "force-single-line": "force_single_line",
+    "force-sort-within-sections": "force_sort_within_sections",
+    "force-to-top": "force_to_top",
+    "forced-separate": "forced_separate",
+    "from-first": "from_first",
+    "known-first-party": "known_first_party",
+    "known-local-folder": "known_local_folder",
+    "known-third-party": "known_third_party",
+    "length-sort": "length_sort",
+    "length-sort-straight": "length_sort_straight",
+    "lines-between-types": "lines_between_types",
+    "no-sections": "no_sections",
+}
+
+
+def isort_settings(folder: str, ruff: ToolConfig) -> Table:
+    """The arguments of `isort.Config` for the files of a folder."""
+    if not _sorts_imports(ruff.table) and _is_isort_configured(folder):
+        return {"settings_path": folder}
+    return _translated(ruff, folder)
+
+
+def _sorts_imports(ruff: Table) -> bool:
+    """Older configurations have the linter's keys at the top."""
+    for table in (subtable(ruff, "lint"), ruff):
+        selected = {*strings(table, "select"), *strings(table, "extend-select")}
+        if "isort" in table or selected & {"ALL", "I", "I001"}:
+            return True
+    return False
+
+
+@cache
+def _is_isort_configured(folder: str) -> bool:
+    sources = isort.Config(settings_path=folder, quiet=True).sources
+    return any(os.path.isabs(str(source["source"])) for source in sources)
+
+
+def _translated(ruff: ToolConfig, folder: str) -> Table:
+    table = subtable(ruff.table, "isort") | subtable(ruff.table, "lint", "isort")
+    settings: Table = {**_RUFF_DEFAULTS, **_sections(table), "directory": ruff.folder}
+    for key, name in _RUFF_KEYS.items():
+        if key in table:
+            settings[name] = table[key]
+    if "src" in ruff.table:
+        settings["src_paths"] = []
+        for pattern in ruff.table["src"]:
+            settings["src_paths"] += glob(pattern, recursive=True) or [pattern]
+    package = top_package(folder)
+    is_placed = any(package in strings(settings, key) for key in settings if "known_" in key)
+    if package and not is_placed and table.get("detect-same-package", True):
+        settings["known_first_party"] = [*strings(settings, "known_first_party"), package]
+    return settings
+
+
+def _sections(table: Table) -> Table:
+    settings: Table = {}
+    if "section-order" in table:
+        settings["sections"] = [_section(name) for name in strings(table, "section-order")]
+    if "default-section" in table:
+        settings["default_section"] = _section(str(table["default-section"]))
+    settings["no_lines_before"] = [_section(name) for name in strings(table, "no-lines-before")]
+    for name, modules in subtable(table, "sections").items():
+        settings[f"known_{_section(name).lower()}"] = modules
+    for name, heading in subtable(table, "import-heading").items():
+        settings[f"import_heading_{_section(name).lower()}"] = heading
+    return settings
+
+
+def _section(name: str) -> str:
+    """ruff's "first-party" is isort's "FIRSTPARTY"."""
+    return name.replace("standard-library", "stdlib").replace("-", "").upper()

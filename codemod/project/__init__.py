@@ -1,1 +1,0 @@
-"""Files on disk: finding, reading and writing them, and their settings."""

@@ -1,0 +1,1 @@
+"""Paths -> outcomes: find the files, and apply the rules to each."""

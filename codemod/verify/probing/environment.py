@@ -1,0 +1,80 @@
+"""Finds the Python that runs the project's tests. Under pipx or a hook, it is not ours."""
+
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+
+from codemod.core import RunError
+from codemod.files import git
+from codemod.files.paths import is_within, relative, upwards
+
+# Prints those of the packages named after it that are not installed.
+_LIST_MISSING = (
+    "import importlib.util, sys; "
+    "print(*[name for name in sys.argv[1:] if not importlib.util.find_spec(name)])"
+)
+
+
+def project_python() -> str:
+    """The active environment's, else that of `.venv`, else the first on the PATH with pytest."""
+    folder = _active_environment() or _dot_venv()
+    if folder is None:
+        return _python_on_path()
+    python = os.path.join(folder, "bin", "python")
+    missing = _missing_packages(python)
+    if missing:
+        raise RunError(
+            f"--verify auto: {python} lacks {missing.replace(' ', ' and ')}. Activate the "
+            f"project's environment, or run `{python} -m pip install {missing}`"
+        )
+    return python
+
+
+def _active_environment() -> str | None:
+    folder = os.environ.get("VIRTUAL_ENV")
+    if folder and not _is_hook_environment(folder):
+        return folder
+    # conda activates its base environment in every shell, so that one says nothing.
+    if os.environ.get("CONDA_DEFAULT_ENV") == "base":
+        return None
+    return os.environ.get("CONDA_PREFIX") or None
+
+
+def _is_hook_environment(folder: str) -> bool:
+    """pre-commit activates an environment that holds nothing but this tool."""
+    is_ours = os.path.realpath(folder) == os.path.realpath(sys.prefix)
+    return "PRE_COMMIT" in os.environ and is_ours and find_spec("pytest") is None
+
+
+def _dot_venv() -> str | None:
+    """The nearest one, in the working folder or above it within the repository."""
+    root = git.root_of(".") or os.getcwd()
+    for folder in upwards(os.getcwd()):
+        environment = os.path.join(folder, ".venv")
+        if is_within(folder, root) and os.path.isdir(environment):
+            return relative(environment)
+    return None
+
+
+def _python_on_path() -> str:
+    for folder in os.get_exec_path():
+        python = os.path.join(folder, "python3")
+        if os.access(python, os.X_OK) and not _missing_packages(python):
+            return python
+    raise RunError(
+        "--verify auto: no environment is active, there is no .venv, and no Python on the PATH "
+        "has pytest and numpy. Activate the project's environment, or give --verify a command"
+    )
+
+
+def _missing_packages(python: str) -> str:
+    """For example "pytest numpy", or "" if both are there."""
+    command = [python, "-c", _LIST_MISSING, "pytest", "numpy"]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise RunError(
+            f"--verify auto: {python} does not run. Repair that environment, or activate another"
+        ) from error
+    return done.stdout.strip()
