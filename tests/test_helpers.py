@@ -93,7 +93,7 @@ def test_the_guides_examples_on_the_real_libraries(project, verify):
     project.run("run", *["--verify", shlex.join(command)] * verify)
     new = project.read("test_a.py")
     assert "    assert " not in new
-    assert "assert_quantity_allclose(1 * u.km, 1000.001 * u.m, rtol=1e-05)" in new
+    assert "assert_quantity_allclose(1 * u.km, 1000.001 * u.m, rtol=1e-05, equal_nan=False)" in new
     assert "assert_identical(array, array.copy())" in new
     shown = subprocess.run(command, cwd=project.root, capture_output=True, text=True).stdout
     assert "1 failed, 3 passed" in shown

@@ -150,7 +150,9 @@ def test_values_that_numpy_cannot_read_rule_no_risk_out(run, project, verifies):
         'import grid\n\na = b = eval("grid.Grid([1.0, 2.0])")\n' + "assert grid.allclose(a, b)\n",
     )
     flags = ["--verify", shlex.join([sys.executable, "test_a.py"])] if verifies else []
-    assert run(*flags) == ["grid.assert_allclose(a, b, rtol=1e-05, equal_nan=False)"]
+    guarded = "assert b is not None\ngrid.assert_allclose(a, b, rtol=1e-05, equal_nan=False)"
+    # No fault can be tried on such values.
+    assert run(*flags) == [None if verifies else guarded]
 
 
 def test_kind_with_no_replacement_is_left(run, project):

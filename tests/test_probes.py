@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pexpect
 import pytest
 from conftest import COMMAND, ROOT, Project
@@ -266,7 +267,10 @@ def test_each_question_of_a_site_has_its_own_call(tmp_path):
     numbered = [(7, finding, first), (8, finding, second)]
     probed = with_probes(source, numbered, str(tmp_path), "runtime_of_two")
     exec(probed, {})
-    assert sys.modules.pop("runtime_of_two").seen == [(7, 2, 1)] * 2 + [(8, 2, 2)] * 2
+    assert sys.modules.pop("runtime_of_two").seen == [
+        *[(7, 2, value) for value in (np.allclose, 1, 1)],
+        *[(8, 2, value) for value in (np.allclose, 2, 2)],
+    ]
     assert without_probes(probed) == source.text.encode()
 
 

@@ -97,7 +97,6 @@ UNSHOWN = SITE.replace("import numpy as np\n", "import mylib\nimport numpy as np
 def test_values_that_the_source_does_not_show_are_relaxed_only_on_request(settings):
     (default,), (asked,) = (examine(UNSHOWN, "test_a.py", **s)[1] for s in ({}, settings))
     assert "assert_array_equal" in default.edit.text
-    assert "--no-exact" in default.notes[-1]
     assert "assert_allclose" in asked.edit.text
     assert "does not show numbers" in asked.notes[-1]
 

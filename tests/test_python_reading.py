@@ -3,10 +3,11 @@
 import textwrap
 
 import pytest
-from conftest import SITE
+from conftest import MIGRATED, SITE
 from in_memory import examine, migrate
 
 from codemod.core import FileError
+from codemod.python.emit.import_lists import without_names
 from codemod.python.facts import array_types
 from codemod.python.source import PythonSource
 
@@ -106,7 +107,7 @@ def test_attribute_is_followed_into_another_method(statement):
         "    def test(self, b):\n        assert np.allclose(self.a, b)\n"
     )
     (finding,) = examine(text, "test_a.py")[1]
-    assert "whatever is masked" in finding.message
+    assert finding.message.startswith("numpy.testing passes whatever is masked")
 
 
 @pytest.mark.parametrize(
@@ -258,3 +259,34 @@ def test_a(self, a, b):
         "test_a.alike": 1,
         ".equals": 1,
     }
+
+
+@pytest.mark.parametrize("strings", ['t"a{1}" t"b"', "Rt'a{1}' tr'b'", 'f"a" t"""{1}\n"""'])
+def test_template_strings(strings):
+    assert migrate(f"x = {strings}\n{SITE}") == f"x = {strings}\n{MIGRATED}"
+
+
+def test_name_is_taken_out_of_a_lazy_import():
+    assert without_names("lazy from a import b, c", {"b"}) == "lazy from a import c"
+    assert without_names("lazy from a import b", {"b"}) is None
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_left"),
+    [
+        ("from lab.units import length", True),
+        ("from lab import length", True),
+        ("import lab\nlength = lab.length", True),
+        ("from lab import count", False),
+        ("from lab.plain import count", False),
+    ],
+)
+def test_module_that_the_test_imports_is_evidence(project, statement, is_left):
+    project.write("pyproject.toml", "")
+    project.write("src/lab/__init__.py", "from .plain import count\nfrom .units import length\n")
+    project.write("src/lab/units.py", "import pint\n")
+    project.write("src/lab/plain.py", "import numpy\n")
+    text = f"import numpy as np\n{statement}\ndef test_a(f):\n    assert np.allclose(f(), 1)\n"
+    project.write("tests/test_a.py", text)
+    (finding,) = project.findings()
+    assert ("uses pint's quantities" in finding["message"]) == is_left

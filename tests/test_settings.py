@@ -86,7 +86,7 @@ def test_since_takes_changed_lines_and_new_files(project):
     assert found == [("new.cc", 4), ("sub/edited file.py", 7)]
     project.run("run", "--since", "HEAD", cwd="sub")
     assert project.read("sub/edited file.py").endswith(
-        "all()\n    np.testing.assert_allclose(a, 1)\n"
+        "all()\n    np.testing.assert_array_equal(a, 1)\n"
     )
     assert "no revision 'nope'" in project.run("check", "--since", "nope", status=2).stderr
 

@@ -78,3 +78,25 @@ def test_broken_style_costs_its_own_files(project, name, text, cause):
     assert f"pass --line-length: sub/{name}: " in errors
     assert cause in errors
     assert (project.read("sub/a.py"), project.read("z.py")) == (SITE, MIGRATED)
+
+
+YAPF = "[tool.yapf]\nbased_on_style = 'pep8'\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({".flake8": "[flake8]\nmax-line-length = 70  # narrow\n"}, 70),
+        ({"setup.cfg": "[flake8]\nexclude = build\n"}, 79),
+        ({"setup.cfg": "[flake8]\nextend-ignore =\n  E203\n  E501\n"}, 88),
+        ({"tox.ini": "\ufeff[pycodestyle]\r\nmax_line_length = 72\r\n"}, 72),
+        ({"tox.ini": "[flake8]\nmax-line-length = 120\n"}, 88),
+        ({"setup.cfg": "[metadata]\nname = a\n"}, 88),
+        ({".style.yapf": "[style]\nCOLUMN_LIMIT = 100\n"}, 100),
+        ({"setup.cfg": "[yapf]\nbased_on_style = google\n"}, 80),
+        ({"pyproject.toml": YAPF + RUFF}, 79),
+        ({"pyproject.toml": "[tool.black]\n", ".flake8": "[flake8]\n"}, 88),
+    ],
+)
+def test_lines_keep_to_flake8_and_yapf(project, files, expected):
+    assert width(project, files) == expected

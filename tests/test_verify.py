@@ -45,27 +45,42 @@ def test_values_pick_the_shortest_call_that_is_as_strict(project):
     text = checks("(a == b).all()", [f"[np.array({value})] * 2" for value in values])
     exact = "np.testing.assert_array_equal(a, b)"
     floats = "np.testing.assert_allclose(a, b, rtol=0, equal_nan=False)"
-    assert written(verified(project, text)) == [floats, *[exact] * 4, "left"]
+    assert written(verified(project, text)) == [
+        *[floats] * 3,
+        *[f"assert b is not None {exact}"] * 2,
+        "left",
+    ]
     relaxed = written(verified(project, text, "--rule", "allclose"))
-    assert relaxed[:2] == ["np.testing.assert_allclose(a, b, equal_nan=False)", exact]
+    assert relaxed[:2] == ["np.testing.assert_allclose(a, b, equal_nan=False)", floats]
 
 
-def test_repeated_values_need_strict(project):
-    pairs = ["np.array([1, 2]), [1, 2]", "np.array([3, 3]), [3, 3]", "np.ones(2), [1, 1]"]
+def test_repeated_value_is_left_where_a_scalar_would_match(project):
+    pairs = ["np.array([True, False]), [True, False]", "np.zeros(2), np.zeros(2)"]
     assert written(verified(project, checks("np.array_equal(a, b)", pairs))) == [
         "np.testing.assert_array_equal(a, b)",
-        "np.testing.assert_array_equal(a, b, strict=True)",
         "left",
     ]
 
 
+def test_assertion_that_is_a_method_of_the_test(project):
+    project.write("codemod.toml", '[[helper]]\nreplace = "numpy.allclose"\nwith = "self.near"\n')
+    project.write(
+        "test_a.py",
+        "import numpy as np\nclass A:\n"
+        "    def near(self, a, b):\n        assert np.allclose(a, b)\n"
+        "    def test(self, x):\n        assert np.allclose(x, 1)\nA().test(np.ones(2))\n",
+    )
+    project.run("run", "--verify", SCRIPT, "--rule", "helper")
+    assert "    self.near(x, 1)\n" in project.read("test_a.py")
+
+
 def test_old_default_goes_only_where_the_margin_is_wide(project):
     kept = {
-        "[1, 2], [1, 2]": "",
+        "[1, 2], [1, 2]": ", equal_nan=False",
         "[0.1 + 0.2, 2], [0.3, 2]": ", equal_nan=False",
-        "[0.0, 1], [0, 1]": ", atol=1e-08",
-        "[1 + 1e-9], [1]": ", rtol=1e-05",
-        "np.float32([1, 2]), [1, 2]": ", rtol=1e-05, atol=1e-08",
+        "[0.0, 1], [0, 1]": ", atol=1e-08, equal_nan=False",
+        "[1 + 1e-9], [1]": ", rtol=1e-05, equal_nan=False",
+        "np.float32([1, 2]), [1, 2]": ", rtol=1e-05, atol=1e-08, equal_nan=False",
     }
     expected = [f"np.testing.assert_allclose(a, b{options})" for options in kept.values()]
     assert written(verified(project, checks("np.allclose(a, b)", kept))) == expected
@@ -76,22 +91,24 @@ def test_labels_count_where_both_sides_have_them(project):
     series = "__import__('pandas').Series([1, 2])"
     text = checks("(a == b).all()", [f"{series}, {series}", f"{series}, [1, 2]"])
     both, one = verified(project, text)
-    assert "a changed label" in both["message"]
+    assert "another label" in both["message"]
     assert one["status"] == "fixed"
 
 
 def test_older_assertions(project):
     installed("torch")
-    text = "import torch\n" + script(
+    text = "import torch\nshort = torch.ones(2).bfloat16()\n" + script(
         "np.testing.assert_almost_equal(eval('[1.0]'), 1, eval('3'))",
         "np.testing.assert_almost_equal(eval('__import__(\\'decimal\\').Decimal(1)'), 1)",
-        "torch.testing.assert_allclose(eval('torch.ones(2)'), eval('torch.ones(2)'))",
+        "torch.testing.assert_allclose(eval('torch.ones(2)'), eval('torch.ones(2)') + 0)",
+        "torch.testing.assert_allclose(eval('short'), short)",
     )
     assert written(verified(project, text, "--extend-rule", "almost-equal")) == [
         "np.testing.assert_allclose(eval('[1.0]'), 1, rtol=0, atol=1.5 * 10.0 ** -eval('3'))",
         "left",
-        "torch.testing.assert_close( eval('torch.ones(2)'), eval('torch.ones(2)'), "
+        "torch.testing.assert_close( eval('torch.ones(2)'), eval('torch.ones(2)') + 0, "
         "rtol=1e-4, atol=1e-5 )",
+        "torch.testing.assert_close(eval('short'), short, rtol=0, atol=0)",
     ]
 
 
@@ -111,23 +128,28 @@ REFUSED = [
         "assert np.allclose(np.ones((1, 3)), np.ones(3))",
         "shapes (1, 3) and (3,) only matched by broadcasting",
     ),
-    ("assert (np.array([np.nan]) < np.nan).all()", "NaN against NaN"),
-    ("assert np.array_equal(eval('[1.0]'), [1])", "a scalar in place of an array"),
-    ("assert np.array_equal(np.ma.array([7, 1], mask=[1, 0]), [7, 1])", "arrays are masked"),
-    ("assert np.array_equal(np.ma.array(['a', 'b'], mask=[1, 0]), ['a', 'b'])", "are masked"),
+    ("assert (np.array([np.nan]) < np.nan).all()", "values that fail now would pass"),
+    ("assert np.array_equal(eval('[1.0]'), [1])", "collapsed to one element"),
+    ("assert np.array_equal(np.ma.array([7, 1], mask=[1, 0]), [7, 1])", "one wrong element"),
+    (
+        "assert np.array_equal(np.ma.array(['a', 'b'], mask=[1, 0]), ['a', 'b'])",
+        "one wrong element",
+    ),
     (
         "r = np.ones(3, 'i,i'); assert np.array_equal(np.ma.array(r, mask=[0, 1, 0]), r)",
-        "arrays are masked",
+        "under a mask",
     ),
-    ("import pint; Q = pint.Quantity; assert (Q([1], 'm') == Q([1], 'km')).all()", "units"),
+    ("import pint; Q = pint.Quantity; assert (Q([1], 'm') == Q([1], 'km')).all()", "would pass"),
     (
         "import paddle; t = paddle.ones([2, 2]).to_sparse_coo(2); assert paddle.allclose(t, t)",
         "the old comparison raises",
     ),
-    ("assert np.all(np.ma.array([7], mask=True) == [8])", "masked arrays"),
+    ("assert np.all(np.ma.array([7], mask=True) == [8])", "would pass"),
     ("assert np.allclose(np.ones(2), np.ones(3))", "the old comparison raises"),
-    ("import pint; m = pint.Quantity([1.0], 'm'); assert (m == m * 1).all()", "units"),
-    ("import paddle; t = paddle.ones([1], 'bfloat16'); assert np.allclose(t, t)", "bfloat16"),
+    ("import pint; m = pint.Quantity([1.0], 'm'); assert (m == m * 1).all()", "another unit"),
+    ("m = np.ma.array([1.0, 2.0]); assert np.allclose(m, [1.0, 2.0])", "all masked"),
+    ("x = eval('np.array([2.0])'); assert np.isclose(x, 2.0)", "an empty result"),
+    ("assert (eval('np.float32([0.5])') < 0.7).all()", "at the bound"),
 ]
 
 
@@ -315,7 +337,7 @@ def test_harmless_values_are_not_refused_for_their_type(project):
         "assert np.allclose([1.0] * u.km, [1000.0] * u.m, atol=0)",
         "assert np.array_equal(np.ma.array([1, 2]), [1, 2])",
         "assert (np.ones(0) == 5).all()",
-        "assert np.all(np.ma.array(np.ones(2, 'i,i'), mask=False) == np.ones(2, 'i,i'))",
+        "assert np.isclose(eval('np.float64(2)'), 2.0)",
     )
     assert [finding["status"] for finding in verified(project, text)] == ["fixed"] * 5
 

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import site
 import subprocess
 import sys
 import venv
@@ -40,8 +39,8 @@ def environment(folder, *search_path):
 def test_python_is_the_active_one_else_that_of_dot_venv(project, monkeypatch, tmp_path):
     project.write("tests/test_a.py", SITE)
     project.git("init", "-q")
-    environment(project.root / ".venv", *site.getsitepackages())
-    active = environment(tmp_path / "active", *site.getsitepackages())
+    environment(project.root / ".venv", *sys.path)
+    active = environment(tmp_path / "active", *sys.path)
     monkeypatch.chdir(project.root / "tests")
     assert project_python() == "../.venv/bin/python"
     monkeypatch.setenv("CONDA_PREFIX", str(active))
@@ -54,7 +53,7 @@ def test_python_is_the_active_one_else_that_of_dot_venv(project, monkeypatch, tm
 
 def test_python_on_the_path_must_have_pytest(project, monkeypatch, tmp_path):
     bare = environment(tmp_path / "bare")
-    full = environment(tmp_path / "full", *site.getsitepackages())
+    full = environment(tmp_path / "full", *sys.path)
     monkeypatch.chdir(project.root)
     monkeypatch.setenv("PATH", f"{bare}/bin{os.pathsep}{full}/bin")
     assert project_python() == f"{full}/bin/python3"
@@ -64,7 +63,7 @@ def test_python_on_the_path_must_have_pytest(project, monkeypatch, tmp_path):
 
 
 def test_environment_of_a_hook_is_not_the_projects(project, monkeypatch, tmp_path):
-    environment(project.root / ".venv", *site.getsitepackages())
+    environment(project.root / ".venv", *sys.path)
     hook = environment(tmp_path / "hook")
     monkeypatch.chdir(project.root)
     monkeypatch.setenv("VIRTUAL_ENV", str(hook))
@@ -124,7 +123,7 @@ def test_auto_runs_the_users_of_a_helper_and_no_script(project, monkeypatch):
 
 def test_auto_in_a_strict_project_with_a_src_layout(project):
     """An editable install, coverage that must be complete, warnings as errors, -x and xdist."""
-    environment(project.root / ".venv", project.root / "src", *site.getsitepackages())
+    environment(project.root / ".venv", project.root / "src", *sys.path)
     options = "--cov --cov-branch --cov-fail-under=100 -W error --import-mode=importlib -x -n 1"
     project.write("pytest.ini", f"[pytest]\naddopts = {options}\n")
     project.write("src/pkg/__init__.py", "")

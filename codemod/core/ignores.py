@@ -79,7 +79,8 @@ class Ignores:
         before, after = source.before(ignore.start), source.after(ignore.end)
         if before.strip():
             blanks = len(before) - len(before.rstrip())
-            if after[:1].isalnum():
+            if after[:1].strip() and (after[0].isalnum() or not blanks):
+                # The code on its two sides must not grow together.
                 return Edit(ignore.start, ignore.end, "" if blanks else " ")
             return Edit(ignore.start - blanks, ignore.end, "")
         if after.strip():

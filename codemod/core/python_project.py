@@ -1,5 +1,7 @@
 """What a rule may ask of the project around a Python file."""
 
+import ast
+from collections.abc import Sequence
 from typing import Any
 
 
@@ -9,6 +11,10 @@ class PythonProject:
     def dependencies(self) -> frozenset[str]:
         """The names of the packages that the project requires, in lower case."""
         return frozenset()
+
+    def imported_code(self, imports: Sequence[ast.stmt], text: str) -> list[str]:
+        """That of the project's own modules, which a file with this text imports so."""
+        return []
 
     def quote(self) -> str | None:
         """The quotation mark on which the project's formatter or linter insists."""

@@ -40,11 +40,17 @@ class Candidate(NamedTuple):
     options: Mapping[str, str]
     # The options to try without.
     optional: tuple[str, ...] = ()
-    # The names of the risks that neither the source nor an option rules out. The values must.
-    risks: tuple[str, ...] = ()
+    # The number of the operand that is first asserted not to be None.
+    guarded: int | None = None
+    # How many risks the source leaves open for it.
+    risks: int = 0
+    # The names of the faults that it may miss, since the user asks for that.
+    tolerates: tuple[str, ...] = ()
     # What every call must hold: FLOATS, or the name of the least precise dtype.
     needs: str = ""
     takes_tolerances: bool = False
+    # Options that make it fail more quickly, and change no verdict.
+    quiet: Mapping[str, bool] = {}
 
 
 class ArrayClass(NamedTuple):
@@ -60,10 +66,12 @@ class ValuesQuestion(NamedTuple):
     # The truth value of the condition for which the old assertion passes.
     expected: bool
     condition: Span
-    # The operands by their numbers, and the options by their names.
+    # What the probe takes: the operands by their numbers, the options and functions by names.
     values: Mapping[str, Span]
-    # The old comparison: a function's full name, or a method's after a dot.
+    # The old condition as code that reads these: `taken["_0"](taken["0"], taken["1"])`.
     old: str
+    # For each side, the names of the faults that can hit it.
+    faults: tuple[tuple[str, ...], ...]
     # Shortest first.
     candidates: tuple[Candidate, ...]
     array_classes: tuple[ArrayClass, ...]

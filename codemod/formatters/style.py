@@ -1,16 +1,36 @@
 """What a project has already set for its formatters: line width, quotes and order of imports."""
 
+import ast
 import os
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from codemod.core import FileError, Settings
 from codemod.core.python_project import PythonProject
-from codemod.settings import packages
+from codemod.settings import modules, packages
 from codemod.settings.projects import SettingsError
-from codemod.settings.tool_tables import ToolConfig, black_config, ruff_config, subtable
+from codemod.settings.tool_tables import (
+    ToolConfig,
+    black_config,
+    other_tool_table,
+    ruff_config,
+    subtable,
+)
 
 PYTHON_WIDTH = 88
+_PEP8_WIDTH = 79
+# Each with its section, in the order in which the tool reads them.
+_YAPF_PLACES = ((".style.yapf", "style"), ("setup.cfg", "yapf"), ("pyproject.toml", "yapf"))
+_FLAKE8_PLACES = (
+    ("setup.cfg", "flake8"),
+    ("tox.ini", "flake8"),
+    (".flake8", "flake8"),
+    ("pyproject.toml", "flake8"),
+    ("setup.cfg", "pycodestyle"),
+    ("tox.ini", "pycodestyle"),
+)
 _QUOTES = {"single": "'", "double": '"'}
 
 
@@ -22,6 +42,9 @@ class ProjectOnDisk(PythonProject):
 
     def dependencies(self) -> frozenset[str]:
         return packages.dependencies(packages.project_root(self._folder))
+
+    def imported_code(self, imports: Sequence[ast.stmt], text: str) -> list[str]:
+        return modules.imported_code(self._folder, imports, text)
 
     def quote(self) -> str | None:
         ruff = self._ruff()
@@ -50,12 +73,38 @@ def line_width(path: str, settings: Settings) -> int:
         raise FileError(f"its line width is unknown, so pass --line-length: {error}") from error
 
 
+@cache
 def _python_width(folder: str) -> int:
-    formatter = _formatter(black_config(folder), ruff_config(folder))
-    if formatter is None:
-        return PYTHON_WIDTH
-    width = str(formatter.table.get("line-length") or formatter.table.get("line_length"))
-    return int(width) if width.isdecimal() else PYTHON_WIDTH
+    black, ruff = black_config(folder), ruff_config(folder)
+    formatter = _formatter(black, ruff)
+    table = formatter.table if formatter else {}
+    width = _number(table.get("line-length") or table.get("line_length")) or PYTHON_WIDTH
+    if black or "format" in table:
+        # It would join the lines again that we broke earlier than it does.
+        return width
+    if yapf := _yapf_width(folder):
+        width = min(width, yapf) if ruff else yapf
+    return min(width, _flake8_width(folder) or width)
+
+
+def _yapf_width(folder: str) -> int | None:
+    table = other_tool_table(folder, _YAPF_PLACES)
+    if table is None:
+        return None
+    is_pep8 = str(table.get("based_on_style", "pep8")).lower() == "pep8"
+    return _number(table.get("column_limit")) or (_PEP8_WIDTH if is_pep8 else 80)
+
+
+def _flake8_width(folder: str) -> int | None:
+    table = other_tool_table(folder, _FLAKE8_PLACES)
+    if table is None:
+        return None
+    ignored = f"{table.get('ignore')} {table.get('extend_ignore')}"
+    return _number(table.get("max_line_length")) or (None if "E501" in ignored else _PEP8_WIDTH)
+
+
+def _number(setting: object) -> int | None:
+    return int(str(setting)) if str(setting).isdecimal() else None
 
 
 def _formatter(black: ToolConfig | None, ruff: ToolConfig | None) -> ToolConfig | None:

@@ -20,7 +20,10 @@ BY_KIND: LibraryRule = "by kind"
 
 
 class Risk(Flag):
-    """Values on which an assertion may give another verdict than the comparison it replaces."""
+    """Values on which an assertion may give another verdict than the comparison it replaces.
+
+    They are the holes through which the faults of `core/faults` get past these assertions.
+    """
 
     NONE = 0
     # NaN against NaN, or NaT against NaT.
@@ -33,9 +36,11 @@ class Risk(Flag):
     ROUNDING = auto()
     # Equal infinities, whose difference is NaN.
     INFINITY = auto()
-    # Empty arrays, which have no largest difference.
+    # Empty arrays, which have no largest difference and no truth value.
     EMPTY = auto()
-    ALL = NAN | SCALAR | SEQUENCE | ROUNDING | INFINITY | EMPTY
+    # None against None.
+    MISSING = auto()
+    ALL = NAN | SCALAR | SEQUENCE | ROUNDING | INFINITY | EMPTY | MISSING
 
 
 class Function(NamedTuple):
@@ -57,7 +62,7 @@ class Check(NamedTuple):
     rule: str = ""
     # The code of the options that it uses unless it is given others.
     defaults: Mapping[str, str] = {}
-    # For one whose `rtol` and `atol` go by the least precise dtype.
+    # For one whose `rtol` and `atol` go by the least precise of these dtypes.
     tolerances: Mapping[str, tuple[str, str]] = {}
 
 
@@ -74,8 +79,8 @@ class Replacement(NamedTuple):
     # What it lets pass, unless it gets one of the options below. Nothing checks a shorter list.
     risks: Risk = Risk.ALL
     rejects_nan_with: Mapping[str, str] = {}
-    # This one may also compare dtypes, so only --verify writes it.
-    rejects_scalars_with: Mapping[str, str] = {}
+    # Options that make it fail more quickly, for the many failures of --verify.
+    quiet: Mapping[str, bool] = {}
     message_keyword: str | None = "err_msg"
     # Text would replace the assertion's own report, so the message is a function of that report.
     message_is_function: bool = False
@@ -111,6 +116,8 @@ class Library:
     compares_in_float32: bool = False
     # Its `==` takes floats for equal that are one rounding step apart.
     has_inexact_equality: bool = False
+    # Its `allclose` and `isclose` do.
+    broadcasts: bool = True
 
     @property
     def package(self) -> str:
@@ -118,12 +125,15 @@ class Library:
 
 
 _ASSERT_ARRAY_EQUAL = Replacement(
-    "numpy.testing.assert_array_equal",
-    package_names=("np", "numpy"),
-    rejects_scalars_with={"strict": "True"},
+    "numpy.testing.assert_array_equal", package_names=("np", "numpy"), quiet={"verbose": False}
 )
 _ASSERT_ALLCLOSE = _ASSERT_ARRAY_EQUAL._replace(
-    function="numpy.testing.assert_allclose", rejects_nan_with={"equal_nan": "False"}
+    function="numpy.testing.assert_allclose",
+    risks=Risk.ALL & ~Risk.MISSING,
+    rejects_nan_with={"equal_nan": "False"},
+)
+_ASSERT_ARRAY_LESS = _ASSERT_ALLCLOSE._replace(
+    function="numpy.testing.assert_array_less", rejects_nan_with={}
 )
 _NUMPY_TESTING = {
     Kind.CLOSE: _ASSERT_ALLCLOSE._replace(
@@ -131,7 +141,7 @@ _NUMPY_TESTING = {
     ),
     Kind.EQUAL: _ASSERT_ALLCLOSE,
     Kind.ARRAY_EQUAL: _ASSERT_ARRAY_EQUAL,
-    Kind.LESS: _ASSERT_ARRAY_EQUAL._replace(function="numpy.testing.assert_array_less"),
+    Kind.LESS: _ASSERT_ARRAY_LESS,
     Kind.BOUND: _ASSERT_ALLCLOSE._replace(defaults={"rtol": "0"}),
     Kind.ALMOST_EQUAL: _ASSERT_ALLCLOSE._replace(defaults={"rtol": "0"}),
 }
@@ -140,7 +150,7 @@ _ASSERT_CLOSE = Replacement(
     package_names=("torch",),
     defaults={"rtol": "0", "atol": "0", "check_dtype": "False"},
     optional=("check_dtype",),
-    risks=Risk.INFINITY | Risk.EMPTY | Risk.ROUNDING,
+    risks=Risk.INFINITY | Risk.EMPTY | Risk.ROUNDING | Risk.MISSING,
     message_keyword="msg",
     message_is_function=True,
 )
@@ -201,6 +211,7 @@ PADDLE = Library(
     replacements=_NUMPY_TESTING,
     arrays_made_by=r"paddle\.(?:Tensor|(?:(?:nn\.functional|linalg)\.)?[a-z]\w*)",
     has_inexact_equality=True,
+    broadcasts=False,
 )
 TORCH = Library(
     "torch",
@@ -235,7 +246,7 @@ TORCH = Library(
                 "float16": ("1e-3", "1e-3"),
                 "float32": ("1e-4", "1e-5"),
                 "float64": ("1e-5", "1e-8"),
-                "whole": ("0", "0"),
+                "other": ("0", "0"),
             },
         ),
     },

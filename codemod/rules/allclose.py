@@ -3,6 +3,7 @@
 import sys
 
 from codemod.core import Finding, Kind, Leave, Reason, Rule, Settings, Trigger, names
+from codemod.core.faults import Fault
 from codemod.core.questions import FLOATS
 from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import NewCall, bare_call, exact_calls, same_check
@@ -18,9 +19,6 @@ from codemod.python.syntax.sites import Site
 DISTANCE = Reason(
     "no assertion checks exactly this bound on the largest difference",
     "--extend-rule error-bound writes the nearest",
-)
-EXACT_NOTE = (
-    "== stays exact, as the source does not show numbers; --no-exact writes assert_allclose"
 )
 TEXT_NOTE = (
     "the source does not show numbers, and assert_allclose raises on text, objects and dates; "
@@ -47,23 +45,28 @@ def judge(site: Site) -> Finding | None:
 
 
 def _calls_for_equality(facts: Facts) -> list[NewCall]:
-    settings, file = facts.settings, facts.site.file
-    exact = exact_calls(facts)
-    if settings.exact or _needs_exactness(facts):
-        return exact
-    relaxed = _relaxed(facts)
+    """`==` gets a tolerance where the user asks for one, or the source shows floats."""
+    settings = facts.settings
+    if _needs_exactness(facts):
+        return exact_calls(facts)
+    is_relaxed = not settings.exact and (settings.prefers_allclose or settings.concise)
     if settings.ask_tests:
-        # A verified run is as strict as the old assertion, unless the user asks for less.
-        return [relaxed, *exact] if settings.prefers_allclose or settings.concise else exact
-    if not any(value.elements & NOT_SHOWN for value in facts.values):
-        return [relaxed]
-    if file.imports_any(names("pandas")):
-        return exact
-    if file.libraries <= _NUMERIC_FILES:
-        return [relaxed]
-    if settings.prefers_allclose:
+        return [_relaxed(facts), *exact_calls(facts)] if is_relaxed else exact_calls(facts)
+    if _is_taken_for_numbers(facts):
+        shows_floats = any(value.holds_floats for value in facts.values)
+        if is_relaxed or (shows_floats and not settings.exact):
+            return [_relaxed(facts)]
+        return exact_calls(facts, holds_numbers=True)
+    may_hold_text = facts.site.file.imports_any(names("pandas"))
+    if settings.prefers_allclose and not settings.exact and not may_hold_text:
+        relaxed = _relaxed(facts)
         return [relaxed._replace(notes=(*relaxed.notes, TEXT_NOTE))]
-    return [call._replace(notes=(EXACT_NOTE,)) for call in exact]
+    return exact_calls(facts)
+
+
+def _is_taken_for_numbers(facts: Facts) -> bool:
+    is_shown = not any(value.elements & NOT_SHOWN for value in facts.values)
+    return is_shown or facts.site.file.libraries <= _NUMERIC_FILES
 
 
 def _needs_exactness(facts: Facts) -> bool:
@@ -83,7 +86,7 @@ def _relaxed(facts: Facts) -> NewCall:
     options = {name: code for name, code in given.items() if code}
     call = bare_call(facts, Kind.EQUAL).with_options(options)
     # The tolerance covers one rounding to float32.
-    call = call._replace(risks=call.risks & ~Risk.ROUNDING, needs=FLOATS)
+    call = call._replace(risks=call.risks & ~Risk.ROUNDING, needs=FLOATS, tolerates=(Fault.SCALED,))
     if not options and all(value.holds_integers for value in facts.values):
         return call
     limits = ", ".join(f"{name}={code}" for name, code in {"rtol": "1e-07", **options}.items())

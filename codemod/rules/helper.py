@@ -52,7 +52,7 @@ def _read_call(call: ast.Call, helper: Helper) -> Comparison:
         declared(helper),
         operands=tuple(call.args),
         options={keyword.arg or "**": keyword.value for keyword in call.keywords},
-        old_function=helper.replace,
+        is_method=helper.replace.startswith("."),
         returns_python_bool=True,
     )
     if comparison.is_method and isinstance(call.func, ast.Attribute):

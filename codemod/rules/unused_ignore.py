@@ -1,5 +1,6 @@
 """Removes the ignore comments that silence nothing. Its sites are comments, in both languages."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,11 @@ from codemod.core.ignores import Ignore, Ignores
 MESSAGE = "remove this ignore comment, which silences nothing"
 SHARED_COMMENT = Reason(
     "the directive silences nothing, but its comment holds more than that", "remove it by hand"
+)
+# Other tools find theirs anywhere in a comment, and so also in the reason of ours.
+_OTHER_DIRECTIVE = re.compile(
+    r"NOLINT|NOSONAR|[LG]COVR?_EXCL|IWYU|cppcheck-|clang-format o|(?i:noqa|nosec)"
+    r"|\b(?:pragma|pylint|pyright|type|fmt|yapf|isort): "
 )
 
 
@@ -25,6 +31,8 @@ class UnusedComment(NamedTuple):
 def judge(comment: UnusedComment) -> Finding:
     is_plain_line = not comment.text.startswith("/*") and len(comment.text.splitlines()) == 1
     if not is_plain_line and comment.directive != comment.text:
+        raise Leave(SHARED_COMMENT)
+    if _OTHER_DIRECTIVE.search(comment.directive.partition("ignore")[2]):
         raise Leave(SHARED_COMMENT)
     return Finding(Status.FIXABLE, comment.start, comment.end, MESSAGE, edit=comment.removal)
 

@@ -1,4 +1,4 @@
-"""The tables that configure black and ruff for a folder, found as those tools find them."""
+"""The tables that configure formatters and linters for a folder, found as those tools do."""
 
 import os
 from functools import cache
@@ -36,6 +36,33 @@ def ruff_config(folder: str) -> ToolConfig | None:
             if _table(path, "ruff") is not None:
                 return ToolConfig(ancestor, _ruff_table(path))
     return None
+
+
+@cache
+def other_tool_table(folder: str, places: tuple[tuple[str, str], ...]) -> Table | None:
+    """The nearest of these files that has its section. The keys are spelled with `_`."""
+    for name, section in places:
+        path = os.path.join(folder, name)
+        table = _table(path, section) if name.endswith(".toml") else _ini_section(path, section)
+        if table is not None:
+            return {key.lower().replace("-", "_"): value for key, value in table.items()}
+    parent = os.path.dirname(folder)
+    if git.is_root(folder) or parent == folder:
+        return None
+    return other_tool_table(parent, places)
+
+
+def _ini_section(path: str, section: str) -> Table | None:
+    if not os.path.isfile(path):
+        return None
+    import configparser
+
+    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes="#")
+    try:
+        parser.read(path, "utf-8-sig")
+    except (configparser.Error, UnicodeError) as error:
+        raise SettingsError(path, str(error).partition("\n")[0]) from error
+    return dict(parser[section]) if section in parser else None
 
 
 def subtable(table: Table, *keys: str) -> Table:

@@ -1,21 +1,22 @@
 """The three levels of trust: which of the possible calls is written.
 
 a plain run    the first call with no open risk; else the site waits
---verify       the shortest call whose risks the real values rule out
+--verify       the first call that catches every fault that the old one catches on the real values
 --concise      the first call as it is, with a note for each open risk
 """
 
 from collections.abc import Sequence
 
 from codemod.core import Kind, Leave, Reason
+from codemod.core.faults import Fault
 from codemod.core.questions import ValuesAnswer
-from codemod.python.emit.new_calls import NewCall, rejecting_nan, rejecting_scalars, same_check
+from codemod.python.emit.new_calls import NewCall, rejecting_nan, rejecting_none, same_check
 from codemod.python.emit.questions import candidate
 from codemod.python.facts.sites import Facts
 from codemod.python.libraries import LIBRARIES, Risk
 
 FITTED_NOTE = "the tolerance was fitted to the rounding noise of this run"
-STRICTER_NOTE = "an old default that the values did not need is gone, so the test is stricter"
+STRICTER_NOTE = "an old tolerance that the values did not need is gone, so the test is stricter"
 
 # What a call with this risk lets pass.
 _WOULD_PASS = {
@@ -25,7 +26,17 @@ _WOULD_PASS = {
     Risk.ROUNDING: "numbers that only one of the two comparisons rounds first",
     Risk.INFINITY: "equal infinities",
     Risk.EMPTY: "empty arrays",
+    Risk.MISSING: "None against None",
 }
+_TOLERATED_IF_CONCISE = (
+    Fault.MISSING,
+    Fault.NAN,
+    Fault.INFINITY,
+    Fault.EMPTY,
+    Fault.COLLAPSED,
+    Fault.EXTRA_AXIS,
+    Fault.AT_BOUND,
+)
 _ADVICE = "let --verify look at the values, or accept that with --concise"
 WAITING = {
     risk: Reason(
@@ -38,26 +49,31 @@ WAITING = {
 def unverified(facts: Facts, calls: Sequence[NewCall]) -> NewCall:
     if facts.settings.concise:
         return _concise(facts, calls[0])
-    guarded = [rejecting_nan(call) for call in calls]
-    for call in guarded:
-        if not call.risks:
-            return call
-    first_risk, *_ = guarded[-1].risks
+    safest = min(_guarded(facts, calls), key=lambda call: len(call.risks))
+    if not safest.risks:
+        return safest
+    first_risk, *_ = safest.risks
     raise Leave(WAITING[first_risk])
 
 
+def _guarded(facts: Facts, calls: Sequence[NewCall]) -> list[NewCall]:
+    """With what closes their risks. A single statement comes before one that needs a second."""
+    alone = [rejecting_nan(call) for call in calls]
+    below_guard = [rejecting_none(facts, call) for call in alone]
+    return alone + [call for call in below_guard if call not in alone]
+
+
 def _concise(facts: Facts, call: NewCall) -> NewCall:
+    """With a note in place of each risk."""
     # A bound must still fail on NaN: people write it for that.
     if facts.kind is Kind.BOUND:
         call = rejecting_nan(call)
-    return _accepting(call, call.risks)
-
-
-def _accepting(call: NewCall, risks: Risk) -> NewCall:
-    """With a note in place of each of these risks that it has."""
-    accepted = call.risks & risks
-    notes = [f"the verdict may change on {_WOULD_PASS[risk]}" for risk in accepted]
-    return call._replace(risks=call.risks & ~accepted, notes=(*call.notes, *notes))
+    notes = [f"the verdict may change on {_WOULD_PASS[risk]}" for risk in call.risks]
+    return call._replace(
+        risks=Risk.NONE,
+        notes=(*call.notes, *notes),
+        tolerates=(*call.tolerates, *_TOLERATED_IF_CONCISE),
+    )
 
 
 def to_verify(facts: Facts, calls: Sequence[NewCall]) -> list[NewCall]:
@@ -65,14 +81,7 @@ def to_verify(facts: Facts, calls: Sequence[NewCall]) -> list[NewCall]:
     calls = [*calls, *_for_other_libraries(facts)]
     if facts.settings.concise:
         return [_concise(facts, call) for call in calls]
-    variants = []
-    for call in calls:
-        with_nan_guard = rejecting_nan(call)
-        for variant in (call, with_nan_guard, *map(rejecting_scalars, (call, with_nan_guard))):
-            if variant not in variants:
-                variants.append(variant)
-    # No option rejects these, and no run can rule them out for the future.
-    return [_accepting(variant, Risk.INFINITY | Risk.EMPTY) for variant in variants]
+    return _guarded(facts, calls)
 
 
 def _for_other_libraries(facts: Facts) -> list[NewCall]:
@@ -92,7 +101,7 @@ def verified(facts: Facts, calls: Sequence[NewCall], answer: ValuesAnswer) -> Ne
     call = next(call for call in calls if candidate(facts, call) == answer.candidate)
     if answer.fitted:
         return call.with_options(answer.fitted)._replace(notes=(FITTED_NOTE,))
-    if answer.unneeded:
-        call = call.without_options(*answer.unneeded)
+    call = call.without_options(*answer.unneeded)
+    if {"rtol", "atol"}.intersection(answer.unneeded):
         return call._replace(notes=(*call.notes, STRICTER_NOTE))
     return call

@@ -12,6 +12,8 @@ from codemod.python.emit.unused_imports import uses_changed_by
 from codemod.python.facts.places import is_in_tests
 from codemod.python.facts.sites import Facts
 from codemod.python.libraries import TOLERANCES
+from codemod.python.syntax.assertions import Assertion
+from codemod.python.syntax.sites import Site
 
 OPTIMISED_NOTE = "outside tests: unlike `assert`, the new call also runs under `python -O`"
 
@@ -44,16 +46,30 @@ def _finding(facts: Facts, call: NewCall) -> Finding:
     message_text = f"use {call.replacement.name}, which shows the values that differ"
     if comparison.check:
         message_text = f"use {call.replacement.name}, as the library advises"
+    statement = new_statement(site, callee, arguments)
+    if call.guarded is not None:
+        statement = _guard(site, comparison.operands[call.guarded]) + statement
     return Finding(
         Status.FIXABLE,
         site.start,
         site.end,
         message_text,
         notes=notes,
-        edit=Edit(site.start, site.end, new_statement(site, callee, arguments)),
+        edit=Edit(site.start, site.end, statement),
         new_imports=new_imports,
         import_uses=tuple(uses_changed_by(site, _dropped(facts, arguments), callee, new_imports)),
     )
+
+
+def _guard(site: Site, operand: ast.expr) -> str:
+    """The line that asserts that it is not None, in the style of the old assertion."""
+    code = site.file.text(operand)
+    line = f"assert {code} is not None"
+    match site.assertion:
+        case Assertion(callee=ast.Attribute(ast.Name("self"))):
+            line = f"self.assertIsNotNone({code})"
+    source = site.file.source
+    return line + source.newline(site.start) + source.indent(site.start)
 
 
 def _options(facts: Facts, call: NewCall) -> list[CallArgument]:

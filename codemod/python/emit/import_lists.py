@@ -8,6 +8,10 @@ import libcst as cst
 
 def without_names(statement: str, names: set[str]) -> str | None:
     """`from a import b, c` without "b" -> `from a import c`. None if nothing remains of it."""
+    if lazy := re.match(r"lazy\s+", statement):
+        # LibCST may be older than this keyword.
+        rest = without_names(statement[lazy.end() :], names)
+        return rest and lazy[0] + rest
     module = cst.parse_module(statement)
     node = cst.ensure_type(module.body[0], cst.SimpleStatementLine).body[0]
     assert isinstance(node, cst.Import | cst.ImportFrom) and isinstance(node.names, Sequence)

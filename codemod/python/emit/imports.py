@@ -16,6 +16,7 @@ NO_FREE_NAME = Reason(
     "the names under which the new assertion could be imported mean something else here",
     "import it under a free name",
 )
+NO_SELF = Reason("the new assertion is a method, and there is no `self` here", "convert it by hand")
 
 
 def spell(
@@ -27,6 +28,10 @@ def spell(
     `dropped` holds the functions that the old statement called, such as `np.allclose`.
     """
     module, _, function = replacement.function.rpartition(".")
+    if module == "self":
+        if not site.scope.lookup("self"):
+            raise Leave(NO_SELF)
+        return replacement.function, ()
     # A file that imports the old assertion by its name gets the new one in the same way.
     is_by_name = any(_is_imported_from(site, old, module) for old in dropped)
     if is_by_name and site.scope.resolve(ast.Name(function)) == f"builtins.{function}":

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from codemod.core import Kind, Leave
-from codemod.core.questions import FLOATS
+from codemod.core.faults import Fault
 from codemod.python.facts.hazards import NO_ASSERTION
 from codemod.python.facts.literals import literal_numbers
+from codemod.python.facts.presence import side_to_guard
 from codemod.python.facts.risks import open_risks
 from codemod.python.facts.sites import Facts
 from codemod.python.facts.values import Elements
@@ -37,6 +38,10 @@ class NewCall(NamedTuple):
     needs: str = ""
     # The options without which it is only stricter.
     optional: tuple[str, ...] = ()
+    # The operand that is first asserted not to be None.
+    guarded: int | None = None
+    # Those that it may miss, since the user asks for that.
+    tolerates: tuple[Fault, ...] = ()
 
     def with_options(self, options: Mapping[str, Option]) -> "NewCall":
         return self._replace(options={**self.options, **options})
@@ -52,7 +57,7 @@ def bare_call(facts: Facts, kind: Kind, library: Library | None = None) -> NewCa
     if kind not in library.replacements:
         raise Leave(NO_ASSERTION)
     replacement = library.replacements[kind]
-    return NewCall(library, replacement, risks=open_risks(facts) & replacement.risks)
+    return NewCall(library, replacement, risks=open_risks(facts, replacement.risks))
 
 
 def same_check(facts: Facts, library: Library | None = None) -> NewCall:
@@ -73,13 +78,12 @@ def have_one_dtype(facts: Facts) -> bool:
     return bool(first.dtype) and first.dtype == second.dtype
 
 
-def exact_calls(facts: Facts) -> list[NewCall]:
-    """`assert_array_equal` cannot make NaN fail. For floats, `assert_allclose(rtol=0)` can."""
+def exact_calls(facts: Facts, holds_numbers: bool = False) -> list[NewCall]:
+    """`assert_array_equal` cannot make NaN fail. For numbers, `assert_allclose(rtol=0)` can."""
     calls = [bare_call(facts, Kind.ARRAY_EQUAL)]
-    may_be_floats = facts.settings.ask_tests or _shows_floats(facts)
-    if may_be_floats and Kind.CLOSE in facts.library.replacements:
-        without_tolerance = bare_call(facts, Kind.CLOSE).with_options({"rtol": "0"})
-        calls.append(without_tolerance._replace(needs=FLOATS))
+    may_be_numbers = holds_numbers or facts.settings.ask_tests or _shows_floats(facts)
+    if may_be_numbers and Kind.CLOSE in facts.library.replacements:
+        calls.append(bare_call(facts, Kind.CLOSE).with_options({"rtol": "0"}))
     return calls
 
 
@@ -91,15 +95,17 @@ def _shows_floats(facts: Facts) -> bool:
 
 def rejecting_nan(call: NewCall) -> NewCall:
     """With `equal_nan=False`, if that closes a risk."""
-    return _guarded(call, Risk.NAN, call.replacement.rejects_nan_with)
-
-
-def rejecting_scalars(call: NewCall) -> NewCall:
-    """With `strict=True`, if that closes a risk."""
-    return _guarded(call, Risk.SCALAR | Risk.SEQUENCE, call.replacement.rejects_scalars_with)
-
-
-def _guarded(call: NewCall, risks: Risk, options: Mapping[str, str]) -> NewCall:
-    if not options or not call.risks & risks:
+    options = call.replacement.rejects_nan_with
+    if not options or Risk.NAN not in call.risks:
         return call
-    return call.with_options(options)._replace(risks=call.risks & ~risks)
+    return call.with_options(options)._replace(risks=call.risks & ~Risk.NAN)
+
+
+def rejecting_none(facts: Facts, call: NewCall) -> NewCall:
+    """Below an `assert b is not None`, if that closes a risk and can be written."""
+    if Risk.MISSING not in call.risks:
+        return call
+    side = side_to_guard(facts.site, facts.comparison.operands)
+    if side is None:
+        return call
+    return call._replace(guarded=side, risks=call.risks & ~Risk.MISSING)

@@ -3,8 +3,10 @@
 import ast
 from collections.abc import Sequence
 
-from codemod.core.questions import ArrayClass, Candidate, ValuesQuestion
+from codemod.core import Edit, splice_span
+from codemod.core.questions import ArrayClass, Candidate, Span, ValuesQuestion
 from codemod.python.emit.new_calls import Computed, NewCall
+from codemod.python.facts.risks import possible_faults
 from codemod.python.facts.sites import Facts
 from codemod.python.libraries import LIBRARIES
 
@@ -13,6 +15,11 @@ def question(facts: Facts, calls: Sequence[NewCall]) -> ValuesQuestion:
     site, comparison = facts.site, facts.comparison
     values = {str(number): operand for number, operand in enumerate(comparison.operands)}
     values |= comparison.options
+    values |= {f"_{number}": function for number, function in enumerate(comparison.functions)}
+    spans = {name: site.file.span(node) for name, node in values.items()}
+    faults = []
+    for side in range(len(comparison.operands[:2])):
+        faults.append(tuple(fault.name for fault in possible_faults(facts, side)))
     array_classes = []
     for library in LIBRARIES.values():
         if library.array_class:
@@ -21,8 +28,9 @@ def question(facts: Facts, calls: Sequence[NewCall]) -> ValuesQuestion:
         kind=facts.kind,
         expected=comparison.expected,
         condition=site.file.span(comparison.node),
-        values={name: site.file.span(node) for name, node in values.items()},
-        old=comparison.old_function,
+        values=spans,
+        old=_old_code(facts, spans),
+        faults=tuple(faults),
         candidates=tuple(candidate(facts, call) for call in calls),
         array_classes=tuple(array_classes),
         values_tell_library=comparison.operands_tell_library,
@@ -31,6 +39,19 @@ def question(facts: Facts, calls: Sequence[NewCall]) -> ValuesQuestion:
         is_concise=facts.settings.concise,
         seeks_weakness=facts.settings.seeks_weakness,
     )
+
+
+def _old_code(facts: Facts, spans: dict[str, Span]) -> str:
+    """`np.all(a == b)` -> `(taken['_0'](taken['0'] == taken['1']))`"""
+    site, comparison = facts.site, facts.comparison
+    start, end = site.file.span(comparison.node)
+    edits = [Edit(*span, f" taken[{name!r}]") for name, span in spans.items()]
+    inside = [edit for edit in edits if start <= edit.start < end]
+    code = splice_span(site.file.source.text, start, end, inside)
+    if site.assertion and site.assertion.is_ordering:
+        operator = "<" if comparison.operator in (ast.Lt, ast.Gt) else "<="
+        return f"({code}) {operator} taken['atol']"
+    return f"({code})"
 
 
 def candidate(facts: Facts, call: NewCall) -> Candidate:
@@ -51,7 +72,10 @@ def candidate(facts: Facts, call: NewCall) -> Candidate:
         function=call.replacement.function,
         options=codes,
         optional=tuple(optional),
-        risks=tuple(str(risk.name) for risk in call.risks),
+        guarded=call.guarded,
+        risks=len(call.risks),
+        tolerates=tuple(fault.name for fault in call.tolerates),
         needs=call.needs,
         takes_tolerances=call.needs != "" or "rtol" in codes or "atol" in codes,
+        quiet=call.replacement.quiet,
     )

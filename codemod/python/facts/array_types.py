@@ -38,8 +38,12 @@ class ArrayType(NamedTuple):
     reason_to_leave: Reason | None = None
     # Whether arithmetic with a plain array, and NumPy's functions, yield another.
     prevails: bool = True
-    # Where one of these is imported or declared, an unknown value may be of this type.
-    comes_from: frozenset[str] = frozenset()
+    # Near code that matches one of these patterns or imports one of these packages, and in a
+    # project that requires one, an unknown value may be of this type.
+    signs: tuple[str, ...] = ()
+    packages: frozenset[str] = frozenset()
+    # What a reason calls them.
+    plural: str = ""
 
 
 _SHAPING = "copy|astype|reshape|transpose|T|ravel|flatten|squeeze|conj|real|imag|round|clip"
@@ -51,14 +55,17 @@ _SPECIAL_TYPES = (
         r"|.*\.Masked\w*",
         _SHAPING,
         MASKED,
-        comes_from=names("netCDF4 netcdf4"),
+        signs=(r"ma\.(?:masked_\w+|\w*array|MaskedArray|fix_invalid)\(", r"numpy\.ma import"),
+        packages=names("netCDF4 netcdf4"),
+        plural="masked arrays",
     ),
     ArrayType(
         "pint",
         r"pint\..*",
         r"(?!(?:magnitude|m|m_as|item|dtype)$).*",
         UNITS,
-        comes_from=names("pint"),
+        packages=names("pint"),
+        plural="pint's quantities",
     ),
     ArrayType(
         "sparse",
@@ -66,18 +73,27 @@ _SPECIAL_TYPES = (
         rf"{_SHAPING}|to(?:cs[rc]|coo|lil|dok|bsr|dia)|asformat|multiply|power",
         SPARSE,
         prevails=False,
-        comes_from=names("sparse"),
+        packages=names("sparse"),
+        plural="sparse arrays",
     ),
     ArrayType(
         "xarray",
         r"xarray\.(?:core\.\w+\.)?(?!testing|tests|date_range|cftime_range)\w+",
         r"(?!(?:values|data|to_\w+|item|dims|sizes|attrs|encoding|indexes|dtype|chunks)$).*",
         NAMED_DIMENSIONS,
+        packages=names("xarray"),
     ),
     ArrayType(
         "pandas",
         r"pandas\.(?!testing|\w*Index|\w+_range|Time\w+|Categorical|array)\w+",
         r"(?!(?:values|array|to_numpy|to_list|tolist|item|index|columns|dtype|name)$).*",
+        packages=names("pandas"),
+    ),
+    ArrayType(
+        "quantized",
+        r"torch\.quantize_per_\w+",
+        r"(?!(?:dequantize|int_repr|q_\w+)$).*",
+        signs=("quantize_(?:per_|dynamic)", r"torch\.(?:qu?int|ao\b)"),
     ),
     ArrayType("key", r"jax\.random\.(?:key|split|fold_in|wrap_key_data)", _SHAPING, RANDOM_KEY),
     ArrayType("cupy", r"cupyx?\.(?!asnumpy).*", r"(?!(?:get|item|tolist)$).*", ON_DEVICE),

@@ -47,7 +47,7 @@ def _marks(call: ast.Call, name: str) -> frozenset[str]:
     if name not in known.DTYPE_POSITIONS and not call.keywords:
         return known.MARKS & {name}
     arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-    return known.MARKS.intersection(map(_spelling, arguments))
+    return known.MARKS.intersection([name, *map(_spelling, arguments)])
 
 
 def _spelling(node: ast.expr) -> str:

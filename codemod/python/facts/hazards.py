@@ -10,6 +10,7 @@ from codemod.python.facts.array_types import ARRAY_TYPES, LABELLED, OR_VERIFY, U
 from codemod.python.facts.effects import interfere
 from codemod.python.facts.literals import is_literal, is_ragged, may_be_array, spellings
 from codemod.python.facts.sites import Facts
+from codemod.python.facts.surroundings import types_nearby
 from codemod.python.facts.values import SEQUENCES, Elements, Form
 from codemod.python.facts.vocabulary import FOREIGN_PACKAGES
 from codemod.python.facts.walk import value_of
@@ -66,6 +67,24 @@ ODD_TENSOR = Reason(
     "the new assertion passes any meta tensor, and refuses two unrelated subclasses",
     f"keep it, {OR_VERIFY}",
 )
+BEYOND_FLOATS = Reason(
+    "assert_allclose rounds large whole numbers, and takes a complex number with a NaN for NaN",
+    f"keep it, {OR_VERIFY}",
+)
+QUANTIZED = Reason(
+    "the operands may be quantized tensors, whose scale the new assertion ignores",
+    f"keep it, {OR_VERIFY}",
+)
+# By the name of a type that an unknown value may have.
+MAY_BE = {
+    row.name: Reason(
+        f"the file or what it imports uses {row.plural}, and {row.reason_to_leave.why}",
+        "let --verify look at the values",
+        waits=True,
+    )
+    for row in ARRAY_TYPES.values()
+    if row.plural and row.reason_to_leave
+}
 OBJECTS = Reason(
     "assert_allclose raises on objects such as Decimal and Fraction", f"keep it, {OR_VERIFY}"
 )
@@ -139,17 +158,26 @@ def _reason_for_tensors(facts: Facts) -> Reason | None:
     first, second = facts.values
     if (first.marks | second.marks) & {"meta", "as_subclass"}:
         return ODD_TENSOR
+    if facts.kind is not Kind.CLOSE and _may_be_quantized(facts):
+        return QUANTIZED
     if facts.kind is not Kind.ARRAY_EQUAL and dimensions.differ(first.shape, second.shape):
         return BROADCAST
     return None
 
 
+def _may_be_quantized(facts: Facts) -> bool:
+    if "quantized" in facts.types:
+        return True
+    are_unknown = all(UNKNOWN_TYPE in value.types for value in facts.values)
+    if not are_unknown or facts.settings.concise:
+        return False
+    return "quantized" in types_nearby(facts.site.file)
+
+
 def _are_tensors(facts: Facts) -> bool:
     package, comparison = facts.library.package, facts.comparison
-    if comparison.check:
-        # It converts lists and arrays, and the new one takes only two of a kind.
-        return facts.types <= {package, UNKNOWN_TYPE}
-    if facts.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL):
+    # The deprecated assertion converts lists and arrays, and the new one takes only two of a kind.
+    if facts.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL) and not comparison.check:
         # These take nothing else, so only a method's receiver is in doubt.
         return not comparison.is_method or facts.values[0].is_only(package)
     return facts.types == {package}
@@ -161,6 +189,8 @@ def _reason_for_numpys_check(facts: Facts) -> Reason | None:
     for value in facts.values:
         if Elements.OBJECTS in value.elements or value.form is Form.MAPPING:
             return OBJECTS
+        if Elements.HUGE in value.elements or "complex" in value.marks:
+            return BEYOND_FLOATS
     return None
 
 
@@ -169,7 +199,7 @@ def _reason_in_types(facts: Facts) -> Reason | None:
     types = facts.types
     # A library's own assertions can judge its arrays.
     other_types = types - {facts.library.package}
-    if reason := array_types.reason_to_leave(other_types) or _reason_in_packages(facts):
+    if reason := array_types.reason_to_leave(other_types) or _reason_in_surroundings(facts):
         return reason
     if _may_compare_labels(facts):
         return LABELS
@@ -188,14 +218,11 @@ def _reason_in_types(facts: Facts) -> Reason | None:
     return None
 
 
-def _reason_in_packages(facts: Facts) -> Reason | None:
-    """An unknown value may be the array of any package that the file or its project uses."""
+def _reason_in_surroundings(facts: Facts) -> Reason | None:
     if UNKNOWN_TYPE not in facts.types or facts.settings.concise:
         return None
-    file = facts.site.file
-    packages = file.libraries | file.context.project.dependencies()
-    possible = frozenset(row.name for row in ARRAY_TYPES.values() if row.comes_from & packages)
-    return array_types.reason_to_leave(possible)
+    possible = types_nearby(facts.site.file)
+    return next((reason for name, reason in MAY_BE.items() if name in possible), None)
 
 
 def _may_compare_labels(facts: Facts) -> bool:
@@ -206,9 +233,9 @@ def _may_compare_labels(facts: Facts) -> bool:
     if facts.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL):
         return False
     labelled = LABELLED
-    is_likely = facts.site.file.imports_any(LABELLED) or not facts.types.isdisjoint(LABELLED)
-    if is_likely and not facts.settings.concise:
-        labelled |= {UNKNOWN_TYPE}
+    if UNKNOWN_TYPE in facts.types and not facts.settings.concise:
+        is_likely = not LABELLED.isdisjoint(facts.types | types_nearby(facts.site.file))
+        labelled |= {UNKNOWN_TYPE} if is_likely else set()
     return all(value.types & labelled and value.form not in SEQUENCES for value in facts.values)
 
 

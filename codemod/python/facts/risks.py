@@ -7,24 +7,55 @@ import ast
 import struct
 
 from codemod.core import Kind
+from codemod.core.faults import Fault
 from codemod.python.facts.array_types import PYTHON
 from codemod.python.facts.literals import literal_numbers, spellings
+from codemod.python.facts.presence import may_be_none
 from codemod.python.facts.sites import Facts
 from codemod.python.facts.values import SEQUENCES, Elements, Form, Value
-from codemod.python.libraries import LIBRARIES, NUMPY, Risk
+from codemod.python.libraries import NUMPY, Risk
 
 # The codes of `struct` for the floats that are narrower than Python's.
 _NARROW_FLOATS = {"float32": "f", "float16": "e"}
 
 
-def open_risks(facts: Facts) -> Risk:
+def possible_faults(facts: Facts, side: int) -> list[Fault]:
+    """Those that can hit an operand. None hits what the test spells out."""
+    operand, value = facts.comparison.operands[side], facts.values[side]
+    if literal_numbers(operand) is not None or isinstance(operand, ast.Constant):
+        return []
+    has_fixed_shape = value.shape.has_elements or value.is_varied
+    is_ruled_out = {
+        Fault.MISSING: not may_be_none(facts.site, operand),
+        Fault.NAN: value.is_free_of_nan,
+        Fault.INFINITY: value.is_finite,
+        Fault.EMPTY: has_fixed_shape,
+        Fault.COLLAPSED: has_fixed_shape or value.shape.has_dimensions,
+        Fault.EXTRA_AXIS: has_fixed_shape,
+        Fault.AT_BOUND: facts.kind is not Kind.LESS,
+    }
+    return [fault for fault in Fault if not is_ruled_out.get(fault)]
+
+
+def open_risks(facts: Facts, possible: Risk) -> Risk:
+    """Of those that the new assertion has."""
+    risks = _risks_of_values(facts) & possible
+    operands = facts.comparison.operands
+    if Risk.MISSING in possible and all(may_be_none(facts.site, each) for each in operands):
+        risks |= Risk.MISSING
+    return risks
+
+
+def _risks_of_values(facts: Facts) -> Risk:
     comparison, risks = facts.comparison, Risk.NONE
     if comparison.check or facts.kind is Kind.DECLARED:
         return risks
     is_nan_decided = "equal_nan" in comparison.options
     if not is_nan_decided and not any(value.is_free_of_nan for value in facts.values):
         risks |= Risk.NAN
-    if facts.kind is Kind.ARRAY_EQUAL and not _shapes_must_match(*facts.values):
+    is_close_of_one_shape = facts.kind is Kind.CLOSE and not facts.library.broadcasts
+    checks_shapes = facts.kind is Kind.ARRAY_EQUAL or is_close_of_one_shape
+    if checks_shapes and not _shapes_must_match(*facts.values):
         risks |= Risk.SCALAR
     if (comparison.uses_operator or facts.kind is Kind.BOUND) and _may_compare_whole(facts):
         risks |= Risk.SEQUENCE
@@ -32,7 +63,19 @@ def open_risks(facts: Facts) -> Risk:
         risks |= Risk.ROUNDING
     if facts.kind is Kind.BOUND:
         risks |= _risks_of_bound(facts)
+    elif comparison.is_elementwise and not comparison.reduction and _may_be_empty(facts):
+        risks |= Risk.EMPTY
     return risks
+
+
+def _may_be_empty(facts: Facts) -> bool:
+    """`np.testing` lets an empty array match a scalar, and another empty one."""
+    if all(value.shape.has_elements for value in facts.values):
+        return False
+    for value in facts.values:
+        if value.is_varied or (value.shape.has_elements and value.shape.has_dimensions):
+            return False
+    return True
 
 
 def _shapes_must_match(first: Value, second: Value) -> bool:
@@ -48,7 +91,11 @@ def _may_compare_whole(facts: Facts) -> bool:
     """`3 == [3, 3]` and `None == []` are False, and `np.testing` lets both pass."""
     if any(value.form is Form.ARRAY for value in facts.values):
         return False
-    return any(value.form in SEQUENCES and not value.is_varied for value in facts.values)
+    if any(value.form in SEQUENCES and not value.is_varied for value in facts.values):
+        return True
+    # Unlike a method, a function takes the one truth value that two lists give.
+    are_unknown = all(value.form is Form.UNKNOWN for value in facts.values)
+    return are_unknown and facts.comparison.reduction == "function" and facts.kind is not Kind.BOUND
 
 
 def _risks_of_bound(facts: Facts) -> Risk:
@@ -59,9 +106,7 @@ def _risks_of_bound(facts: Facts) -> Risk:
     if any(value.elements & (Elements.WHOLE | Elements.HUGE) for value in facts.values):
         risks |= Risk.ROUNDING
     takes_largest = not facts.comparison.is_elementwise
-    has_elements = [value.shape.has_elements for value in facts.values]
-    has_several = [value.is_varied or value.shape.has_several_elements for value in facts.values]
-    if takes_largest and not (all(has_elements) or any(has_several)):
+    if takes_largest and _may_be_empty(facts):
         risks |= Risk.EMPTY
     return risks
 
@@ -91,8 +136,13 @@ def _number_is_rounded(facts: Facts, side: int) -> bool:
     is_rounded_by_operator = own.form is Form.NUMBER and facts.kind is not Kind.ARRAY_EQUAL
     if not (is_rounded_by_library or is_rounded_by_operator) or other.holds_integers:
         return False
-    for number in _floats_in(facts, facts.comparison.operands[side]):
-        for code in _narrow_types(facts, other):
+    numbers = _floats_in(facts, facts.comparison.operands[side])
+    narrow_types = _narrow_types(facts, other)
+    if own.holds_floats and not numbers and facts.kind is Kind.LESS:
+        # A bound such as `1 / 3`.
+        return bool(narrow_types)
+    for number in numbers:
+        for code in narrow_types:
             error = _rounded(number, code) - number
             # At `<`, only a bound that rounding makes tighter is lost.
             is_tighter = error > 0 if side == 0 else error < 0
@@ -109,18 +159,15 @@ def _floats_in(facts: Facts, operand: ast.expr) -> list[float]:
 
 
 def _narrow_types(facts: Facts, other: Value) -> list[str]:
-    """Those that the other side may have. At `==` a wrong guess fails loudly, so none is made."""
+    """Those that the other side may have. Unless the source shows its dtype, that is float32."""
     if other.dtype in _NARROW_FLOATS:
         return [_NARROW_FLOATS[other.dtype]]
-    if facts.library.compares_in_float32:
-        return [_NARROW_FLOATS["float32"]]
-    if facts.kind is not Kind.LESS or other.dtype == "float64" or other.form is Form.NUMBER:
+    is_float64 = other.dtype == "float64" or other.form is Form.NUMBER
+    if is_float64 and not facts.library.compares_in_float32:
         return []
-    file = facts.site.file
-    # The tensors of the other libraries are float32 by default.
-    if file.imports_any(frozenset(row.package for row in LIBRARIES.values() if row is not NUMPY)):
-        return [_NARROW_FLOATS["float32"]]
-    return [code for name, code in _NARROW_FLOATS.items() if file.mentions(name)]
+    if facts.site.file.mentions("float16"):
+        return list(_NARROW_FLOATS.values())
+    return [_NARROW_FLOATS["float32"]]
 
 
 def _rounded(number: float, code: str) -> float:

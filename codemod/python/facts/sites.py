@@ -1,20 +1,27 @@
 """All that the source shows of one site. It is worked out once, and later steps read it."""
 
 import ast
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from codemod.core import Kind, Settings, names
 from codemod.python.facts.array_types import UNKNOWN_TYPE
+from codemod.python.facts.effects import interfere
 from codemod.python.facts.literals import is_literal, literal_numbers
 from codemod.python.facts.values import Value
+from codemod.python.facts.vocabulary import CONVERTERS
 from codemod.python.facts.walk import value_of
 from codemod.python.libraries import LIBRARIES, NUMPY, Library, LibraryRule, by_precedence
 from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.comparisons import Comparison
+from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.sites import Site
 
 _SYMMETRIC = (Kind.EQUAL, Kind.ARRAY_EQUAL, Kind.BOUND, Kind.ALMOST_EQUAL)
+_EXPECTED_WORDS = names(
+    "expected expect ref reference gt truth want wanted desired golden gold correct answer"
+)
 
 
 @dataclass
@@ -68,7 +75,7 @@ def check_at(site: Site) -> Facts | None:
 def _facts(site: Site, comparison: Comparison | None) -> Facts | None:
     if comparison is None:
         return None
-    facts = Facts(site, _with_literal_second(comparison), comparison.library or NUMPY)
+    facts = Facts(site, _with_expected_second(site, comparison), comparison.library or NUMPY)
     if comparison.is_method and not _may_be_its_method(facts):
         return None
     if comparison.operands_tell_library:
@@ -76,17 +83,39 @@ def _facts(site: Site, comparison: Comparison | None) -> Facts | None:
     return facts
 
 
-def _with_literal_second(comparison: Comparison) -> Comparison:
+def _with_expected_second(site: Site, comparison: Comparison) -> Comparison:
     """A failure calls the first operand ACTUAL, and the second DESIRED."""
     if len(comparison.operands) != 2 or comparison.is_method:
         return comparison
     rtol = comparison.options.get("rtol")
     has_no_rtol = rtol is not None and literal_numbers(rtol) == [0]
+    if comparison.kind not in _SYMMETRIC and not has_no_rtol:
+        return comparison
     first, second = comparison.operands
-    is_symmetric = comparison.kind in _SYMMETRIC or has_no_rtol
-    if is_symmetric and is_literal(first) and not is_literal(second) and not _binds_name(second):
+    if is_literal(second) or _binds_name(second):
+        return comparison
+    is_named_so = _is_named_as_expected(first) and not _is_named_as_expected(second)
+    if is_literal(first) or (is_named_so and not interfere(site, first, second)):
         return replace(comparison, operands=(second, first))
     return comparison
+
+
+def _is_named_as_expected(node: ast.expr) -> bool:
+    """`expected`, `self.ref_out[0]`, `want.numpy()` and `np.array(gt)`"""
+    match node:
+        case ast.Name(name):
+            return _has_expected_word(name)
+        case ast.Attribute(inner, name) | ast.Subscript(inner, ast.Constant(str(name))):
+            return _has_expected_word(name) or _is_named_as_expected(inner)
+        case ast.Call(function, [inner, *_]) if last_name(function) in CONVERTERS:
+            return _is_named_as_expected(inner)
+        case ast.Subscript(inner) | ast.Call(inner):
+            return _is_named_as_expected(inner)
+    return False
+
+
+def _has_expected_word(name: str) -> bool:
+    return not _EXPECTED_WORDS.isdisjoint(re.findall("[a-z]+", name.lower()))
 
 
 def _binds_name(node: ast.expr) -> bool:

@@ -157,5 +157,13 @@ KEEP_DTYPE = FILLED_LIKE | names(
 # A test may change torch's default, so it is not taken for float32.
 DEFAULT_FLOAT = "default"
 MAKE_DEFAULT_FLOATS = names("zeros ones empty eye linspace rand randn")
-# A method, a dtype or a device of one of these names makes a tensor that needs care.
-MARKS = names("bfloat16 meta as_subclass")
+# A function, a dtype or a device of one of these names makes a value that needs care.
+MARKS = names("bfloat16 meta as_subclass complex")
+# These methods and attributes are an array's, and never yield None.
+NEVER_NONE = names(
+    "cpu cuda detach clone numpy to contiguous view reshape flatten ravel squeeze unsqueeze "
+    "transpose t T mT permute float double half long astype tolist item sum abs real imag shape "
+    "to_dense toarray"
+)
+# Of an array that is there, only these may.
+MAY_BE_NONE = IN_PLACE | names("grad gradient backward sort partition base")

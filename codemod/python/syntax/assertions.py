@@ -10,6 +10,7 @@ from codemod.python.syntax.scopes import Scope
 # Each with the truth value for which it passes.
 _TRUTH_METHODS = {"assertTrue": True, "assert_": True, "assertFalse": False}
 _EQUALITY_METHODS = names("assertEqual assertEquals assertNotEqual assertNotEquals")
+_NUMPY_EQUALITIES = names("assert_equal assert_array_equal")
 _IDENTITY_METHODS = names("assertIs assertIsNot")
 _ORDERING_METHODS: dict[str, ast.cmpop] = {
     "assertLess": ast.Lt(),
@@ -54,6 +55,9 @@ def read_assertion(node: ast.AST, scope: Scope) -> Assertion | None:
     if name == "assert_" and scope.resolve(node.func) == "numpy.testing.assert_":
         assertion = _read_truth(node, "val", expected=True)
         return assertion and assertion._replace(calls_message=True)
+    if name in _NUMPY_EQUALITIES and scope.resolve(node.func) == f"numpy.testing.{name}":
+        has_truth = any(truth_constant(argument) is not None for argument in node.args[:2])
+        return _read_equality(node, ("actual", "desired", "err_msg"), True) if has_truth else None
     if not isinstance(node.func, ast.Attribute):
         return None
     if name in _TRUTH_METHODS:
@@ -61,9 +65,9 @@ def read_assertion(node: ast.AST, scope: Scope) -> Assertion | None:
     if name in _ORDERING_METHODS:
         return _read_ordering(node, _ORDERING_METHODS[name])
     if name in _EQUALITY_METHODS:
-        return _read_equality(node, "first", "second", expected="Not" not in name)
+        return _read_equality(node, ("first", "second", "msg"), expected="Not" not in name)
     if name in _IDENTITY_METHODS:
-        assertion = _read_equality(node, "expr1", "expr2", expected="Not" not in name)
+        assertion = _read_equality(node, ("expr1", "expr2", "msg"), expected="Not" not in name)
         return assertion and assertion._replace(by_identity=True)
     return None
 
@@ -110,9 +114,10 @@ def _read_ordering(call: ast.Call, operator: ast.cmpop) -> Assertion | None:
     return Assertion(condition, True, bound.get("msg"), callee=call.func, is_ordering=True)
 
 
-def _read_equality(call: ast.Call, first: str, second: str, expected: bool) -> Assertion | None:
+def _read_equality(call: ast.Call, parameters: tuple[str, ...], expected: bool) -> Assertion | None:
     """`assertEqual(a, b)` asserts `a == b`, and `assertEqual(a, False)` that `a` is false."""
-    bound, complete = bind_arguments(call, (first, second, "msg"))
+    first, second, message = parameters
+    bound, complete = bind_arguments(call, parameters)
     if first not in bound or second not in bound:
         return None
     left, right = bound[first], bound[second]
@@ -123,5 +128,5 @@ def _read_equality(call: ast.Call, first: str, second: str, expected: bool) -> A
     else:
         condition = ast.copy_location(ast.Compare(left, [ast.Eq()], [right]), call)
     return Assertion(
-        condition, expected, bound.get("msg"), callee=call.func, has_hidden_arguments=not complete
+        condition, expected, bound.get(message), callee=call.func, has_hidden_arguments=not complete
     )

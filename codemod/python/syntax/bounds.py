@@ -105,8 +105,7 @@ def _with_difference(
     comparison.uses_operator = False
     comparison.operands = (difference.left, difference.right)
     comparison.options = {"atol": bound}
-    is_strict = comparison.operator in (ast.Lt, ast.Gt)
-    comparison.old_function = "operator.lt" if is_strict else "operator.le"
+    comparison.is_method = False
     return comparison
 
 

@@ -38,7 +38,6 @@ def read_check(call: ast.expr, scope: Scope) -> Comparison | None:
         operands=operands,
         options=options,
         functions=[call.func],
-        old_function=full_name,
         check=check,
     )
     if not is_complete or len(operands) != 2:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from codemod.core import Kind, Reason, Trigger
 from codemod.python.libraries import LIBRARIES, NUMPY, TOLERANCES, Check, Library, owner
@@ -44,17 +44,15 @@ class _Operator(NamedTuple):
     kind: Kind
     # What the prefilter looks for.
     symbol: str
-    # What holds of the operands, with the smaller one first.
-    function: str
 
 
 _OPERATORS: dict[type[ast.cmpop], _Operator] = {
-    ast.Eq: _Operator(Kind.EQUAL, "==", "operator.eq"),
-    ast.NotEq: _Operator(Kind.EQUAL, "!=", "operator.eq"),
-    ast.Lt: _Operator(Kind.LESS, "<", "operator.lt"),
-    ast.LtE: _Operator(Kind.LESS, "<", "operator.le"),
-    ast.Gt: _Operator(Kind.LESS, ">", "operator.lt"),
-    ast.GtE: _Operator(Kind.LESS, ">", "operator.le"),
+    ast.Eq: _Operator(Kind.EQUAL, "=="),
+    ast.NotEq: _Operator(Kind.EQUAL, "!="),
+    ast.Lt: _Operator(Kind.LESS, "<"),
+    ast.LtE: _Operator(Kind.LESS, "<"),
+    ast.Gt: _Operator(Kind.LESS, ">"),
+    ast.GtE: _Operator(Kind.LESS, ">"),
 }
 
 
@@ -72,13 +70,15 @@ class Comparison:
     options: dict[str, ast.expr] = field(default_factory=dict)
     # The functions whose calls the rewrite drops, innermost first.
     functions: list[ast.expr] = field(default_factory=list)
-    # What compares the operands: a function's full name, or a method's after a dot.
-    old_function: str = ""
+    # A method of the first operand compares them.
+    is_method: bool = False
     operator: type[ast.cmpop] = ast.Eq
     # An operator leaves it to the operands to say what it means; a function converts them.
     uses_operator: bool = False
     # Only the operands tell the library, as in `(a == b).all()`.
     operands_tell_library: bool = False
+    # What reduces the elements' verdicts to one. Nothing does in a bare `np.isclose(a, b)`.
+    reduction: Literal["", "function", "method"] = ""
     # `(a == b).all().all()`, as a DataFrame needs it.
     is_reduced_twice: bool = False
     is_elementwise: bool = True
@@ -89,10 +89,6 @@ class Comparison:
     reason_to_leave: Reason | None = None
     # Why there can be none unless --verify sees the values.
     reason_to_verify: Reason | None = None
-
-    @property
-    def is_method(self) -> bool:
-        return self.old_function.startswith(".")
 
     def leave(self, reason: Reason) -> None:
         """The first reason that is found is the one that is shown."""
@@ -203,6 +199,7 @@ def _read_reduction(call: ast.Call, expected: bool, scope: Scope) -> Comparison 
     comparison.node = call
     comparison.expected = expected
     comparison.returns_python_bool = False
+    comparison.reduction = "function" if is_function else "method"
     if is_function:
         _note_reducing_function(comparison, call.func, library)
     if other_arguments or not all(map(_is_no_axis, call.keywords)):
@@ -288,7 +285,6 @@ def _with_operator(
         library,
         operands=tuple(operands),
         operator=operator,
-        old_function=_OPERATORS[operator].function,
     )
 
 
@@ -316,11 +312,9 @@ def _read_spelled_operator(
 ) -> Comparison:
     comparison = _with_operator(node, library, library.operators[name], call.args)
     if call is not node:
-        comparison.old_function = ".eq"
+        comparison.is_method = True
     else:
         comparison.functions.append(node.func)
-        if comparison.operator is ast.Eq:
-            comparison.old_function = f"{library.module}.{name}"
     is_starred = any(isinstance(argument, ast.Starred) for argument in call.args)
     if len(call.args) != 2 or call.keywords or is_starred:
         comparison.leave(HIDDEN_ARGUMENTS)
@@ -358,13 +352,12 @@ def _read_function(node: ast.Call, scope: Scope) -> Comparison | None:
         library,
         operands=tuple(arguments[side] for side in function.parameters[:2] if side in arguments),
         options={option: arguments[option] for option in TOLERANCES if option in arguments},
-        old_function=f".{name}",
+        is_method=call is not node,
         is_elementwise=function.is_elementwise,
         returns_python_bool=function.returns_python_bool,
     )
     if call is node:
         comparison.functions.append(call.func)
-        comparison.old_function = f"{library.module}.{name}"
     if not is_complete or len(comparison.operands) != 2:
         comparison.leave(HIDDEN_ARGUMENTS)
     return comparison

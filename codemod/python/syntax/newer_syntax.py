@@ -14,9 +14,11 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 from codemod.core import NEWLINE, Edit, FileError, splice
 from codemod.core.processes import Died, isolated
 from codemod.core.source import line_starts
+from codemod.python.syntax.lexical import COMMENT, STRING
 from codemod.python.syntax.nodes import parse
 
 _TOO_DEEP = "nested too deeply to parse"
+_STRING_OR_COMMENT = re.compile(rf"(?P<prefix>\b[rRtT]{{1,2}})?(?:{STRING})|{COMMENT}")
 _PYTHON_2 = re.compile(r"Missing parentheses in call|leading zeros in decimal")
 
 
@@ -49,6 +51,7 @@ def _real_fault(of_ast: FileError, of_libcst: FileError) -> FileError:
 
 def _in_old_syntax(text: str) -> str:
     """`def f[T](x): ...` -> `def f   (x): ...`"""
+    text = _STRING_OR_COMMENT.sub(_without_template_prefix, text)
     try:
         module = cst.parse_module(text)
     except cst.ParserSyntaxError as error:
@@ -58,6 +61,12 @@ def _in_old_syntax(text: str) -> str:
     finder = _NewSyntax(text)
     MetadataWrapper(module, unsafe_skip_copy=True).visit(finder)
     return splice(text, finder.edits)
+
+
+def _without_template_prefix(found: re.Match[str]) -> str:
+    """`t"a{b}"` -> `f"a{b}"`. Not every LibCST reads a t-string, and none reads two in a row."""
+    prefix = found["prefix"] or ""
+    return prefix.lower().replace("t", "f") + found[0].removeprefix(prefix)
 
 
 class _NewSyntax(cst.CSTVisitor):
@@ -84,10 +93,6 @@ class _NewSyntax(cst.CSTVisitor):
         self._overwrite(*self._span(node), _old_string)
         return False
 
-    def visit_TemplatedString(self, node: cst.CSTNode) -> bool:
-        self._overwrite(*self._span(node), _old_string)
-        return False
-
     def visit_ExceptHandler(self, node: cst.ExceptHandler | cst.ExceptStarHandler) -> None:
         if isinstance(node.type, cst.Tuple) and not node.type.lpar and not node.name:
             # `except A, B:` reads as `except A| B:`, which names the same types.
@@ -107,14 +112,13 @@ class _NewSyntax(cst.CSTVisitor):
 
 
 def _old_string(old: str) -> str:
-    """An f-string that this interpreter reads, in place of a t-string or a newer f-string."""
-    plain = re.sub(r"^([rR]?)[tT]", r"\1f", old)
+    """An f-string that this interpreter reads, in place of a newer one."""
     try:
-        parse(plain)
+        parse(old)
     except SyntaxError:
         # A call stands for the unread fields, so that nothing takes them for harmless.
         return _filled(old, 'f"{_()}', '"')
-    return plain
+    return old
 
 
 def _filled(old: str, opening: str, closing: str) -> str:

@@ -32,7 +32,8 @@ SKIP = rf"(?:[^()\[\]{{}}]|{_in_brackets(r'[^][(){}]++')})*?"
 
 # The name that starts an assertion.
 _ASSERTION = (
-    r"assert(?<!\wassert)(?:True|False|Equals?|NotEquals?|Is|IsNot|(?:Less|Greater)(?:Equal)?|_)?"
+    r"assert(?<!\wassert)(?:True|False|Equals?|NotEquals?|Is|IsNot|(?:Less|Greater)(?:Equal)?|_"
+    r"|_(?:array_)?equal(?=\((?:\s*True|[^;]{0,300}?,\s*True)\b))?"
     r"""\b(?!["'`])"""
 )
 # Shorter than STRING, since each level of brackets compiles it anew.

@@ -18,7 +18,7 @@ from codemod.python.syntax.checks import read_check
 from codemod.python.syntax.comparisons import Comparison, read_comparison
 from codemod.python.syntax.module import Module
 from codemod.python.syntax.nodes import blocks, first_line, last_line, own_nodes
-from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Definition, Scope
+from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, IMPORTS, Binding, Definition, Scope
 from codemod.python.syntax.stored import stored_verdict, with_value
 
 _IMPORT_OR_SKIP = re.compile(r"""importorskip\(\s*["']([\w.]+)""")
@@ -76,10 +76,19 @@ class File(Module):
                 yield from self._search(lines, inner, inner_scope, (*path, (statement, inner)))
 
     @cached_property
+    def _importing_places(self) -> list[Place]:
+        return list(self.statements_on(self.lines_with("import")))
+
+    @property
+    def imports(self) -> list[ast.stmt]:
+        """The import statements of all scopes."""
+        return [each for each, _, _ in self._importing_places if isinstance(each, IMPORTS)]
+
+    @cached_property
     def packages(self) -> dict[Scope, set[str]]:
         """The top-level packages that each scope imports. A relative import is of ""."""
         found: dict[Scope, set[str]] = {}
-        for statement, scope, _ in self.statements_on(self.lines_with(r"import\b|importorskip")):
+        for statement, scope, _ in self._importing_places:
             for module in self._modules_imported_by(statement):
                 found.setdefault(scope, set()).add(module.partition(".")[0])
         return found

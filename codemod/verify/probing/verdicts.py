@@ -4,24 +4,18 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from codemod.core import Settings
+from codemod.core.faults import Fault
 from codemod.core.ignores import ROUNDING_NOISE
 from codemod.core.questions import Candidate, ValuesAnswer, ValuesQuestion, Weakness
 
 NOT_REACHED = "not reached by the tests; verify with more of them, or run without --verify"
 DISAGREES = "the new assertion gives another verdict on the values in your tests"
-BLIND = "the new assertion would be blind to such values"
+BLIND = "the new assertion would miss a fault that the old one catches"
 NOT_EXAMINED = "the values in your tests could not be examined"
 OTHER_TYPES = "no assertion of their own library takes the values in your tests"
 NOISY = f"it {ROUNDING_NOISE}, and --fit-tolerances would write a tolerance"
 
 _RAISES = "the old comparison raises an error of its own on these values"
-# By the name of a risk: the change that the new assertion would miss.
-_MISSED = {
-    "NAN": "NaN on both sides",
-    "SCALAR": "a scalar in place of an array of that value",
-    "SEQUENCE": "a number in place of a list of that number",
-    "ROUNDING": "a difference that rounding hides",
-}
 
 Record = dict[str, Any]
 
@@ -65,11 +59,20 @@ def decide(
     for each in suitable:
         if tests_failed and each.fails_by_noise and not each.refusal(ignoring_failures=True):
             return each.fitted(settings)
-    refusals = [each.refusal() for each in suitable]
-    chosen = suitable[refusals.index(None)] if None in refusals else None
-    if chosen:
-        return ValuesAnswer(chosen.candidate, chosen.unneeded)
-    return next(filter(None, refusals))
+    return _first_accepted(suitable)
+
+
+def _first_accepted(suitable: list["_Trials"]) -> ValuesAnswer | Refusal:
+    refusals = []
+    for each in suitable:
+        refusal = each.refusal()
+        if refusal is None:
+            return ValuesAnswer(each.candidate, each.unneeded)
+        refusals.append((each.candidate.risks, refusal))
+    # What the best guarded call still misses is the real obstacle.
+    blind = [(risks, refusal) for risks, refusal in refusals if refusal.message == BLIND]
+    _, refusal = min(blind, default=refusals[0])
+    return refusal
 
 
 class _Trials:
@@ -77,7 +80,6 @@ class _Trials:
 
     def __init__(self, candidate: Candidate, records: list[Record], trials: list[Record]) -> None:
         self.candidate = candidate
-        self._records = records
         self._passing: list[Record] = []
         self._failing: list[Record] = []
         for record, trial in zip(records, trials, strict=True):
@@ -88,15 +90,14 @@ class _Trials:
 
     def refusal(self, ignoring_failures: bool = False) -> Refusal | None:
         trials = self._passing if ignoring_failures else self._passing + self._failing
-        if blind := _least(self._passing + self._failing, "blind"):
-            return Refusal(BLIND, blind, blind)
         if objection := _least(trials, "objection"):
             error = _least(trials, "error")
             return Refusal(DISAGREES, f"{objection} ({error})" if error else objection, objection)
-        for risk in self.candidate.risks:
-            if any(risk in record["risks"] for record in self._records):
-                missed = f"{_MISSED[risk]} fails now, and would pass"
-                return Refusal(BLIND, missed, missed)
+        if missed := _least(self._passing + self._failing, "missed"):
+            fault, is_on_both_sides = missed
+            where = " on both sides" if is_on_both_sides else ""
+            evidence = f"{Fault[fault].description}{where} fails now, and would pass"
+            return Refusal(BLIND, evidence, evidence)
         return None
 
     @property
@@ -125,7 +126,7 @@ class _Trials:
         return Refusal(NOISY, evidence, f"{ROUNDING_NOISE}: {evidence}")
 
 
-def _least(records: list[Record], key: str) -> str | None:
+def _least(records: list[Record], key: str) -> Any:
     """The least, so that the order in which tests ran does not change the text."""
     return min(filter(None, (record.get(key) for record in records)), default=None)
 

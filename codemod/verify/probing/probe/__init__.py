@@ -13,7 +13,7 @@ import warnings
 import weakref
 from typing import Any
 
-from .trial import Trial, described, function_named
+from .trial import Trial, described
 
 _FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
@@ -28,7 +28,10 @@ class Call:
 
     def __init__(self, number: int) -> None:
         self._number = number
-        self._globals = sys._getframe(1).f_globals
+        frame = sys._getframe(1)
+        self._names = frame.f_globals
+        if any(each["function"].startswith("self.") for each in _site(number)["candidates"]):
+            self._names = {**frame.f_globals, "self": frame.f_locals["self"]}
         self._values: dict[str, Any] = {}
         self._results: list[Any] = []
 
@@ -57,10 +60,8 @@ class Call:
         if not self._results or len(self._values) < site["values"]:
             return
         try:
-            result = self._results[0]
-            if site["is_distance"]:
-                result = function_named(site["old"])(result, self._values["atol"])
-            passes = bool(result) == site["expected"]
+            # A distance is no verdict yet.
+            passes = None if site["is_distance"] else bool(self._results[0]) == site["expected"]
         except Exception:
             self._raised()
             return
@@ -69,18 +70,14 @@ class Call:
 
     def _finish(self, passes: bool | None) -> None:
         try:
-            import numpy as np
-
             # The test's own filters stay, since under them a new warning may be an error.
             with warnings.catch_warnings(record=True):
-                record = Trial(
-                    np, _site(self._number), self._values, self._globals, passes
-                ).observe()
+                record = Trial(_site(self._number), self._values, self._names, passes).observe()
         except Exception as error:
             record = {"error": described(error)}
         _write_record(self._number, record)
         # The test may count on the values being freed.
-        self._values, self._results = {}, []
+        self._values, self._results, self._names = {}, [], {}
 
 
 def _site(number: int) -> dict[str, Any]:

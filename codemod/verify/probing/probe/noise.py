@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from .values import Operands
 
 # By the bits of a float: the largest difference that counts as rounding, relative and near zero.
@@ -15,12 +17,12 @@ _MARGIN = 1000
 _DEFAULTS = {"rtol": 1e-7, "atol": 0}
 
 
-def has_wide_margin(np: Any, operands: Operands, options: dict[str, Any]) -> bool:
+def has_wide_margin(operands: Operands, options: dict[str, Any]) -> bool:
     """Whether the values would pass with these tolerances on any machine."""
     actual, desired = operands.arrays
-    if "whole" in operands.dtype_names:
+    if operands.are_whole:
         return bool((actual == desired).all())
-    if "float64" not in operands.dtype_names:
+    if not operands.have_floats or operands.float_bits < 64:
         return False
     rtol, atol = (options.get(name, default) for name, default in _DEFAULTS.items())
     with np.errstate(all="ignore"):
@@ -32,9 +34,7 @@ def has_wide_margin(np: Any, operands: Operands, options: dict[str, Any]) -> boo
         return bool(((_MARGIN * noise <= atol + rtol * size) | ~is_finite).all())
 
 
-def measure_noise(
-    np: Any, operands: Operands, tolerances: dict[str, Any]
-) -> dict[str, float] | None:
+def measure_noise(operands: Operands, tolerances: dict[str, Any]) -> dict[str, float] | None:
     """The differences and the tolerances that they need, if all of them are rounding."""
     arrays = operands.arrays
     if arrays[0].shape != arrays[1].shape and arrays[0].ndim and arrays[1].ndim:

@@ -3,63 +3,59 @@
 from __future__ import annotations
 
 import sys
+from functools import cached_property, lru_cache, partial
 from importlib import import_module
 from itertools import combinations
 from textwrap import shorten
+from types import CodeType
 from typing import Any
 
-from .disturbances import disturbed_copies, first_masked, is_plain, unit_of
+import numpy as np
+
 from .expectation import is_meant
+from .faults import Case, caught_cases, first_missed
 from .noise import has_wide_margin, measure_noise
 from .values import Operands
 from .weakness import measure_weakness
 
-# The candidates and types of value that have met the disturbances already.
-_disturbed: set[object] = set()
-
-
-def function_named(name: str) -> Any:
-    module, _, last = name.rpartition(".")
-    if not module:
-        return lambda receiver, *rest, **options: getattr(receiver, last)(*rest, **options)
-    return getattr(import_module(module), last)
+# By candidate and kind of value: the first fault that it misses, and whether on both sides.
+_missed: dict[object, tuple[str, bool] | None] = {}
 
 
 class Trial:
-    """`site` is a `ValuesQuestion`. `old` is the old verdict, unless the site is an assertion."""
+    """`site` is a `ValuesQuestion`, and `names` are those that the site's code can see.
+
+    `passed` is the old verdict, or None if the probe has not seen it.
+    """
 
     def __init__(
         self,
-        np: Any,
         site: dict[str, Any],
         values: dict[str, Any],
         names: dict[str, Any],
-        old: bool | None,
+        passed: bool | None,
     ) -> None:
-        self._np = np
         self._site = site
         self._names = names
         positions = sorted(filter(str.isdigit, values), key=int)
-        self._operands = Operands(np, [values[name] for name in positions], site["array_classes"])
+        self._operands = Operands([values[name] for name in positions], site["array_classes"])
         self._given = {name: value for name, value in values.items() if not name.isdigit()}
-        self._old = self._old_passes(self._operands.values) if old is None else old
+        self._passed = self._old_passes(self._operands.values) if passed is None else passed
 
     def observe(self) -> dict[str, Any]:
         """The record of the call. A candidate that does not suit the values has no trial."""
-        operands, site = self._operands, self._site
+        site = self._site
         trials = [self._try(each) if self._suits(each) else None for each in site["candidates"]]
-        record: dict[str, Any] = {"failed": not self._old, "trials": trials}
-        if any(candidate["risks"] for candidate in site["candidates"]):
-            record["risks"] = operands.risks(site["kind"])
-        if site["seeks_weakness"] and self._old:
-            record["weakness"] = measure_weakness(
-                self._np, site["kind"], operands, self._old_passes
-            )
+        record: dict[str, Any] = {"failed": not self._passed, "trials": trials}
+        if site["seeks_weakness"] and self._passed:
+            record["weakness"] = measure_weakness(site["kind"], self._operands, self._old_passes)
         return record
 
     def _suits(self, candidate: dict[str, Any]) -> bool:
-        operands, library = self._operands, candidate["library"]
-        if candidate["needs"] not in operands.dtype_names:
+        operands, library, needs = self._operands, candidate["library"], candidate["needs"]
+        if needs == "floats" and not operands.have_floats:
+            return False
+        if needs not in ("", "floats") and needs != operands.least_precise_dtype:
             return False
         if library in operands.classes:
             return self._site["raises"] or set(operands.libraries) == {library}
@@ -67,125 +63,119 @@ class Trial:
         return not (self._site["values_tell_library"] and any(operands.libraries))
 
     def _try(self, candidate: dict[str, Any]) -> dict[str, Any]:
-        function, operands = candidate["function"], self._operands
-        if function.startswith("numpy.") and (misreading := operands.misreading()):
-            return {"blind": misreading}
         options = {}
         for name, code in candidate["options"].items():
-            options[name] = eval(code, self._names, self._given)
-        failure = _failure(function, operands.values, options)
+            options[name] = eval(_compiled(code), self._names, self._given)
+        failure = self._failure(candidate, options, self._operands.values)
         trial: dict[str, Any] = {}
-        if self._old != (failure is None):
-            trial["objection"] = self._objection(function.rpartition(".")[2], failure)
+        if self._passed != (failure is None):
+            trial["objection"] = self._objection(candidate["function"].rpartition(".")[2], failure)
             if failure and not isinstance(failure, AssertionError):
                 trial["error"] = described(failure)
-        elif self._old:
-            trial["blind"] = self._missed(function, options)
+        else:
+            trial["missed"] = self._missed_fault(candidate, options)
+        if self._passed and not failure:
             trial["unneeded"] = self._unneeded(candidate, options)
-        if not self._old and candidate["takes_tolerances"]:
-            trial["noise"] = self._noise(function, options)
+        if not self._passed and candidate["takes_tolerances"]:
+            trial["noise"] = self._noise(candidate, options)
         return trial
+
+    def _old_passes(self, values: list[Any]) -> bool:
+        """An error counts as a failure."""
+        operands = {str(number): value for number, value in enumerate(values)}
+        try:
+            result = eval(_compiled(self._site["old"]), {"taken": {**self._given, **operands}})
+            return bool(self._site["raises"] or bool(result) == self._site["expected"])
+        except Exception:
+            return False
+
+    def _failure(
+        self, candidate: dict[str, Any], options: dict[str, Any], values: list[Any]
+    ) -> Exception | None:
+        module, _, name = candidate["function"].rpartition(".")
+        try:
+            if candidate["guarded"] is not None and values[candidate["guarded"]] is None:
+                return AssertionError()
+            owner = self._names["self"] if module == "self" else import_module(module)
+            getattr(owner, name)(*values, **options)
+        except Exception as error:
+            # Its traceback would keep the values alive.
+            return error.with_traceback(None)
+        return None
+
+    def _missed_fault(
+        self, candidate: dict[str, Any], options: dict[str, Any]
+    ) -> tuple[str, bool] | None:
+        """Tried once for each kind of value."""
+        key = (id(candidate), self._kind)
+        if key not in _missed:
+            failure = partial(self._failure, candidate, {**candidate["quiet"], **options})
+            case = first_missed(self._cases, candidate["tolerates"], lambda v: not failure(v))
+            _missed[key] = (case.fault, case.is_on_both_sides) if case else None
+        return _missed[key]
+
+    @cached_property
+    def _kind(self) -> tuple[Any, ...]:
+        return (self._passed, *self._operands.kind)
+
+    @cached_property
+    def _cases(self) -> list[Case]:
+        """The faults that the old assertion catches."""
+        operands, faults = self._operands, self._site["faults"]
+        # A project's own helper may need its arrays whole.
+        values = operands.values if self._site["kind"] == "DECLARED" else operands.pieces()
+        if self._old_passes(values) != self._passed:
+            values = operands.values
+            if self._old_passes(values) != self._passed:
+                raise ValueError("the old assertion gives another verdict when it is repeated")
+        cases = caught_cases(values, faults, self._old_passes)
+        is_only_none_tried = all(case.fault == "MISSING" for case in cases)
+        if operands.are_opaque and any(faults) and is_only_none_tried:
+            raise TypeError("no fault can be tried on such values")
+        return cases
 
     def _unneeded(self, candidate: dict[str, Any], options: dict[str, Any]) -> list[Any]:
         """Each set of optional options without which the call passes as well."""
-        function, optional = candidate["function"], candidate["optional"]
+        optional = candidate["optional"]
         found = []
         for count in range(1, len(optional) + 1):
             for names in combinations(optional, count):
                 rest = {name: value for name, value in options.items() if name not in names}
                 needs_margin = {"rtol", "atol"} >= set(names) and not self._site["is_concise"]
                 if needs_margin:
-                    is_unneeded = has_wide_margin(self._np, self._operands, rest)
+                    is_unneeded = has_wide_margin(self._operands, rest)
                 else:
-                    is_unneeded = not _failure(function, self._operands.values, rest)
+                    is_unneeded = not self._failure(candidate, rest, self._operands.values)
                 if is_unneeded:
                     found.append(names)
         return found
 
-    def _noise(self, function: str, options: dict[str, Any]) -> dict[str, float] | None:
+    def _noise(self, candidate: dict[str, Any], options: dict[str, Any]) -> dict[str, float] | None:
         operands = self._operands
-        if "floats" not in operands.dtype_names or len(operands.values) != 2:
+        if not operands.have_floats or len(operands.values) != 2:
             return None
-        with self._np.errstate(all="ignore"):
-            noise = measure_noise(self._np, operands, options)
+        with np.errstate(all="ignore"):
+            noise = measure_noise(operands, options)
         if noise is None or is_meant(sys._getframe()):
             return None
         fitted = {name: noise[name] for name in ("rtol", "atol") if noise[name]}
-        return None if _failure(function, operands.values, {**options, **fitted}) else noise
-
-    def _old_passes(self, values: list[Any]) -> bool:
-        old = function_named(self._site["old"])
-        if self._site["raises"]:
-            return not _failure(self._site["old"], values, self._given)
-        if self._site["kind"] == "BOUND":
-            result = old(abs(values[0] - values[1]), self._given["atol"])
-        else:
-            result = old(*values, **self._given)
-        # A DataFrame takes a second all().
-        for _ in range(2):
-            if hasattr(result, "all"):
-                result = result.all()
-        return bool(result)
-
-    def _missed(self, function: str, options: dict[str, Any]) -> str | None:
-        """A change to the values that the old comparison catches, and the new one does not."""
-        np, values = self._np, self._operands.values
-        inner = [each[0] if isinstance(each, (list, tuple)) and each else each for each in values]
-        if all(is_plain(np, value) or self._operands.library_of(value) for value in inner):
-            return None
-        masked = [position for value in inner for position in first_masked(np, value)]
-        key = (id(self._site), function, *options, *map(type, inner), bool(masked))
-        if key in _disturbed:
-            return None
-        _disturbed.add(key)
-        for side, value in enumerate(values[:2]):
-            for change, is_caught_by_raising, disturbed in disturbed_copies(np, value, masked):
-                others = [*values[:side], disturbed, *values[side + 1 :]]
-                try:
-                    is_caught = not self._old_passes(others)
-                except Exception:
-                    is_caught = is_caught_by_raising
-                if is_caught and not _failure(function, others, options):
-                    return f"{change} fails now, and would pass"
-        return None
+        return None if self._failure(candidate, {**options, **fitted}, operands.values) else noise
 
     def _objection(self, name: str, failure: Exception | None) -> str:
         first, last = self._operands.arrays[0], self._operands.arrays[:2][-1]
-        shapes = f"shapes {first.shape} and {last.shape}"
         if failure is None:
-            return f"{self._why_it_passes(shapes)} fail now, and would pass {name}"
-        if any("sparse" in type(value).__module__ for value in self._operands.values):
-            return f"{name} cannot take a sparse matrix"
+            return f"values that fail now would pass {name}"
         if not isinstance(failure, AssertionError):
             return f"{name} cannot take these values"
         broadcasts = (first.ndim and last.ndim) or any(self._operands.libraries)
         if first.shape != last.shape and broadcasts:
-            return f"{shapes} only matched by broadcasting"
-        if first.dtype != last.dtype:
-            return f"{first.dtype} against {last.dtype} passes now, and would fail {name}"
+            return f"shapes {first.shape} and {last.shape} only matched by broadcasting"
         return f"values that pass now would fail {name}"
 
-    def _why_it_passes(self, shapes: str) -> str:
-        np, operands = self._np, self._operands
-        first, last = operands.arrays[0], operands.arrays[:2][-1]
-        if any(first_masked(np, value) for value in operands.values):
-            return "masked arrays"
-        if any(unit_of(value) is not None for value in operands.values):
-            return "values with units"
-        if first.dtype.kind in "fcmM" and np.isnan(first).any():
-            return "values with NaN against NaN"
-        if first.shape != last.shape and self._site["kind"] == "ARRAY_EQUAL":
-            return shapes
-        return "these values"
 
-
-def _failure(function: str, values: list[Any], options: dict[str, Any]) -> Exception | None:
-    try:
-        function_named(function)(*values, **options)
-    except Exception as error:
-        # Its traceback would keep the values alive.
-        return error.with_traceback(None)
-    return None
+@lru_cache(maxsize=None)
+def _compiled(code: str) -> CodeType:
+    return compile(code, "<probe>", "eval")
 
 
 def described(error: Exception) -> str:

@@ -5,21 +5,26 @@ from __future__ import annotations
 import sys
 from typing import Any
 
+import numpy as np
+
+# From here on, a float cannot tell a whole number from the next.
+_LARGEST_EXACT = 2**53
+
 
 class Operands:
-    def __init__(self, np: Any, values: list[Any], array_classes: list[dict[str, Any]]) -> None:
-        self._np = np
+    def __init__(self, values: list[Any], array_classes: list[dict[str, Any]]) -> None:
         self.values = values
         # Of the libraries whose assertions take only their own arrays.
         self.classes = {row["library"]: row for row in array_classes}
-        self.libraries = [self.library_of(value) for value in values]
-        read = [self._as_array(value) for value in values]
-        self.is_readable = [array is not None for array in read]
+        self.libraries = [self._library_of(value) for value in values]
         # As NumPy sees them. What it cannot read is an array of None.
-        self.arrays = [np.asarray(array) for array in read]
-        self.dtype_names = self._dtype_names()
+        self.arrays = [self._as_array(value) for value in values]
+        kinds = {array.dtype.kind for array in self.arrays}
+        self.are_whole = kinds <= set("iub")
+        self.have_floats = kinds <= set("fciub") and not self.are_whole
+        self.are_opaque = all(array.dtype == object and not array.ndim for array in self.arrays)
 
-    def library_of(self, value: Any) -> str:
+    def _library_of(self, value: Any) -> str:
         for library, row in self.classes.items():
             module, _, name = row["name"].rpartition(".")
             # A library that the tests have not loaded has made no value.
@@ -28,16 +33,17 @@ class Operands:
         return ""
 
     def _as_array(self, value: Any) -> Any:
-        """None if NumPy cannot read it."""
+        if _is_sparse_tensor(value):
+            raise TypeError("NumPy cannot convert a sparse tensor")
         try:
-            if library := self.library_of(value):
+            if library := self._library_of(value):
                 for method in self.classes[library]["to_numpy"]:
                     value = getattr(value, method)()
                 if _is_bfloat16(value):
                     value = value.float()
-            return None if _is_sparse_tensor(value) else self._np.asarray(value)
+            return np.asarray(value)
         except Exception:
-            return None
+            return np.asarray(None)
 
     @property
     def float_bits(self) -> int:
@@ -45,58 +51,69 @@ class Operands:
         if any(map(_is_bfloat16, self.values)):
             return 16
         floats = [array.dtype for array in self.arrays if array.dtype.kind in "fc"]
-        return int(min((self._np.finfo(dtype).bits for dtype in floats), default=0))
+        return int(min((np.finfo(dtype).bits for dtype in floats), default=0))
 
-    def _dtype_names(self) -> set[str]:
-        """What a candidate may need: "", "whole", or "floats" and a name such as "float32"."""
-        kinds = {array.dtype.kind for array in self.arrays}
-        if kinds <= set("iub"):
-            return {"", "whole"}
-        if kinds <= set("fciub"):
-            return {"", "floats", f"float{min(self.float_bits, 64)}"}
-        return {""}
+    @property
+    def least_precise_dtype(self) -> str:
+        """ "float16", "float32" or "float64" if a side has one of these, else "other"."""
+        pairs = zip(self.values, self.arrays)
+        names = {array.dtype.name for value, array in pairs if not _is_bfloat16(value)}
+        return min(names & {"float16", "float32", "float64"}, default="other")
 
-    def misreading(self) -> str | None:
-        """Whether NumPy sees other numbers than a value holds, as with Paddle's bfloat16."""
-        np = self._np
-        for value, array in zip(self.values, self.arrays):
-            if _is_sparse_tensor(value):
-                return "NumPy cannot convert a sparse tensor"
-            is_foreign = hasattr(value, "astype") and not isinstance(
-                value, (np.ndarray, np.generic)
-            )
-            if not is_foreign or array.dtype.kind != "u":
-                continue
-            if (np.asarray(value.astype("float64")) != array).any():
-                dtype = str(value.dtype).rpartition(".")[2].lower()
-                return f"NumPy compares the raw bits of {dtype} values"
-        return None
+    @property
+    def kind(self) -> tuple[Any, ...]:
+        """All that may decide which faults an assertion catches on such values."""
+        return tuple(_kind(value, array) for value, array in zip(self.values, self.arrays))
 
-    def risks(self, kind: str) -> list[str]:
-        """The names of the risks that such values do not rule out. See `libraries.Risk`."""
-        found = []
-        # What cannot be read rules nothing out.
-        known = [array for array, is_read in zip(self.arrays, self.is_readable) if is_read]
-        if all(array.dtype.kind in "fcmM" for array in known):
-            found.append("NAN")
-        if any(map(self._could_be_scalar, self.arrays)):
-            found.append("SCALAR")
-            if not any(hasattr(value, "shape") for value in self.values):
-                found.append("SEQUENCE")
-        # At `==`, rounding shows in the verdict itself.
-        has_short_bound = kind == "LESS" and 0 < self.float_bits < 64
-        has_whole_bound = kind == "BOUND" and "whole" in self.dtype_names
-        has_unread_bound = kind in ("LESS", "BOUND") and not all(self.is_readable)
-        if has_short_bound or has_whole_bound or has_unread_bound:
-            found.append("ROUNDING")
-        return found
-
-    def _could_be_scalar(self, array: Any) -> bool:
-        """Whether one scalar would match all its elements."""
+    def pieces(self) -> list[Any]:
+        """A few elements of each array: the largest, and one that differs from it."""
+        values = [value.detach() if hasattr(value, "detach") else value for value in self.values]
+        with_axes = [array for array in self.arrays if array.ndim]
+        if len({array.shape for array in with_axes}) != 1 or with_axes[0].size < 2:
+            return values
         try:
-            return array.size == 0 or bool((array == array.flat[0]).all())
+            positions = _telling_positions(with_axes)
+            pairs = zip(values, self.arrays)
+            return [_taken(value, positions) if array.ndim else value for value, array in pairs]
         except Exception:
-            return True
+            # Such as a DataFrame, which cannot be flattened.
+            return values
+
+
+def _kind(value: Any, array: Any) -> tuple[Any, ...]:
+    item = value[0] if isinstance(value, (list, tuple)) and value else value
+    # A text's dtype holds its length, which does not matter.
+    dtype = array.dtype.kind if array.dtype.kind in "SU" else getattr(value, "dtype", array.dtype)
+    kind: list[Any] = [type(value), type(item), dtype, array.ndim == 0, min(array.size, 2)]
+    if array.size and array.dtype.kind in "biufcSUmM":
+        repeats_one_value = (array == array.flat[0]).all()
+        kind.append(bool(repeats_one_value))
+    if array.size and array.dtype.kind in "iu":
+        kind.append(max(int(array.max()), -int(array.min())) >= _LARGEST_EXACT)
+    if type(value) is float and abs(value) < _LARGEST_EXACT:
+        # The way in which a bound is rounded for float32.
+        kind.append(np.sign(float(np.float32(value)) - value))
+    return tuple(kind)
+
+
+def _telling_positions(arrays: list[Any]) -> list[int]:
+    is_number = arrays[0].dtype.kind in "iufc"
+    largest = int(np.argmax(np.abs(arrays[0]))) if is_number else 0
+    positions = [largest]
+    for array in arrays:
+        differing = np.flatnonzero(array != array.flat[largest])
+        positions.append(int(differing[0]) if differing.size else largest)
+    return positions
+
+
+def _taken(value: Any, positions: list[int]) -> Any:
+    if not isinstance(value, (list, tuple)):
+        flat = value.reshape([-1])
+        # JAX takes no list for an index.
+        return flat[np.array(positions)] if hasattr(value, "at") else flat[positions]
+    if hasattr(value[0], "shape") and not isinstance(value[0], np.generic):
+        raise TypeError("the items would lose their type")
+    return type(value)(np.asarray(value).reshape(-1)[positions].tolist())
 
 
 def _is_bfloat16(value: Any) -> bool:

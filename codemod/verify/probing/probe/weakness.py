@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Callable
 
+import numpy as np
+
 from .noise import rounded_up
 from .values import Operands
 
@@ -14,7 +16,7 @@ _FINEST_TOLERANCE = 1e-7
 
 
 def measure_weakness(
-    np: Any, kind: str, operands: Operands, old_passes: Callable[[list[Any]], bool]
+    kind: str, operands: Operands, old_passes: Callable[[list[Any]], bool]
 ) -> dict[str, Any] | None:
     """None if the call could fail."""
     if len(operands.arrays) != 2:
@@ -22,7 +24,7 @@ def measure_weakness(
     if any(array.size == 0 for array in operands.arrays):
         return {"is_empty": True}
     # An ordering is meant to let many values pass.
-    if kind == "LESS" or "floats" not in operands.dtype_names:
+    if kind == "LESS" or not operands.have_floats:
         return None
     with np.errstate(all="ignore"):
         actual, desired = operands.arrays

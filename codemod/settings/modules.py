@@ -1,0 +1,82 @@
+"""The project's own modules that a Python file imports."""
+
+import ast
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from codemod.files.paths import upwards
+from codemod.settings.packages import is_package, project_root
+
+
+def imported_code(folder: str, imports: Sequence[ast.stmt], text: str) -> list[str]:
+    """For a file in this folder. A package hands on the modules of the names that the text uses."""
+    paths = list(dict.fromkeys(path for each in imports for path in _files_of(each, folder)))
+    for path in paths:
+        if os.path.basename(path) != "__init__.py":
+            continue
+        for names, files in _handed_on(path):
+            if any(name == "*" or name in text for name in names):
+                paths += [file for file in files if file not in paths]
+    return [_code(path) for path in paths]
+
+
+@cache
+def _handed_on(package_file: str) -> list[tuple[list[str], list[str]]]:
+    """For each import of an `__init__.py`: the names that it binds, and the files behind them."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(Path(package_file).read_bytes())
+    except (OSError, SyntaxError, ValueError):
+        return []
+    found = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [alias.asname or alias.name.rpartition(".")[2] for alias in node.names]
+            found.append((names, list(_files_of(node, os.path.dirname(package_file)))))
+    return found
+
+
+def _files_of(statement: ast.stmt, folder: str) -> Iterator[str]:
+    """`from a import b` may mean a.py, a/__init__.py or a/b.py."""
+    roots = _import_roots(folder)
+    modules = []
+    if isinstance(statement, ast.Import):
+        modules = [alias.name for alias in statement.names]
+    elif isinstance(statement, ast.ImportFrom):
+        module = statement.module or ""
+        modules = [module, *(f"{module}.{alias.name}" for alias in statement.names)]
+        if statement.level:
+            roots = tuple(upwards(folder))[statement.level - 1 : statement.level]
+    for module in modules:
+        if path := _file_of(module, roots):
+            yield path
+
+
+@cache
+def _import_roots(folder: str) -> tuple[str, ...]:
+    """Where an absolute import is looked for: as by a script, by pytest, and once installed."""
+    root = project_root(folder)
+    above_package = next((each for each in upwards(folder) if not is_package(each)), folder)
+    return tuple(dict.fromkeys((above_package, root, os.path.join(root, "src"), folder)))
+
+
+@cache
+def _file_of(module: str, roots: tuple[str, ...]) -> str | None:
+    for root in roots:
+        stem = os.path.join(root, *module.split("."))
+        for path in (f"{stem}.py", os.path.join(stem, "__init__.py")):
+            if os.path.isfile(path):
+                return path
+    return None
+
+
+@cache
+def _code(path: str) -> str:
+    try:
+        # Every word of interest is ASCII.
+        return Path(path).read_text("latin-1")
+    except OSError:
+        return ""
