@@ -85,6 +85,23 @@ def test_broken_style_falls_back_with_a_warning(project):
     assert project.read("a.cc") == migrate(CPP_SITE, "a.cc", width=80)
 
 
+def test_one_failure_of_the_formatter_is_shown_once(project):
+    project.write(".clang-format", "NoSuchOption: 1\n")
+    for name in ("a.cc", "b.cc", "deep/c.cc"):
+        project.write(name, CPP_SITE)
+    assert project.run("run").stderr.count("built-in layout") == 1
+
+
+@pytest.mark.parametrize("includes", ["", "#include <map>\n\n", '#include "a/b.h"\n\n'])
+def test_includes_that_are_added_together_are_in_order(project, includes):
+    project.write(".clang-format", STYLE)
+    checks = 'void Run(int fd) {\n  PCHECK(fd > 0);\n  CHECK_STRCASEEQ("a", "A");\n}\n'
+    project.write("a.cc", includes + checks)
+    project.run("run")
+    assert project.read("a.cc").count("#include") == 4 + bool(includes)
+    assert project.read("a.cc") == formatted(project, "a.cc")
+
+
 def test_pinned_formatter_that_is_missing_is_an_error(project):
     project.write("a.cc", CPP_SITE)
     assert "no-such-tool" in project.run("run", "--clang-format", "no-such-tool", status=2).stderr

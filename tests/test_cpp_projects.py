@@ -52,6 +52,16 @@ struct Fatal {
 """
 HANDLED = '#include "log.h"\nvoid Work(int n) { CHECK(n > 0); }\n'
 HANDLER = '#include "log.h"\nvoid Work(int);\nvoid Run() { try { Work(0); } catch (Error&) {} }\n'
+QUIET = "void Run() {{ try {{ {} }} catch (...) {{}} }}\n".format
+# It is out of the project's sight, as a library's is.
+FUTURES = """#include <functional>
+struct Future { void thenValue(std::function<void()> f) { try { f(); } catch (...) {} } };
+struct Executor { void add(std::function<void()> f) { Future().thenValue(f); } };
+"""
+NODE = GLOG + "struct Node { int n = 1; };\n"
+HANDLE = (
+    "#include <cstddef>\nstruct Ref {{ bool operator{}(std::nullptr_t) const {{ return {}; }} }};\n"
+)
 
 # Each with its files, and how the program ends before and after.
 PROJECTS = {
@@ -73,6 +83,143 @@ PROJECTS = {
             "b.cc": '#include "a.h"\nvoid Run() { try { Work(); } catch (...) {} }',
         },
         (ABORTS, ABORTS),
+    ),
+    "helper of a function that another file catches": (
+        {
+            "a.cc": WORK.replace("void Work", "static void Step") + "void Work() { Step(); }\n",
+            "b.cc": "void Work();\n" + QUIET("Work();"),
+        },
+        (ABORTS, ABORTS),
+    ),
+    "caught by a macro in another file": (
+        {
+            "a.cc": WORK,
+            "a.h": "#define IGNORE(code) try { code; } catch (...) {}\n",
+            "b.cc": '#include "a.h"\nvoid Work();\nvoid Run() { IGNORE(Work()); }',
+        },
+        (ABORTS, ABORTS),
+    ),
+    "namesake of what another file catches": (
+        {
+            "a.cc": WORK,
+            "b.cc": "struct Job { void Work() {} };\nvoid Work();\n"
+            "void Run() { Job job; try { job.Work(); } catch (...) {} Work(); }",
+        },
+        (ABORTS, THROWS),
+    ),
+    "lambda for a wrapper that catches": (
+        {
+            "a.h": "template <class F> void Safely(F f) { try { f(); } catch (...) {} }\n",
+            "a.cc": f'#include "a.h"\n{GLOG}void Run() {{ Safely([] {{ CHECK(1 > 2); }}); }}',
+        },
+        (ABORTS, ABORTS),
+    ),
+    "continuation of a library's future": (
+        {
+            "futures": FUTURES,
+            "a.cc": f"#include <futures>\n{WORK}"
+            "void Run() { Future().thenValue([] { Work(); }); }",
+        },
+        (ABORTS, ABORTS),
+    ),
+    "task of a library's executor": (
+        {
+            "futures": FUTURES,
+            "a.cc": f"#include <futures>\n{WORK}"
+            "void Run() { Executor e; auto task = [] { Work(); }; e.add(task); }",
+        },
+        (ABORTS, ABORTS),
+    ),
+    "subscript under a catch": (
+        {
+            "a.cc": f"{GLOG}struct Row {{ void operator[](int i) {{ CHECK(i); }} }};\n"
+            + QUIET("Row()[0];")
+        },
+        (ABORTS, ABORTS),
+    ),
+    "inserter under a catch": (
+        {
+            "a.cc": f"{NODE}void operator<<(Node node, int i) {{ CHECK(i); }}\nNode node;\n"
+            + QUIET("node << 0;")
+        },
+        (ABORTS, ABORTS),
+    ),
+    "override under a catch": (
+        {
+            "a.h": "struct Base { virtual void Step() = 0; void Drive() { Step(); } };\n",
+            "a.cc": f'#include "a.h"\n{GLOG}'
+            "struct Job : Base { void Step() { CHECK(1 > 2); } } job;\n" + QUIET("job.Drive();"),
+        },
+        (ABORTS, ABORTS),
+    ),
+    "constructor under a catch": (
+        {
+            "a.cc": f"#include <vector>\n{GLOG}struct Row {{ Row(int n) {{ CHECK(n); }} }};\n"
+            "std::vector<Row> rows;\n" + QUIET("rows.emplace_back(0);")
+        },
+        (ABORTS, ABORTS),
+    ),
+    "kept and rethrown": (
+        {
+            "a.cc": f"{WORK}void Run() {{ std::exception_ptr e;\n"
+            "try { Work(); } catch (...) { e = std::current_exception(); }\n"
+            "if (e) std::rethrow_exception(e); }"
+        },
+        (ABORTS, THROWS),
+    ),
+    "kept and dropped": (
+        {
+            "a.cc": f"{WORK}void Run() {{ std::exception_ptr e;\n"
+            "try { Work(); } catch (...) { e = std::current_exception(); } }"
+        },
+        (ABORTS, ABORTS),
+    ),
+    "macro of the same name in a comment": (
+        {
+            "a.cc": f"/*\n#define LIKELY(x) x\n*/\n// #define UNLIKELY\n{WORK}"
+            "void Run() { Work(); }"
+        },
+        (ABORTS, THROWS),
+    ),
+    "macro of the same name that gives way": (
+        {
+            "a.cc": f"{GLOG}#ifndef LIKELY\n#define LIKELY(x) x\n#endif\n"
+            "void Run() { CHECK(1 > 2); }"
+        },
+        (ABORTS, THROWS),
+    ),
+    "not null in an initialiser": (
+        {
+            "a.cc": f"{NODE}struct Reader {{ int n; Reader(Node* node) : n(node->n) {{}} }};\n"
+            "struct Owner { Reader reader_; Owner(Node* n) : reader_(CHECK_NOTNULL(n)) {} };\n"
+            "void Run() { Owner owner(nullptr); }"
+        },
+        (ABORTS, ABORTS),
+    ),
+    "not null behind an if": (
+        {
+            "a.cc": f"{NODE}void Use(Node*) {{}}\nvoid Run() {{\n  Node* p = nullptr;\n"
+            "  if (p) ::Use(CHECK_NOTNULL(p));\n}"
+        },
+        (SUCCEEDS, SUCCEEDS),
+    ),
+    "array parameter that is null": (
+        {
+            "a.cc": f'{GLOG}void Use(const char s[]) {{ CHECK_STRNE(s, "x"); CHECK(s); }}\n'
+            "void Run() { Use(nullptr); }"
+        },
+        (ABORTS, THROWS),
+    ),
+    "class whose != is a member": (
+        {
+            "ref": HANDLE.format("!=", "false"),
+            "a.cc": f"#include <ref>\n{GLOG}void Run() {{ Ref r; CHECK(r != nullptr); }}",
+        },
+        (ABORTS, THROWS),
+    ),
+    "class whose == is a member": (
+        {"a.cc": HANDLE.format("==", "true") + GLOG + "void Run() { Ref r; CHECK_NOTNULL(r); }"},
+        (ABORTS, THROWS),
     ),
     "signal handler in another file": (
         {
@@ -185,15 +332,27 @@ def test_project(project, glog, paddle, name):
         assert outcome(project, "-lglog", *paddle_flags(paddle)).returncode == after
 
 
-@pytest.mark.parametrize(
-    "name", ["future is dropped", "caught in another file", "own check throws"]
-)
-@pytest.mark.parametrize("target", ["paddle", "torch"])
-def test_result_depends_on_neither_the_named_files_nor_the_target(project, name, target):
-    write(project, PROJECTS[name][0])
-    assert [finding["status"] for finding in project.findings("--target", target, "a.cc")] == [
-        "left"
-    ]
+@pytest.mark.parametrize("name", PROJECTS)
+@pytest.mark.parametrize("is_in_git", [False, True])
+def test_result_depends_on_neither_git_nor_the_named_files(project, name, is_in_git):
+    files, (before, after) = PROJECTS[name]
+    write(project, files)
+    if is_in_git:
+        project.commit()
+    alone = [f for path in files if "." in path for f in project.findings(path)]
+    assert sorted(alone, key=lambda finding: finding["path"]) == project.findings()
+    assert {finding["status"] for finding in alone} == {"left" if before == after else "fixable"}
+    project.run("run")
+    assert [finding for finding in project.findings() if finding["status"] != "left"] == []
+
+
+# That one is a macro of Paddle's.
+@pytest.mark.parametrize("name", sorted(PROJECTS.keys() - {"macro of the same name"}))
+def test_what_is_left_is_left_for_torch_too(project, name):
+    files, (before, after) = PROJECTS[name]
+    write(project, files)
+    statuses = {finding["status"] for finding in project.findings("--target", "torch")}
+    assert statuses == {"left" if before == after else "fixable"}
 
 
 ABSEIL = """#include <absl/log/absl_check.h>
@@ -272,7 +431,8 @@ def test_own_check_of_another_meaning_is_left_and_its_header_named(project, defi
     write(project, {"log.h": f"#define CHECK{definition}\n", "a.cc": HANDLED})
     (finding,) = project.findings("a.cc")
     assert finding["status"] == "left"
-    assert finding["message"].startswith("log.h defines this macro")
+    assert finding["message"].startswith("the project defines this macro")
+    assert finding["message"].endswith("(see log.h:1)")
 
 
 @pytest.mark.parametrize(
@@ -314,28 +474,12 @@ def test_macro_that_device_code_uses_is_left(project, uses, status):
     assert [finding["status"] for finding in project.findings()] == [status]
 
 
-@pytest.mark.parametrize(
-    ("uses", "status"),
-    [
-        ("void F(int n) { REFUSE(n, 2); REFUSE(1, n); }", "fixable"),
-        ("void F(Shelf s) { REFUSE(s.Next(), 2); }", "fixable"),
-        ("void F(Shelf s) { REFUSE(s.Next(), s.Next()); }", "left"),
-        ('void F(int n) { REFUSE(n, 2); REFUSE(n, "size " << n); }', "left"),
-        ("void F(int n) { REFUSE(std::hex, n); }", "left"),
-        ('#define WHERE "in " << name\nvoid F(int n) { REFUSE(n, WHERE); }', "left"),
-        ("#define OUTER(why) REFUSE(1, why)", "left"),
-        ("", "left"),
-    ],
-)
-def test_streamed_parameter_is_taken_where_each_use_passes_one_value(project, uses, status):
-    project.write("a.h", '#define REFUSE(a, b) LOG(FATAL) << "Unsupported: " << a << " " << b;\n')
-    project.write("a.cc", f'#include "a.h"\n{uses}\n')
-    assert [finding["status"] for finding in project.findings()] == [status]
-
-
 def test_build_without_exceptions_is_named(project):
     write(project, {"CMakeLists.txt": "add_compile_options(-fno-exceptions)\n", "a.cc": WORK})
-    assert "CMakeLists.txt: the build uses -fno-exceptions" in project.run("run").stderr
+    assert (
+        "CMakeLists.txt: the build uses -fno-exceptions"
+        in project.run("run", "--target", "paddle").stderr
+    )
 
 
 def test_family_under_a_prefix_is_counted(project):

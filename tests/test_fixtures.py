@@ -17,7 +17,7 @@ from codemod.rules import RULES
 
 CASES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
 MARK = re.compile(r"(?:#|//|/\*) (left|defect): (.*?)(?: \*/)?$")
-# For the reason that takes two files.
+# For a reason that takes two files.
 OWN_CHECK = "#define CHECK(c) if (!(c)) throw Error()\nvoid F() { try {} catch (Error&) {} }\n"
 
 
@@ -59,8 +59,13 @@ def test_every_reason_has_a_fixture(project):
         # C++ files of one project see each other.
         project.write(f"{folder}/{number}/Makefile", "")
     project.write("0/package/__init__.py", SITE.replace("test_ops", "shipped"))
-    project.write(f"{folders[()]}/own/log.h", OWN_CHECK)
-    project.write(f"{folders[()]}/own/a.cc", f'#include "log.h"\n{CPP_SITE}')
+    enforce = folders["--rule", "enforce"]
+    project.write(f"{enforce}/own/log.h", OWN_CHECK)
+    project.write(f"{enforce}/own/a.cc", f'#include "log.h"\n{CPP_SITE}')
+    project.write(f"{folders[()]}/bare/Makefile", "")
+    project.write(f"{folders[()]}/bare/a.cc", CPP_SITE)
+    project.write(f"{enforce}/other/log.h", "#define CHECK(call) (call)\n")
+    project.write(f"{enforce}/other/a.cc", f'#include "log.h"\n{CPP_SITE}')
     runs = (project.run("check", *flags, folder, status=None) for flags, folder in folders.items())
     shown = "".join(done.stdout + done.stderr for done in runs)
     known = set(reasons())

@@ -123,7 +123,11 @@ _SHARED = [
     ),
     _python("--rtol", metavar="X", help="Relative tolerance to write at == sites."),
     _python("--atol", metavar="X", help="Absolute tolerance to write at == sites."),
-    _cpp("--target", metavar="NAME", help="The macros to write: paddle, the default, or torch."),
+    _cpp(
+        "--target",
+        metavar="NAME",
+        help="The macros to write: paddle or torch. Default: those that the code uses.",
+    ),
     _cpp(
         "--glog-prefix",
         metavar="P",

@@ -82,9 +82,7 @@ class _Reviewer:
         assert finding.edit
         terminal.show_hunks(self._out, source, [finding.edit])
         remarks = [f"note: {note}" for note in finding.notes]
-        for edit in finding.new_imports:
-            if edit.text.strip("\\ \t\r\n"):
-                remarks.append(f"needs: {edit.text.strip()}")
+        remarks += [f"needs: {edit.text.strip()}" for edit in finding.new_imports]
         if finding.status is Status.LEFT:
             remarks.append(f"left: {finding.full_message}")
         for remark in remarks:

@@ -120,11 +120,13 @@ def edits_of(source: Source, findings: Iterable[Finding]) -> list[Edit]:
     """The findings' own edits, with the imports and includes that just these findings call for."""
     edits = []
     imports: list[Edit] = []
+    spacing: set[Edit] = set()
     uses: list[ImportUse] = []
     for finding in findings:
         if finding.edit:
             edits.append(finding.edit)
             imports.extend(finding.new_imports)
+            spacing.update(finding.spacing)
             uses.extend(finding.import_uses)
             if finding.comment_removal:
                 edits.append(finding.comment_removal)
@@ -134,7 +136,7 @@ def edits_of(source: Source, findings: Iterable[Finding]) -> list[Edit]:
             edits.append(removal)
             if removal.text:
                 imports = [new for new in imports if not new.is_inside(removal.start, removal.end)]
-    return sorted(imports + edits, key=lambda edit: (edit.start, edit.end))
+    return sorted([*imports, *sorted(spacing), *edits], key=lambda edit: (edit.start, edit.end))
 
 
 def rewritten(source: Source, findings: Iterable[Finding]) -> str:

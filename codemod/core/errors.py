@@ -27,6 +27,8 @@ class Reason(NamedTuple):
     advice: str
     # The source alone cannot prove the rewrite, so the site waits for --verify or --concise.
     waits: bool = False
+    # `path:line` of the other code on which it rests.
+    place: str = ""
 
     def __str__(self) -> str:
         return f"{self.why}; {self.advice}"

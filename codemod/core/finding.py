@@ -23,11 +23,15 @@ class Finding(NamedTuple):
     message: str
     # What is particular to this site.
     detail: str = ""
+    # For a site that was left because of other code: `path:line` of that.
+    blocked_by: str = ""
     notes: tuple[str, ...] = ()
     # The rewrite, or the ignore comment of a site that was refused.
     edit: Edit | None = None
     # The import or include, which many findings share.
     new_imports: tuple[Edit, ...] = ()
+    # What the blanks and line breaks around the rewrite become. Sites of one line share them.
+    spacing: tuple[Edit, ...] = ()
     # The uses of imported names that the rewrite takes away or adds.
     import_uses: tuple[ImportUse, ...] = ()
     # Removes the ignore comment that --fit-tolerances looked past.
@@ -50,11 +54,12 @@ class Finding(NamedTuple):
 
     @property
     def full_message(self) -> str:
-        return f"{self.message}: {self.detail}" if self.detail else self.message
+        message = f"{self.message}: {self.detail}" if self.detail else self.message
+        return f"{message} (see {self.blocked_by})" if self.blocked_by else message
 
     def left(self, reason: Reason | str, detail: str = "") -> "Finding":
         """The same site, left for this reason."""
-        waits = isinstance(reason, Reason) and reason.waits
-        return Finding(
-            Status.LEFT, self.start, self.end, str(reason), detail, waits=waits, rule=self.rule
-        )
+        left = Finding(Status.LEFT, self.start, self.end, str(reason), detail, rule=self.rule)
+        if isinstance(reason, Reason):
+            return left._replace(waits=reason.waits, blocked_by=reason.place)
+        return left

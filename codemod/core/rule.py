@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from codemod.core.cpp_project import CppProject
 from codemod.core.finding import Finding
 from codemod.core.python_project import PythonProject
 from codemod.core.questions import Evidence
@@ -72,19 +73,6 @@ class Notice(NamedTuple):
     rules: tuple[str, ...] = ()
 
 
-class Header(Protocol):
-    path: str
-    text: str
-
-    def __hash__(self) -> int: ...
-
-
-# From the path of a file and a name that it includes. The same header is always the same object.
-HeaderReader = Callable[[str, str], Header | None]
-# From the path of a file: the C++ and build files of its project.
-ProjectReader = Callable[[str], tuple[Header, ...]]
-
-
 class Context(NamedTuple):
     """All that a rule may know beyond the text of its file, and where its warnings go."""
 
@@ -93,8 +81,7 @@ class Context(NamedTuple):
     triggers: Triggers
     evidence: Evidence
     warnings: list[Notice]
-    read_header: HeaderReader
-    project_files: ProjectReader
+    cpp_project: CppProject
     project: PythonProject
     # A script is neither.
     is_test: bool

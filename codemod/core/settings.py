@@ -33,7 +33,8 @@ class Settings(NamedTuple):
     helper: tuple[Helper, ...] = ()
     errors_namespace: str | None = None
     glog_prefix: tuple[str, ...] = ()
-    target: str | OwnMacros = "paddle"
+    # None leaves it to what each part of the project uses.
+    target: str | OwnMacros | None = None
     # None leaves it to the target.
     enforce_header: str | None = None
     clang_format: str | None = None

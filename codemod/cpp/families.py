@@ -46,6 +46,8 @@ class MacroFamily(NamedTuple):
     # Relatives that are known, and have no equivalent in another family.
     other_checks: frozenset[str] = frozenset()
     other_throws: frozenset[str] = frozenset()
+    # How the names of its library's headers start.
+    folders: tuple[str, ...] = ()
 
     @property
     def checks(self) -> frozenset[str]:
@@ -77,6 +79,7 @@ def _spellings(*parts: str) -> frozenset[str]:
 GLOG = MacroFamily(
     Style.STREAM,
     check="CHECK",
+    folders=("glog/", "absl/"),
     throw="LOG",
     not_null="CHECK_NOTNULL",
     comparisons={operator: f"CHECK_{suffix}" for operator, suffix in SUFFIXES.items()},
@@ -94,6 +97,7 @@ PADDLE = MacroFamily(
     not_null="PADDLE_ENFORCE_NOT_NULL",
     comparisons={operator: f"PADDLE_ENFORCE_{suffix}" for operator, suffix in SUFFIXES.items()},
     headers=tuple(f"paddle/{part}/enforce.h" for part in ("common", "phi/core", "fluid/platform")),
+    folders=("paddle/",),
     # Paddle's CI asks for it.
     shortest_opening=21,
     is_statement=True,
@@ -108,8 +112,10 @@ TORCH = MacroFamily(
         "Unimplemented": "TORCH_CHECK_NOT_IMPLEMENTED",
     },
     headers=("<c10/util/Exception.h>",),
+    folders=("torch/", "ATen/", "c10/"),
     takes_manipulators=True,
 )
+# Code that uses several gets the first.
 TARGETS = {"paddle": PADDLE, "torch": TORCH}
 
 CHECKS = GLOG.checks | GLOG.special_checks | GLOG.other_checks
@@ -120,7 +126,7 @@ ENFORCES = PADDLE.macros
 @cache
 def target(settings: Settings) -> MacroFamily:
     """The macros to write."""
-    chosen = settings.target
+    chosen = settings.target or "paddle"
     if isinstance(chosen, str):
         family = TARGETS[chosen]
     else:

@@ -7,6 +7,8 @@ from functools import cache
 from codemod.core import Context, Language, Source, Triggers
 from codemod.core.rule import AnySite
 
+_MAY_HOLD_CHECKS = re.compile("CHECK|FATAL|LOG_ASSERT")
+
 
 class CppSource(Source):
     language = Language.CPP
@@ -19,22 +21,24 @@ class CppSource(Source):
 
     def sites(self, context: Context) -> Iterator[AnySite]:
         from codemod.cpp.emit.ambiguity import find_ambiguous_names, may_hold_ambiguous_names
-        from codemod.cpp.facts.project import unit
-        from codemod.cpp.facts.survey import build_warnings
+        from codemod.cpp.facts.build import build_warnings, with_target
         from codemod.cpp.syntax.lookalikes import count_uses
         from codemod.cpp.syntax.mentions import OLD_NAMESPACES, find_mentions
         from codemod.cpp.syntax.sites import MAY_HOLD_SITES, CppFile, find_sites
 
-        if not MAY_HOLD_SITES.search(self.text) and not may_hold_ambiguous_names(self, context):
+        may_be_ambiguous = may_hold_ambiguous_names(self, context)
+        if not may_be_ambiguous and not MAY_HOLD_SITES.search(self.text):
             return
+        if may_be_ambiguous or _MAY_HOLD_CHECKS.search(self.text):
+            context = with_target(self, context)
         file = CppFile(self, context)
         context.unseen.update(count_uses(file))
         yield from find_sites(file)
         yield from find_ambiguous_names(file)
         if OLD_NAMESPACES in context.triggers:
             yield from find_mentions(file)
-        if not context.settings.ask_compiler:
-            context.warnings.extend(build_warnings(unit(file).project))
+        if file.checks and not context.settings.ask_compiler:
+            context.warnings.extend(build_warnings(context.cpp_project))
 
     def comment_spans(self) -> Iterator[tuple[int, int]]:
         from codemod.cpp.syntax.tokens import comment_spans

@@ -1,42 +1,127 @@
 """The files of a C++ project, found without a build and read once in a process."""
 
+import glob
 import os
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain
 
 from codemod.core import FileError, Language, Source
-from codemod.cpp.file_names import BUILD_FILE
+from codemod.core.cpp_project import CppProject
 from codemod.files import git
-from codemod.files.paths import is_within, upwards
-from codemod.files.reading import decode, language_of, read_bytes
+from codemod.files.paths import is_within, relative, upwards
+from codemod.files.reading import CPP_SUFFIXES, decode, language_of, read_bytes
 
+_BUILD_FILE = re.compile(
+    r"CMakeLists\.txt|(?:GNUm|M|m)akefile(?:\.am)?|meson\.build|BUILD|WORKSPACE|\.bazelrc"
+    r"|.*\.(?:cmake|mk|bazel|bzl|gni?|gypi?)"
+)
 # Without git, a folder that holds one of these is a build or an environment.
 _NOT_SOURCE = ("CMakeCache.txt", "pyvenv.cfg", "conda-meta")
 
 
-def included_header(includer: str, name: str) -> Source | None:
-    """What `#include "name"` means in a file, if the project holds it."""
-    # The standard library's headers have no suffix.
-    return _find(os.path.dirname(includer), name) if "." in name else None
+class ProjectOnDisk(CppProject):
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._find = cache(self._header_from)
+
+    def header(self, includer: str, name: str) -> Source | None:
+        # The standard library's headers have no suffix.
+        return self._find(os.path.dirname(includer), name) if "." in name else None
+
+    def named(self, name: str) -> list[Source]:
+        return list(self._read(self._paths_by_name.get(name, [])))
+
+    def holding(self, words: Sequence[str], part: str | None = None) -> Iterator[Source]:
+        tracked, others = self._paths
+        found = self._search_tracked(words, part) if tracked else []
+        for path in others:
+            is_wanted = language_of(path) is Language.CPP and part in (None, _part(path))
+            if is_wanted and _holds(os.path.join(self._root, path), words):
+                found.append(path)
+        return self._read(path for path in found if part in (None, _part(path)))
+
+    def part_of(self, path: str) -> str:
+        return _part(relative(os.path.realpath(path), self._root))
+
+    def build_files(self) -> list[Source]:
+        names = filter(_BUILD_FILE.fullmatch, self._paths_by_name)
+        return list(self._read(path for name in names for path in self._paths_by_name[name]))
+
+    def _header_from(self, folder: str, name: str) -> Source | None:
+        for root in _include_roots(folder):
+            path = os.path.join(root, name)
+            if os.path.isfile(path):
+                return _source(os.path.realpath(path))
+        # The build may add any folder to the include path, as for `x/include/x/log.h`.
+        namesakes = self._paths_by_name.get(os.path.basename(name), []) if "/" in name else []
+        found = [path for path in namesakes if path.endswith(f"/{name}")]
+        return next(self._read(found), None) if len(found) == 1 else None
+
+    def _search_tracked(self, words: Sequence[str], part: str | None) -> list[str]:
+        options = ["-lzF", "--no-color", "--no-full-name", "--recurse-submodules", "--threads=1"]
+        patterns = [f"-e{word}" for word in words]
+        folder = glob.escape(f"{part}/") if part else ""
+        paths = [f":(icase){folder}*{suffix}" for suffix in CPP_SUFFIXES]
+        found = git.ask(self._root, "grep", *options, *patterns, "--", *paths, statuses=(0, 1))
+        return os.fsdecode(found).split("\0")[:-1]
+
+    @cached_property
+    def _paths(self) -> tuple[list[str], list[str]]:
+        """From the root: the files that git tracks and can search, and the others."""
+        if git.is_root(self._root):
+            with suppress(git.GitError):
+                tracked = git.fields(self._root, "ls-files", "--recurse-submodules")
+                new = git.fields(self._root, "ls-files", "--others", "--exclude-standard")
+                # Of a repository inside this one, git lists only the folder.
+                inner = [path for name in new if name[-1] == "/" for path in self._walked(name)]
+                return tracked, new + inner
+        return [], list(self._walked(""))
+
+    @cached_property
+    def _paths_by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in chain(*self._paths):
+            found[path.rpartition("/")[2]].append(path)
+        return found
+
+    def _walked(self, top: str) -> Iterator[str]:
+        for folder, folders, files in os.walk(os.path.join(self._root, top)):
+            inner = relative(folder, self._root)
+            if inner != "." and any(name in files or name in folders for name in _NOT_SOURCE):
+                folders.clear()
+                continue
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            yield from (f"{inner}/{name}".removeprefix("./") for name in files)
+
+    def _read(self, paths: Iterable[str]) -> Iterator[Source]:
+        """One by one, since a search may stop at the first."""
+        sources = (_source(os.path.join(self._root, path)) for path in sorted(paths))
+        return filter(None, sources)
 
 
-def project_files(path: str) -> tuple[Source, ...]:
-    """All C++ and build files of the project around a file, also those that are excluded."""
-    return _sources(_project_root(os.path.dirname(path)))
+_project_at = cache(ProjectOnDisk)
 
 
-@cache
-def _find(folder: str, name: str) -> Source | None:
-    for root in _include_roots(folder):
-        path = os.path.join(root, name)
-        if os.path.isfile(path):
-            return _read(os.path.realpath(path))
-    # The build may add any folder to the include path, as for `third_party/x/include/x/log.h`.
-    namesakes = _paths_by_name(_project_root(folder)).get(os.path.basename(name), [])
-    found = [path for path in namesakes if path.replace(os.sep, "/").endswith(f"/{name}")]
-    return _read(found[0]) if len(found) == 1 and "/" in name else None
+def project_around(path: str) -> ProjectOnDisk:
+    """All its files count, also those that are excluded or not named."""
+    return _project_at(_project_root(os.path.dirname(path)))
+
+
+def _part(path: str) -> str:
+    """`src/a/b.cc` -> "src", and `b.cc` -> ""."""
+    return path.partition("/")[0] if "/" in path else ""
+
+
+def _holds(path: str, words: Sequence[str]) -> bool:
+    try:
+        data = read_bytes(path)
+    except FileError:
+        return False
+    return any(os.fsencode(word) in data for word in words)
 
 
 @cache
@@ -68,48 +153,7 @@ def _has_build_file(folder: str) -> bool:
 
 
 @cache
-def _paths_by_name(root: str) -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for path in _listed(root):
-        name = os.path.basename(path)
-        if language_of(name) is Language.CPP or BUILD_FILE.fullmatch(name):
-            found[name].append(path)
-    return found
-
-
-def _listed(folder: str) -> Iterator[str]:
-    """What git lists, with its submodules. Without git, what a walk finds."""
-    names = None
-    if git.is_root(folder):
-        with suppress(git.GitError):
-            names = git.files_in(folder)
-    if names is None:
-        yield from _walked(folder)
-    for name in names or ():
-        path = os.path.normpath(os.path.join(folder, name))
-        if not language_of(name) and git.is_root(path) and not os.path.islink(path):
-            yield from _listed(path)
-        else:
-            yield path
-
-
-def _walked(root: str) -> Iterator[str]:
-    for folder, folders, files in os.walk(root):
-        if folder != root and any(name in files or name in folders for name in _NOT_SOURCE):
-            folders.clear()
-            continue
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        yield from (os.path.join(folder, name) for name in files)
-
-
-@cache
-def _sources(root: str) -> tuple[Source, ...]:
-    paths = sorted(path for namesakes in _paths_by_name(root).values() for path in namesakes)
-    return tuple(filter(None, map(_read, paths)))
-
-
-@cache
-def _read(path: str) -> Source | None:
+def _source(path: str) -> Source | None:
     try:
         return decode(path, Language.CPP, read_bytes(path))
     except FileError:

@@ -110,8 +110,10 @@ class _Draft:
         if after.is_ignored:
             return outcome
         if after.failure:
-            cause = f"the built-in layout is used for {outcome.path}: {after.failure}"
-            warning = Notice(f"{formatter.program} failed", cause)
+            # The cause names no file, so that it is shown once.
+            failure = after.failure.replace(os.path.abspath(outcome.path), "the file")
+            cause = f"the built-in layout is used wherever it says: {failure}"
+            warning = Notice(f"{formatter.program} failed on {outcome.path}", cause)
             return outcome._replace(warnings=(*outcome.warnings, warning))
         untidy = self._ends_of(before.replacements)
         inside, around = self._by_statement(after.replacements)
@@ -185,10 +187,9 @@ class _Draft:
         line = self._source.before(finding.start) + text
         if not inside and not around and display_width(line) > self._outcome.width:
             return finding
-        includes = [edit for edit in finding.new_imports if "#include" in edit.text]
         moves = [edit for edit in around if edit.end not in untidy and self._is_free(edit)]
         edit = Edit(finding.start, finding.end, text)
-        return finding._replace(edit=edit, new_imports=(*includes, *moves))
+        return finding._replace(edit=edit, spacing=tuple(moves))
 
     def _is_free(self, edit: Edit) -> bool:
         return not any(edit.start < o.end and o.start < edit.end for o in self._other_edits)

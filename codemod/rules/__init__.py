@@ -18,10 +18,11 @@ from codemod.core import (
     Source,
     Triggers,
 )
+from codemod.core.cpp_project import NO_PROJECT, CppProject
 from codemod.core.engine import analyse, every_finding
 from codemod.core.ignores import MARKER, Ignores
 from codemod.core.python_project import PythonProject
-from codemod.core.rule import AnySite, HeaderReader, ProjectReader
+from codemod.core.rule import AnySite
 
 # A site goes to the first rule that reports it, if only to leave it. So a rule about defects must
 # come before those that would rewrite or leave the same site.
@@ -83,8 +84,7 @@ def apply(
     settings: Settings,
     width: int,
     evidence: Evidence,
-    read_header: HeaderReader = lambda *_: None,
-    project_files: ProjectReader = lambda _: (),
+    cpp_project: CppProject = NO_PROJECT,
     project: PythonProject | None = None,
     is_test: bool = True,
     is_shipped: bool = False,
@@ -97,8 +97,7 @@ def apply(
         triggers=triggers(source.language, settings),
         evidence=evidence,
         warnings=_misspelled_rules(source, ignores),
-        read_header=read_header,
-        project_files=project_files,
+        cpp_project=cpp_project,
         project=project or PythonProject(),
         is_test=is_test,
         is_shipped=is_shipped,

@@ -4,7 +4,7 @@ from codemod.core import Finding, Leave, Reason, Rule, Settings, Status, Trigger
 from codemod.cpp.emit import ambiguity, conversion, forms
 from codemod.cpp.emit.hoisting import hoisted
 from codemod.cpp.emit.special_checks import CONVERTERS
-from codemod.cpp.facts.hazards import QUIET, is_statement
+from codemod.cpp.facts.hazards import QUIET, is_statement, refuse_without_target
 from codemod.cpp.families import CHECKS, GLOG, TORCH
 from codemod.cpp.syntax.expressions import AND, Expr
 from codemod.cpp.syntax.sites import CALLED, CppSite
@@ -30,6 +30,7 @@ def judge(site: CppSite) -> Finding | None:
         return Finding(Status.DEFECT, site.start, site.end, NEVER_FAILS)
     if site.name not in CHECKS or not site.is_glog:
         return None
+    refuse_without_target(site)
     if site.name.startswith("D"):
         raise Leave(DEBUG_ONLY)
     if site.name.startswith("Q"):

@@ -71,7 +71,7 @@ def _refuse_unsafe(site: CppSite, operands: list[Expr], is_bare: bool) -> None:
     hazards.refuse_unreadable(site)
     if any("__VA_ARGS__" in operand.words for operand in operands):
         raise Leave(existing.UNKNOWN_MESSAGE)
-    if is_bare and hazards.is_on_device(site):
+    if is_bare and hazards.reason_on_device(site):
         raise Leave(TRAPS)
     if is_bare and site.place.macro:
         raise Leave(ANYWHERE)

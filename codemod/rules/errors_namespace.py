@@ -35,7 +35,7 @@ def judge(site: CppSite) -> Finding | None:
         f"use {names[0][1].removeprefix('::')}, as all of Paddle does",
         notes=notes,
         edit=edit,
-        new_imports=breaks,
+        spacing=breaks,
         draft=draft,
         lead=site.start - site.statement_start,
     )

@@ -3,7 +3,7 @@
 from codemod.core import Finding, Leave, Reason, Rule, Trigger
 from codemod.cpp.emit import conversion
 from codemod.cpp.emit.special_checks import CONVERTERS
-from codemod.cpp.facts.hazards import QUIET
+from codemod.cpp.facts.hazards import QUIET, refuse_without_target
 from codemod.cpp.families import LOGS
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording.streams import streamed_values
@@ -17,6 +17,7 @@ NO_EQUIVALENT = Reason(
 def judge(site: CppSite) -> Finding | None:
     if site.name not in LOGS or not site.is_glog:
         return None
+    refuse_without_target(site)
     severity = site.inside.words[0]
     if severity == "QFATAL":
         raise Leave(QUIET)

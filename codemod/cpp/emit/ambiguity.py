@@ -6,11 +6,11 @@ a `::common`, so the name becomes `app::common::Thing`.
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from codemod.core import Context, Edit, Finding, Settings, Source, Status, Trigger
 from codemod.cpp.facts.libraries import HEADER_NAMESPACES
-from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit, unit_around
+from codemod.cpp.facts.project import ProjectFile, Unit, unit, unit_around
 from codemod.cpp.families import target
 from codemod.cpp.syntax.braces import Body, Braces
 from codemod.cpp.syntax.files import ParsedFile
@@ -43,13 +43,20 @@ def qualification(site: AmbiguousName) -> Finding:
 
 
 def may_hold_ambiguous_names(source: Source, context: Context) -> bool:
-    """A look at the text, which spares most files their parsing."""
-    return _may_be_ambiguous(unit_around(source, context))
+    """A look at the text, which spares most files their parsing, and their headers."""
+    names = _added_namespaces(context.settings)
+    if not any(_plain_use(name).search(source.text) for name in names):
+        return False
+    around = unit_around(source, context)
+    # Where the added header is the project's own, its other headers have met it already.
+    if around.added_header and not _has_using(around.file):
+        return False
+    return _may_be_ambiguous(around)
 
 
 @per_file
 def find_ambiguous_names(file: CppFile) -> list[AmbiguousName]:
-    if not _may_be_ambiguous(unit(file)):
+    if not file.context.settings.target or not may_hold_ambiguous_names(file.source, file.context):
         return []
     words, found = file.tokens.words, []
     for at in file.tokens.indices(_added_namespaces(file.context.settings)):
@@ -101,15 +108,21 @@ def _added_namespaces(settings: Settings) -> frozenset[str]:
 @lru_cache(maxsize=1)
 def _may_be_ambiguous(around: Unit) -> bool:
     """Whether it has a using-directive, and has or may gain the include."""
-    if _files_with_using(around.project).isdisjoint(around.files):
+    if not any(map(_has_using, around.files)):
         return False
     has_include = around.project.added_header in around.includes
     return has_include or any(_FATAL.search(file.text) for file in around.files)
 
 
-@lru_cache(maxsize=4)
-def _files_with_using(project: Project) -> set[ProjectFile]:
-    return {file for file in project.sources if _USING.search(file.text)}
+@lru_cache(maxsize=8192)
+def _has_using(file: ProjectFile) -> bool:
+    return _USING.search(file.text) is not None
+
+
+@cache
+def _plain_use(name: str) -> re.Pattern[str]:
+    """`common::Thing`, but neither `app::common::Thing` nor `common::errors`."""
+    return re.compile(rf"{name}(?<![\w:]{name})\s*::(?!{'|'.join(_LIBRARYS_OWN)})")
 
 
 @lru_cache(maxsize=8192)
@@ -132,7 +145,7 @@ def _nominated(file: CppFile, place: Occurrence) -> Iterator[_Namespace]:
     for at, braces in _using_directives(file):
         if at < place.at and (braces in blocks or _holds_in(braces, place)):
             yield _path_after(file, at)
-    for header in _files_with_using(unit(file).project).intersection(unit(file).headers):
+    for header in filter(_has_using, unit(file).headers):
         for at, braces in _using_directives(header.parsed):
             if _holds_in(braces, place):
                 yield _path_after(header.parsed, at)

@@ -45,10 +45,7 @@ def convert(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
     """For a check that aborted until now."""
     finding = rewrite(site, choice, message)
     standard = [edit for name in choice.includes for edit in standard_include(site.file, name)]
-    return finding._replace(
-        notes=choice.notes,
-        new_imports=(*standard, *include_for(site), *finding.new_imports),
-    )
+    return finding._replace(notes=choice.notes, new_imports=(*standard, *include_for(site)))
 
 
 def check(site: CppSite, condition: Expr, streamed: list[Expr], expected: bool = True) -> Finding:
@@ -78,7 +75,7 @@ def rewrite(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
         site.end,
         advice(site, call),
         edit=edit,
-        new_imports=breaks,
+        spacing=breaks,
         draft=draft,
         questions=tuple(map(TypeQuestion, site.asked)),
     )
@@ -146,7 +143,7 @@ def _opened(file: CppFile, throw: str) -> str:
     """A stream that always fails is `NAME()`, unless its header defines a plain `NAME`."""
     if throw.endswith(")"):
         return throw
-    header = file.context.read_header(file.source.path, file.target.header_path)
+    header = file.context.cpp_project.header(file.source.path, file.target.header_path)
     if header and re.search(rf"#\s*define\s+{re.escape(throw)}[\s\\]", header.text):
         return throw
     return f"{throw}()"

@@ -46,7 +46,7 @@ def _breaks_in_line(file: CppFile, line_start: int) -> LineBreaks:
     sites = {at for at in range(first, stop) if words[at] in file.macros and words[at + 1] == "("}
     # Braces bring their own breaks.
     braced = {at for at in sites if needs_braces(file, at, tokens)}
-    after_braced = {_end_of_statement(tokens, at) + 1 for at in braced}
+    after_braced = {tokens.next_of(at, ";") + 1 for at in braced}
 
     edits, indents = [], {}
     for at, depth in _line_starts(tokens, range(first, stop), sites):
@@ -87,7 +87,7 @@ def _line_starts(tokens: Tokens, line: range, sites: set[int]) -> Iterator[tuple
             blocks.append(end)
             starts_statement = True
         if at in sites:
-            at = _end_of_statement(tokens, at)
+            at = tokens.next_of(at, ";")
         elif holds_site:
             at += 1
         else:
@@ -99,14 +99,8 @@ def needs_braces(file: CppFile, at: int, tokens: Tokens) -> bool:
     words = tokens.words
     if file.target.is_statement or words[at] not in file.glog_names:
         return False
-    end = _end_of_statement(tokens, at)
+    end = tokens.next_of(at, ";")
     return words[at - 1] == "do" or words[end : end + 2] == [";", "else"]
-
-
-def _end_of_statement(tokens: Tokens, at: int) -> int:
-    while tokens.words[at] not in (";", ""):
-        at = _end_of_group(tokens, at) + 1
-    return at
 
 
 def _end_of_group(tokens: Tokens, at: int) -> int:

@@ -12,6 +12,7 @@ from codemod.cpp.facts.origins import origin
 from codemod.cpp.facts.values import (
     ANY_POINTER,
     has_class_iterators,
+    has_class_type,
     has_trait,
     is_opaque,
     is_project_class,
@@ -19,6 +20,7 @@ from codemod.cpp.facts.values import (
     may_be_atomic,
     traits,
 )
+from codemod.cpp.families import GLOG, PADDLE
 from codemod.cpp.syntax.expressions import SUM, Expr
 from codemod.cpp.syntax.sites import CppSite
 
@@ -75,9 +77,21 @@ def for_not_null(site: CppSite, pointer: Expr) -> MacroChoice:
     # The macro pastes its operand into a format, and a parameter may bring a % too.
     macro = site.place.macro
     has_parameter = macro and any(word in macro.parameters for word in pointer.words)
-    if has_parameter or "%" in pointer.flat or not site.target.not_null:
-        return whole(site, f"{conditions.side(site, pointer)} != nullptr", pointer)
-    return MacroChoice(site.target.not_null, (_operand(pointer),))
+    is_pasted_safely = not has_parameter and "%" not in pointer.flat
+    if site.target.not_null and is_pasted_safely and _may_follow_nullptr(site, pointer):
+        return MacroChoice(site.target.not_null, (_operand(pointer),))
+    side = conditions.side(site, pointer)
+    if site.name == GLOG.not_null and has_class_type(site, pointer):
+        # glog asks only for an `==`.
+        return whole(site, f"!({side} == nullptr)", pointer)
+    return whole(site, f"{side} != nullptr", pointer)
+
+
+def _may_follow_nullptr(site: CppSite, pointer: Expr) -> bool:
+    """Paddle tests `nullptr == p`, which a class whose operators are members does not allow."""
+    if site.name == GLOG.not_null:
+        return not has_class_type(site, pointer)
+    return site.name == PADDLE.not_null or has_trait(site, pointer, ANY_POINTER)
 
 
 def for_truth(site: CppSite, condition: Expr, expected: bool = True) -> MacroChoice:

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from codemod.core import Edit, Leave, Reason
 from codemod.cpp.facts.clashes import reason_in_clash
-from codemod.cpp.facts.project import is_included_by_target
+from codemod.cpp.facts.project import unit
 from codemod.cpp.syntax.directives import Directive, branch_end
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 
@@ -77,9 +77,11 @@ def _provided(file: CppFile) -> list[tuple[int, int]]:
 
 @per_file
 def _reason_not_to_include(file: CppFile) -> Reason | None:
-    if is_included_by_target(file):
+    around = unit(file)
+    root = around.added_header if around.file.is_header else None
+    if root and around.file in around.project.unit(root).files:
         return CYCLE
-    if reason := reason_in_clash(file):
+    if reason := reason_in_clash(around):
         return reason
     tests = [directive.rest for directive in file.directives if directive.keyword.startswith("if")]
     if file.source.path.endswith(".h") and any(map(_TESTS_LANGUAGE.search, tests)):

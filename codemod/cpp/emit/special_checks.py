@@ -8,7 +8,9 @@ from codemod.cpp.emit.forms import MacroChoice, Operand
 from codemod.cpp.facts.effects import is_pure, mutates
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.facts.origins import origin
+from codemod.cpp.facts.values import declarations
 from codemod.cpp.families import Style
+from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import SUM, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.types import UNKNOWN, Type
@@ -29,7 +31,7 @@ ERRNO_LOST = Reason(
 )
 STATUS_LOST = Reason(
     "the new message could not show the status",
-    "write `const auto status = ...; CHECK_OK(status);`, and run again",
+    "write `const absl::Status status = ...; CHECK_OK(status);`, and run again",
 )
 
 _DOUBLE_EQ_MARGIN = "1e-15L"
@@ -108,7 +110,9 @@ def strings(site: CppSite) -> Finding:
 
 
 def _is_never_null(site: CppSite, side: Expr) -> bool:
-    is_array = _type_of(site, side).name == "[]"
+    # A parameter that is declared as an array is a pointer.
+    found = declarations(site, side) if not side.call else []
+    is_array = bool(found) and all(d.type.name == "[]" and d.role is Role.VARIABLE for d in found)
     return side.is_text or side.is_method("c_str", "what") or is_array
 
 
@@ -169,7 +173,7 @@ def status(site: CppSite) -> Finding:
     code = value.as_argument
     if value.operators or value.words[0] == "*":
         code = f"({value.code})"
-    if is_pure(site, value):
+    if is_pure(site, value) and kind.name in ("Status", "StatusOr"):
         to_text = ".status().ToString()" if kind.name == "StatusOr" else ".ToString()"
         message = messages.with_cause(message, text.value(code + to_text))
         return conversion.convert(site, forms.whole(site, f"{code}.ok()", value), message)

@@ -1,148 +1,193 @@
-"""Follow calls from a barrier, to find all the code that runs behind it."""
+"""Whether a check runs inside a no-throw zone.
 
-from collections import defaultdict
+It looks outward from the checks of a file: at their callers in that file, and at the files that
+call one of those directly. A handler further up is meant to see the new exception.
+"""
+
+import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import cache
-from typing import NamedTuple
+from functools import lru_cache
 
-from codemod.cpp.facts.barriers import Barrier
-from codemod.cpp.facts.inference import Inference
-from codemod.cpp.facts.lookup import TYPE_ROLES
-from codemod.cpp.facts.project import Project, ProjectFile, Unit, definition_of
-from codemod.cpp.syntax.declarations import Declaration, Role
-from codemod.cpp.syntax.expressions import Expr, expression
-from codemod.cpp.syntax.tokens import is_name
+from codemod.core import Reason
+from codemod.cpp.facts import death_tests, tasks, zones
+from codemod.cpp.facts.inference import inference
+from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
+from codemod.cpp.facts.routines import Routine, leading_to, may_mean
+from codemod.cpp.facts.specifiers import reason_in_c_header
+from codemod.cpp.facts.zones import View, Zone, view_of
+from codemod.cpp.syntax import calls
+from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 
-
-class Callee(NamedTuple):
-    name: str
-    # Its class. Empty for a free function, and None if it is not known.
-    owner: str | None
-    is_virtual: bool = False
-    # The receiver's class is not known, and others have a method of this name too.
-    is_guess: bool = False
+UNSEEN_CALL = Reason(
+    "a catch in this file may swallow the exception: a call of an operator, a constructor, "
+    "an override or a callback cannot be followed",
+    "keep the abort, or rethrow there",
+)
 
 
-class CallWalk:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        # By the text of a file: its code that runs behind a barrier.
-        self.behind: dict[str, list[Barrier]] = defaultdict(list)
-        # The same for the macros that such code uses, by their names.
-        self.macros: dict[str, list[Barrier]] = defaultdict(list)
-        self.types = cache(self._types)
-        self._definers = cache(self._files_that_may_define)
-        self._reach_at: dict[object, int] = {}
-
-    def follow(self, types: Inference, barriers: Iterable[Barrier]) -> None:
-        """From barriers in the file whose types these are."""
-        pending = [(types, barrier) for barrier in barriers]
-        while pending:
-            types, barrier = pending.pop()
-            if self._note(barrier):
-                pending += self._steps(types, barrier)
-
-    def _note(self, barrier: Barrier) -> bool:
-        """False if this code has been followed as far already."""
-        code = barrier.code
-        key = (code.tokens.text, code.first, len(code.words), barrier.reason, barrier.words)
-        if not code.words or self._reach_at.get(key, -1) >= barrier.reach:
-            return False
-        self._reach_at[key] = barrier.reach
-        self.behind[code.tokens.text].append(barrier)
-        for name in self._project.macros.keys() & code.words:
-            self.macros[name].append(barrier)
-        return True
-
-    def _steps(self, types: Inference, barrier: Barrier) -> Iterator[tuple[Inference, Barrier]]:
-        for used in dict.fromkeys(_used(types, barrier.code)):
-            if isinstance(used, Expr):
-                yield types, barrier._replace(code=used)
-                continue
-            bodies = _bodies(types, used)
-            yield from ((types, barrier._replace(code=body)) for body in bodies)
-            # The last step into another file is taken only where the callee is certain.
-            may_leave_file = barrier.reach > 1 or (barrier.reach == 1 and not used.is_guess)
-            if may_leave_file and used.owner is not None and (used.is_virtual or not bodies):
-                for other in map(self.types, self._definers(used)):
-                    for body in _bodies(other, used):
-                        yield other, barrier._replace(code=body, reach=barrier.reach - 1)
-
-    def _types(self, file: ProjectFile) -> Inference:
-        return Inference(file.parsed, Unit(self._project, file))
-
-    def _files_that_may_define(self, callee: Callee) -> list[ProjectFile]:
-        definition = definition_of(callee.name)
-        sign = callee.name if callee.is_virtual or not callee.owner else callee.owner
-        files = self._project.near_checks
-        return [file for file in files if sign in file.text and definition.search(file.text)]
+def reason_in_callers(site: CppSite) -> Reason | None:
+    check, around = site.file.source.text[site.start : site.end], unit(site.file)
+    if macro := site.place.macro:
+        if reason := zones.reason_in_macro(site.file.definitions.get(macro.name, "")):
+            return reason
+        found = _zones_over_macro(site.file, macro.name)
+    else:
+        found = [zone for zone in _zones_of_checks(site.file) if zone.code.holds(site.place.at)]
+    for zone in found:
+        if death_tests.may_expect(zone, check, around.file):
+            return zone.reason
+    return death_tests.reason_in_pattern(check, around)
 
 
-def _used(types: Inference, code: Expr) -> Iterator[Callee | Expr]:
-    """The functions that code calls or hands on, and the lambdas that it names."""
-    for each in code.calls:
-        if not each.call:
-            continue
-        found = types.declarations(each)
-        yield from _meant(types, found)
-        receiver = each.call.receiver
-        if not found and (not receiver or receiver.is_one_of("this")):
-            # A constructor, or a member whose class is not in sight.
-            yield Callee(each.call.name, None)
-    for name in handed_on(code):
-        yield from _meant(types, types.declarations(name))
-    for word in _constructed(code):
-        if any(d.role is Role.CLASS for d in types.lookup.types(word)):
-            yield from (Callee(word, word), Callee("operator", word))
+@lru_cache(maxsize=64)
+def macro_users(around: Unit, macro: str) -> tuple[list[str], list[ProjectFile]]:
+    """Its name with those of the macros that use it, and the files that use any of them."""
+    names, files = [macro], [around.file]
+    for name in names:
+        if around.file.is_header:
+            files += [
+                file for file in around.project.holding(name) if file.path != around.file.path
+            ]
+        for file in dict.fromkeys(files):
+            users = (m for m, body in file.macros.items() if re.search(rf"\b{name}\b", body))
+            names += [user for user in users if user not in names]
+    return names, list(dict.fromkeys(files))
 
 
-def handed_on(code: Expr) -> Iterator[Expr]:
-    """The names that are whole arguments: `Work` and `A::Run` in `f(Work, &A::Run)`."""
-    words = ["(", *code.words, ")"]
-    for last in range(1, len(words) - 1):
-        if is_name(words[last]) and words[last + 1] in (",", ")"):
-            first = last
-            while words[first - 1] == "::" and is_name(words[first - 2]):
-                first -= 2
-            if words[first - 1] in ("(", ",", "&"):
-                yield code[first - 1 : last]
+@per_file
+def _own_view(file: CppFile) -> View:
+    view = View(file, unit(file))
+    view.types = inference(file)
+    return view
 
 
-def _constructed(code: Expr) -> Iterator[str]:
-    """The words that may name a class of which it makes an object."""
-    for word, following in zip(code.words, [*code.words[1:], ">"], strict=True):
-        if is_name(word) and (following in ("(", "{", "<", ">") or is_name(following)):
-            yield word
+@per_file
+def _zones_of_checks(file: CppFile) -> list[Zone]:
+    return _zones_at_home(_own_view(file), [check.at for check in file.checks if not check.macro])
 
 
-def _meant(types: Inference, found: list[Declaration]) -> Iterator[Callee | Expr]:
-    is_guess = len({each.owner for each in found}) > 1
-    for each in found:
-        if each.role is Role.FUNCTION:
-            is_member = bool(types.lookup.types(each.owner))
-            yield Callee(each.name, each.owner if is_member else "", each.is_virtual, is_guess)
-        elif each.role not in TYPE_ROLES:
-            value = each.initial_value if each.home is types.lookup.own else None
-            if value and (value.words[0] == "[" or "bind" in value.words or len(value.words) == 1):
-                yield value
-            elif types.lookup.members(each.type.name, "operator()"):
-                yield Callee("operator", each.type.name)
+@lru_cache(maxsize=16)
+def _zones_over_macro(file: CppFile, macro: str) -> list[Zone]:
+    project = unit(file).project
+    names, users = macro_users(unit(file), macro)
+    uses = file.tokens.indices(names)
+    found = _holding(_zones_at_home(_own_view(file), uses), uses)
+    for other in set(users[1:]).intersection(zones.files_with_zones(project)):
+        uses = other.parsed.tokens.indices(names)
+        found += _holding(_zones_abroad(view_of(other, project), uses), uses)
+    return sorted(found, key=lambda zone: zone.reason)
 
 
-def _bodies(types: Inference, callee: Callee) -> list[Expr]:
-    """Its definitions in one file, each from its parameters on."""
-    found = []
-    for at, body in types.file.functions_named(callee.name):
-        if _belongs_to(types, body.owner, callee):
-            end = types.file.nesting.closing(body.opening)
-            found.append(expression(types.file.tokens, at + 1, end + 1))
+def _holding(found: list[Zone], places: list[int]) -> list[Zone]:
+    return [zone for zone in found if any(map(zone.code.holds, places))]
+
+
+def _zones_at_home(view: View, places: list[int]) -> list[Zone]:
+    """In the file of the checks, every kind of zone counts, and so do its callers."""
+    routines = leading_to(view, places)
+    found = [*zones.terminating(view), *_far_reaching(view, places, routines)]
+    for namesakes in routines.values():
+        for routine in namesakes:
+            if routine.is_shared:
+                found += _from_other_files(routine)
+    found = _spread(view, found, routines)
+    if view.swallowing:
+        reason = UNSEEN_CALL._replace(place=view.swallowing[0].reason.place)
+        unseen = [each.code for same in routines.values() for each in same if each.has_unseen_calls]
+        unseen += [calls.value_at(view.own, at) for at in _kept_callables(view, places, routines)]
+        found += _spread(view, [Zone(code, reason) for code in unseen], routines)
     return found
 
 
-def _belongs_to(types: Inference, owner: str, callee: Callee) -> bool:
-    if callee.owner is None or owner == callee.owner:
+def _zones_abroad(view: View, places: list[int]) -> list[Zone]:
+    """In a caller's file. What terminates there was an abort already."""
+    routines = leading_to(view, places)
+    return _spread(view, list(_far_reaching(view, places, routines)), routines)
+
+
+def _far_reaching(
+    view: View, places: list[int], routines: dict[str, list[Routine]]
+) -> Iterator[Zone]:
+    yield from view.swallowing
+    yield from zones.hooks(view)
+    yield from death_tests.death_tests(view)
+    for at in _callables(view, places, routines):
+        yield from tasks.zones_around(view, at)
+
+
+def _callables(view: View, places: list[int], routines: dict[str, list[Routine]]) -> list[int]:
+    """Where a lambda starts that leads to the places, or such a function is handed on."""
+    own = view.own
+    found: set[int] = set()
+    for at in [*places, *view.file.tokens.indices(routines)]:
+        namesakes = routines.get(own.words[at], ())
+        is_functor = any(each.body.heading.name == "operator()" for each in namesakes)
+        if is_functor or calls.is_handed_on(own, at):
+            found.add(at)
+        bodies = own.nesting.braces_around(at).outwards()
+        found.update(filter(None, (calls.lambda_start(own, body) for body in bodies)))
+    return sorted(found)
+
+
+def _kept_callables(view: View, places: list[int], routines: dict[str, list[Routine]]) -> list[int]:
+    """Those that may be stored and called later, unlike the argument of `std::sort`."""
+    own, kept = view.own, []
+    for at in _callables(view, places, routines):
+        opening = own.nesting.around(at)
+        callee = calls.callee_before(own, opening) if own.words[opening] == "(" else None
+        is_algorithm = callee and callee.words[0] == "std" and callee.words[-1] != "bind"
+        is_variable = own.words[at - 1] == "=" and own.words[at - 3] == "auto"
+        is_value = own.words[at] == "[" or calls.is_handed_on(own, at)
+        if is_value and not is_algorithm and not is_variable:
+            kept.append(at)
+    return kept
+
+
+def _from_other_files(routine: Routine) -> Iterator[Zone]:
+    home = routine.home.unit
+    if not routine.owner and (reason := reason_in_c_header(routine.name, home)):
+        yield Zone(routine.code, reason)
+    for file in _mentioning(home.project, routine.name):
+        if file.path != home.file.path and _may_see(file, routine):
+            caller = view_of(file, home.project)
+            for at, zone in _uses_in_zones(caller, routine.name):
+                # A pattern's words tell more than the types do.
+                if zone.words or may_mean(caller, at, routine):
+                    yield zone._replace(code=routine.code)
+
+
+@lru_cache(maxsize=8192)
+def _mentioning(project: Project, name: str) -> list[ProjectFile]:
+    return [file for file in zones.files_with_zones(project) if file.mentions(name)]
+
+
+def _may_see(file: ProjectFile, routine: Routine) -> bool:
+    """A look at the text: a method's caller names its class or a base, or includes its header."""
+    home = routine.home.unit
+    if not routine.owner or file.mentions(routine.owner):
         return True
-    if callee.owner:
-        return callee.is_virtual and callee.owner in types.lookup.ancestors(owner)
-    # What qualifies the name of a free function is a namespace.
-    return owner.islower() and not types.lookup.types(owner)
+    included = home.project.graph.included_by(file)
+    if home.file in included or home.interface in included:
+        return True
+    return any(map(file.mentions, routine.home.types.lookup.ancestors(routine.owner)))
+
+
+@lru_cache(maxsize=4096)
+def _uses_in_zones(view: View, name: str) -> list[tuple[int, Zone]]:
+    uses = view.file.tokens.indices([name])
+    return [(at, zone) for zone in _zones_abroad(view, uses) for at in uses if zone.code.holds(at)]
+
+
+def _spread(view: View, start: Iterable[Zone], routines: dict[str, list[Routine]]) -> list[Zone]:
+    """The zones, and each of the routines that they call, directly or not."""
+    uses = view.file.tokens.indices(routines)
+    found, seen = list(start), set()
+    for zone in found:
+        for at in uses[bisect_left(uses, zone.code.first) : bisect_left(uses, zone.code.stop)]:
+            for routine in routines[view.own.words[at]]:
+                key = (routine, zone.reason.why, zone.words)
+                if key not in seen and may_mean(view, at, routine):
+                    seen.add(key)
+                    found.append(zone._replace(code=routine.code))
+    return found

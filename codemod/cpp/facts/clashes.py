@@ -1,54 +1,47 @@
 """Macros that both the project and the header of the new macros define, such as `UNUSED`."""
 
-import os
 import re
 from functools import lru_cache
 
 from codemod.core import Reason
 from codemod.cpp.facts.libraries import HEADER_MACROS
-from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
-from codemod.cpp.syntax.sites import CppFile
+from codemod.cpp.facts.project import Project, ProjectFile, Unit
 
 
-def reason_in_clash(file: CppFile) -> Reason | None:
-    """Set if the added header would redefine a macro in any unit that holds this file."""
-    around = unit(file)
-    if around.project.header(around.file, around.project.added_header):
+def reason_in_clash(unit: Unit) -> Reason | None:
+    """Set if the added header would redefine a macro in a unit that may hold this file."""
+    project = unit.project
+    if unit.added_header:
         # It is the project's own, so the two have met already.
         return None
-    return _clashes(around.project).get(around.file.text)
+    files = unit.files
+    if unit.file.is_header:
+        # Any other header may be compiled with it, and so are the sources that include it.
+        others = project.holding(*HEADER_MACROS.get(project.added_header, {}))
+        clashing = [file for file in others if _clash_in(file, project)]
+        files = files + [f for f in clashing if f.is_header or unit.file in project.unit(f).files]
+    return next(filter(None, (_clash_in(file, project) for file in files)), None)
 
 
-@lru_cache(maxsize=4)
-def _clashes(project: Project) -> dict[str, Reason]:
-    """By the text of each file that is compiled together with such a definition."""
+@lru_cache(maxsize=8192)
+def _clash_in(file: ProjectFile, project: Project) -> Reason | None:
     known = HEADER_MACROS.get(project.added_header, {})
-    reasons = {}
-    for file in project.mentioning(*known):
-        if redefined := " and ".join(_redefined_in(file, known)):
-            reasons[file] = Reason(
-                f"the header of the new macros would redefine {redefined} of "
-                f"{os.path.relpath(file.path)}",
-                "rename the project's, or give --enforce-header a header that keeps the two apart",
+    for name in sorted(name for name in known if name in file.text):
+        enumerator = rf"(?<=[{{,])\s*{name}\s*[,=}}]"
+        if re.search(enumerator, file.code) or _defines_otherwise(file, name, known[name]):
+            reason = Reason(
+                f"the header of the new macros would redefine the project's {name}",
+                "rename that, or give --enforce-header a header that keeps the two apart",
             )
-    found: dict[str, Reason] = {}
-    for source in project.sources if reasons else ():
-        files = Unit(project, source).files
-        if culprit := next((file for file in files if file in reasons), None):
-            found |= dict.fromkeys((file.text for file in files), reasons[culprit])
-    return found
+            return file.blamed(reason, file.line_of(rf"\b{name}\b"))
+    return None
 
 
-def _redefined_in(file: ProjectFile, known: dict[str, str | None]) -> list[str]:
-    found = []
-    for name, body in known.items():
-        is_enumerator = re.search(rf"[{{,]\s*{name}\s*[,=}}]", file.code)
-        if is_enumerator or (name in file.macros and body not in _bodies(file, name)):
-            found.append(name)
-    return sorted(found)
-
-
-def _bodies(file: ProjectFile, name: str) -> list[str]:
-    """One for each branch of an `#if`. A definition may be repeated word for word."""
+def _defines_otherwise(file: ProjectFile, name: str, body: str | None) -> bool:
+    """A definition may be repeated word for word, or give way under `#ifndef`."""
+    guard = rf"#\s*if(?:ndef\s+|\s*!\s*defined[\s(]*){name}\b"
+    if name not in file.macros or re.search(guard, file.code):
+        return False
+    # One for each branch of an `#if`.
     lines = re.sub(r"\\\r?\n", " ", file.macros[name]).splitlines()
-    return [" ".join(line.split()) for line in lines]
+    return body not in [" ".join(line.split()) for line in lines]

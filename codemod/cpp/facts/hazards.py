@@ -1,14 +1,15 @@
 """Reasons to leave a check that lie in its place."""
 
+from functools import lru_cache
 from itertools import takewhile
 
 from codemod.core import Leave, Reason, names
-from codemod.cpp.facts.macro_uses import is_always_closed, users_near_device_code
+from codemod.cpp.facts.build import NO_LIBRARY
+from codemod.cpp.facts.callers import macro_users, reason_in_callers
 from codemod.cpp.facts.own_macros import reason_in_definition
-from codemod.cpp.facts.project import Project, unit
+from codemod.cpp.facts.project import Unit, unit
 from codemod.cpp.facts.prototypes import reason_in_prototype
-from codemod.cpp.facts.specifiers import DEVICE, reason_in_lead
-from codemod.cpp.facts.survey import reason_in_callers
+from codemod.cpp.facts.specifiers import DEVICE, may_hold_device_code, reason_in_lead
 from codemod.cpp.families import GLOG, Style
 from codemod.cpp.syntax.braces import Body, Braces, words_before
 from codemod.cpp.syntax.sites import CppSite
@@ -19,9 +20,7 @@ QUIET = Reason(
 )
 DEAD_CODE = Reason("the code is under #if 0", "delete it, or enable it and run again")
 AS_EXPRESSION = Reason("the check is used as an expression", "make it a statement of its own")
-OPEN_MACRO = Reason(
-    "no ; closes it inside the #define, and not every use of that ends in one", "add the ; there"
-)
+OPEN_MACRO = Reason("no ; closes it inside the #define", "add the ; there")
 DIRECTIVE_INSIDE = Reason(
     "a preprocessor directive is inside the statement", "write one for each branch"
 )
@@ -33,6 +32,11 @@ PARAMETER_NAME = Reason(
 )
 
 _ERROR_NAMESPACES = names("errors common phi paddle platform")
+
+
+def refuse_without_target(site: CppSite) -> None:
+    if not site.file.context.settings.target:
+        raise Leave(NO_LIBRARY)
 
 
 def refuse_unreadable(site: CppSite) -> None:
@@ -56,21 +60,34 @@ def takes_namespace(site: CppSite) -> bool:
     return bool(macro and not _ERROR_NAMESPACES.isdisjoint(macro.parameters))
 
 
-def is_on_device(site: CppSite) -> bool:
+def reason_on_device(site: CppSite) -> Reason | None:
     if site.place.branch.is_device:
-        return True
-    project = unit(site.file).project
-    bodies = [site.place.braces]
-    if site.place.macro:
-        bodies += users_near_device_code(site.place.macro.name, project)
-    return any(DEVICE in _reasons_in_specifiers(body, project) for body in bodies)
+        return DEVICE
+    around = unit(site.file)
+    if reason := _device_in_specifiers(site.place.braces, around):
+        return reason
+    if not site.place.macro:
+        return None
+    macros, users = macro_users(around, site.place.macro.name)
+    for file in filter(may_hold_device_code, users):
+        for at in file.parsed.tokens.indices(macros):
+            braces = file.parsed.nesting.braces_around(at)
+            if _device_in_specifiers(braces, around.project.unit(file)):
+                return file.blamed(DEVICE, file.parsed.line(at))
+    return None
 
 
-def _reasons_in_specifiers(braces: Braces, project: Project) -> list[Reason]:
+def _device_in_specifiers(braces: Braces, around: Unit) -> Reason | None:
+    reasons = _reasons_in_specifiers(braces, around)
+    return next((reason for reason in reasons if reason.why == DEVICE.why), None)
+
+
+@lru_cache(maxsize=16)
+def _reasons_in_specifiers(braces: Braces, around: Unit) -> list[Reason]:
     """Of these braces and those around them, and then of their function's prototype."""
-    found = [reason_in_lead(each, project) for each in braces.outwards()]
+    found = [reason_in_lead(each, around) for each in braces.outwards()]
     if braces.function:
-        found.append(reason_in_prototype(braces.function, project))
+        found.append(reason_in_prototype(braces.function, around))
     return [reason for reason in found if reason]
 
 
@@ -84,11 +101,11 @@ def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
         raise Leave(HOLDS_CHECK)
     if as_statement:
         _refuse_expression(site)
-    if is_on_device(site):
-        raise Leave(DEVICE)
+    if reason := reason_on_device(site):
+        raise Leave(reason)
     if as_statement and not place.macro and place.braces.heading.body is Body.NAMESPACE:
         raise Leave(OUTSIDE_FUNCTION)
-    if reasons := _reasons_in_specifiers(place.braces, unit(site.file).project):
+    if reasons := _reasons_in_specifiers(place.braces, unit(site.file)):
         raise Leave(reasons[0])
     if reason := reason_in_callers(site):
         raise Leave(reason)
@@ -108,7 +125,7 @@ def is_statement(site: CppSite) -> bool:
 def _refuse_expression(site: CppSite) -> None:
     if not is_statement(site):
         raise Leave(AS_EXPRESSION)
-    if site.semicolon is None and not is_always_closed(site):
+    if site.semicolon is None:
         raise Leave(OPEN_MACRO)
 
 

@@ -15,8 +15,7 @@ TYPE_ROLES = (Role.CLASS, Role.ENUM, Role.ALIAS)
 class Lookup:
     def __init__(self, file: ParsedFile, unit: Unit) -> None:
         self.own = file.declarations
-        above = unit.project.headers_above(unit.file)
-        self._headers = list(dict.fromkeys([*unit.headers, *above]))
+        self._unit = unit
         # Each is searched once for each file and name.
         self.everywhere = cache(self._everywhere)
         self.types = cache(self._types)
@@ -70,16 +69,16 @@ class Lookup:
     def _everywhere(self, name: str) -> list[Declaration]:
         """All but local variables and types."""
         found = list(self.own.of(name))
-        for header in self._headers:
-            if name in header.names:
+        for header in self._unit.headers:
+            if header.may_declare(name):
                 found += header.parsed.declarations.of(name)
         return _values(d for d in found if d.visible_until is None)
 
     def _types(self, name: str) -> list[Declaration]:
         """The classes, enums and aliases so named."""
         found = [d for d in self.own.of(name) if d.role in TYPE_ROLES]
-        for header in self._headers:
-            if name in header.type_names:
+        for header in self._unit.headers:
+            if header.mentions(name) and name in header.type_names:
                 found += filter(_is_shared_type, header.parsed.declarations.of(name))
         return found
 

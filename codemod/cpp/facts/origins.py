@@ -1,7 +1,10 @@
 """The call that gave a checked variable its value."""
 
+import re
+
 from codemod.core import names
 from codemod.cpp.facts import libraries
+from codemod.cpp.facts.inference import inference
 from codemod.cpp.facts.project import unit
 from codemod.cpp.facts.values import CHANGES, declarations
 from codemod.cpp.syntax.declarations import Role
@@ -70,15 +73,16 @@ def is_file_stream(site: CppSite, expr: Expr) -> bool:
 
 
 def is_foreign(site: CppSite, call: CallExpr) -> bool:
-    """Whether the function is a library's: the project defines neither it nor its namespace."""
+    """Whether the function is a library's: no header in sight has it or its namespace."""
     if not call.receiver and is_in_foreign_namespace(site, call.callee):
         return True
-    return not unit(site.file).project.defines(call.name)
+    return not inference(site.file).lookup.everywhere(call.name)
 
 
 def is_in_foreign_namespace(site: CppSite, name: Expr) -> bool:
     has_namespace = name.words[1:2] == ["::"] and name.words[0].islower()
-    return has_namespace and not unit(site.file).project.opens_namespace(name.words[0])
+    opening = re.compile(rf"namespace\s+(?:\w+::)*{name.words[0]}\b") if has_namespace else None
+    return opening is not None and not any(opening.search(f.code) for f in unit(site.file).files)
 
 
 def _just_assigned(site: CppSite, name: str) -> Expr | None:

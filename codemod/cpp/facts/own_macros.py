@@ -1,12 +1,12 @@
 """Whether a `CHECK` that the project defines itself means what glog's does."""
 
-import os
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from codemod.core import Reason
 from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
-from codemod.cpp.families import CHECKS, GLOG
+from codemod.cpp.families import CHECKS, GLOG, TARGETS
 from codemod.cpp.syntax.directives import ELSES, IFS
 from codemod.cpp.syntax.files import ParsedFile
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
@@ -19,7 +19,17 @@ CAUGHT_BY_NAME = Reason(
     "the project's own macro throws a type that a handler catches by name",
     "make those handlers catch std::exception, and run again",
 )
+OTHER_MEANING = Reason(
+    "the project defines this macro, and not as a check that ends the program",
+    "keep it, or remove that definition and run again",
+)
+UNREAD_HEADER = Reason(
+    "the macro comes from a logging header that is not in the project, and may throw already",
+    "check that header out, as with `git submodule update --init`, and run again",
+)
 
+_LOGGING_HEADER = re.compile(r"(?i)(?:.*[/_])?(?:log|logging|logger|check)\.h\w*")
+_KNOWN_FOLDERS = tuple(each for family in (GLOG, *TARGETS.values()) for each in family.folders)
 _TEST_FRAMEWORK = re.compile(r"(?:^|/)(?:doctest\w*\.h$|catch(?:_\w+)?\.hpp$|catch2/)")
 _TESTS_TRUTH = re.compile(r"!(?!=)|\?|\belse\b|\bnot\b|\bfalse\b|(?i:assert|check|enforce)\w*\s*\(")
 _ENDS_PROGRAM = re.compile(r"(?i)fatal|abort|exit|terminate|throw|trap|assert|panic|\bdie\b")
@@ -36,7 +46,8 @@ def reason_in_definition(site: CppSite) -> Reason | None:
         return TEST_FRAMEWORK
     if home := definer(site):
         return _reason_in_header(unit(file).project, home, site.spelling, site.name == GLOG.check)
-    return None
+    # Whoever names a prefix vouches for its macros.
+    return _reason_in_unread_header(file) if site.spelling == site.name else None
 
 
 def definer(site: CppSite) -> ProjectFile | None:
@@ -47,19 +58,42 @@ def definer(site: CppSite) -> ProjectFile | None:
     return next((header for header in around.headers if site.spelling in header.macros), None)
 
 
-@lru_cache(maxsize=64)
-def expansion(project: Project, header: ProjectFile, name: str) -> str:
+def full_body(header: Unit, name: str) -> str:
     """The bodies of a macro and of all that it uses, without their strings."""
-    macros = Unit(project, header).macros
-    bodies: dict[str, str] = {}
-    pending = [name]
-    while pending:
-        name = pending.pop()
-        if name in macros and name not in bodies:
-            bodies[name] = _STRING.sub('""', macros[name])
-            # `LOG_##severity` stands for LOG_FATAL.
-            pending += re.findall(r"\w+", re.sub(r"\s*##\s*\w+", "FATAL", bodies[name]))
-    return "\n".join(bodies.values())
+    body = header.expansion(name)
+    # `LOG_##severity` stands for LOG_FATAL.
+    pasted = [header.expansion(f"{start}FATAL") for start in re.findall(r"(\w+)\s*##", body)]
+    return _STRING.sub('""', "\n".join([body, *pasted]))
+
+
+@per_file
+def _reason_in_unread_header(file: CppFile) -> Reason | None:
+    """Set if the macros can only come from a logging library that is neither read nor known."""
+    around, disk = unit(file), file.context.cpp_project
+    if any(map(_LOGGING_HEADER.fullmatch, around.includes)):
+        return _unread_logging(around.project, around.files)
+    # It leaves the include to the files that use it.
+    return _unread_logging_in_part(around.project, disk.part_of(around.file.path))
+
+
+@lru_cache(maxsize=64)
+def _unread_logging_in_part(project: Project, part: str) -> Reason | None:
+    found = project.disk.holding(["ogging.h", "log.h"], part)
+    return _unread_logging(project, (project.file(each.path, each.text) for each in found))
+
+
+def _unread_logging(project: Project, files: Iterable[ProjectFile]) -> Reason | None:
+    reason = None
+    for file in files:
+        for name in filter(_LOGGING_HEADER.fullmatch, file.includes):
+            if name.startswith(_KNOWN_FOLDERS) or "/glog/" in name:
+                return None
+            header = project.header(file, name)
+            if header and GLOG.check in header.macros:
+                return None
+            if not header and not reason:
+                reason = file.blamed(UNREAD_HEADER, file.line_of(re.escape(name)))
+    return reason
 
 
 @per_file
@@ -78,28 +112,22 @@ def _uses_test_framework(file: CppFile) -> bool:
 def _reason_in_header(
     project: Project, header: ProjectFile, name: str, takes_condition: bool
 ) -> Reason | None:
-    body = expansion(project, header, name)
-    files = _with_sources(project, Unit(project, header).files)
+    around = project.unit(header)
+    body = full_body(around, name)
+    files = _with_sources(project, around.files)
+    other_meaning = header.blamed(OTHER_MEANING, header.line_of(rf"define\s+{name}\b"))
     if takes_condition and not _TESTS_TRUTH.search(body):
         # As in `#define CHECK(call) if ((call) != cudaSuccess) exit(1)`, where zero is success.
-        return _other_meaning(header)
+        return other_meaning
     if re.search(r"\b(?:return|goto)\b", body) and not _ENDS_PROGRAM.search(body):
-        return _other_meaning(header)
+        return other_meaning
     called = _called_in(body)
-    helpers = [file for file in files if file.names.intersection(called)]
+    helpers = [file for file in files if any(map(file.may_declare, called))]
     ends_program = any(map(_ENDS_PROGRAM.search, [body, *(file.code for file in helpers)]))
-    if not ends_program and not _forwards(body, project):
-        return _other_meaning(header)
+    if not ends_program and not _forwards(body, around):
+        return other_meaning
     thrown = _thrown_types(project, body, helpers)
-    return CAUGHT_BY_NAME if thrown and _is_caught(project, thrown) else None
-
-
-def _other_meaning(header: ProjectFile) -> Reason:
-    path = os.path.relpath(header.path)
-    return Reason(
-        f"{path} defines this macro, and not as a check that ends the program",
-        "keep it, or remove that definition and run again",
-    )
+    return _reason_in_handlers(project, thrown) if thrown else None
 
 
 def _called_in(body: str) -> set[str]:
@@ -107,20 +135,17 @@ def _called_in(body: str) -> set[str]:
     return set(re.findall(r"(\w+)\s*[({]", body)) - {"if", "while", "do", "else", "for"}
 
 
-def _forwards(body: str, project: Project) -> bool:
+def _forwards(body: str, around: Unit) -> bool:
     """To a library's macro, as `#define CHECK(c) ABSL_CHECK(c)` does."""
     used = re.findall(r"\w*(?:CHECK|LOG|ENFORCE)\w*", body)
-    return any(name not in project.macros for name in used)
+    return any(name not in around.macros for name in used)
 
 
 def _with_sources(project: Project, headers: list[ProjectFile]) -> list[ProjectFile]:
     """`log.h` -> also each `log.cc`."""
-    stems = {_stem(header) for header in headers}
-    return [source for source in project.sources if _stem(source) in stems]
-
-
-def _stem(file: ProjectFile) -> str:
-    return os.path.basename(file.path).partition(".")[0]
+    names = [header.stem + suffix for header in headers for suffix in (".cc", ".cpp", ".cxx")]
+    sources = [source for name in names for source in project.disk.named(name)]
+    return headers + [project.file(source.path, source.text) for source in sources]
 
 
 def _thrown_types(project: Project, body: str, helpers: list[ProjectFile]) -> set[str]:
@@ -172,9 +197,15 @@ def _needs_switch(file: ParsedFile, at: int, project: Project) -> bool:
 def _is_switched_off(test: str, project: Project) -> bool:
     """For `X`, `defined(X)` or `!X`: whether the project leaves X undefined, or makes it 0."""
     switch = _SWITCH.fullmatch(test)
-    return switch is not None and project.macros.get(switch["name"], "0").strip() == "0"
+    if not switch:
+        return False
+    definers = project.holding(switch["name"])
+    return all(file.macros.get(switch["name"], "0").strip() == "0" for file in definers)
 
 
-def _is_caught(project: Project, types: set[str]) -> bool:
-    handler = re.compile(rf"catch\s*\([^)]*\b(?:{'|'.join(sorted(types))})\b")
-    return any(handler.search(file.code) for file in project.mentioning("catch"))
+def _reason_in_handlers(project: Project, types: set[str]) -> Reason | None:
+    handler = rf"catch\s*\([^)]*\b(?:{'|'.join(sorted(types))})\b"
+    for file in project.holding("catch"):
+        if re.search(handler, file.code):
+            return file.blamed(CAUGHT_BY_NAME, file.line_of(handler))
+    return None

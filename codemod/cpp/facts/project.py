@@ -1,4 +1,4 @@
-"""What lies beyond one file: the headers that it includes, and the other files of its project.
+"""What lies beyond one file: the headers that it includes, and what a search of the text finds.
 
 Each file is searched as text first, and parsed only if that shows a need.
 """
@@ -6,24 +6,23 @@ Each file is searched as text first, and parsed only if that shows a need.
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 
-from codemod.core import Context
-from codemod.core.rule import Header, HeaderReader
+from codemod.core import Context, Reason
+from codemod.core.cpp_project import CppProject, Header
 from codemod.cpp.families import target
-from codemod.cpp.file_names import BUILD_FILE
+from codemod.cpp.includes import INCLUDE, IncludeGraph
 from codemod.cpp.syntax.files import ParsedFile
 from codemod.cpp.syntax.sites import CppFile, per_file
+from codemod.cpp.syntax.tokens import without_comments, words_in
 
 # A project may hold a copy of one. It catches everything, but to fail the test.
 _TEST_FRAMEWORK = re.compile(
     r"(?i)[/\\](?:gtest|gmock|google(?:test|mock)|doctest|catch2?)[-_./\\]"
 )
-_GLOGS_CHECK = re.compile(r"CHECK(?:_[A-Z]{2}|_NOTNULL)?\s*\(|\(FATAL")
-_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\r\n]+)')
 _DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)((?:[^\r\n\\]++|\\(?:\r\n|(?s:.)))*)")
-_COMMENT_OR_STRING = re.compile(r'//[^\r\n]*|/\*(?s:.*?)\*/|"(?:[^"\\\r\n]|\\.)*"')
+_HASH_IN_COMMENT = re.compile(r"/(?:/[^\r\n#]*+|\*(?:[^*#]++|\*(?!/))*+)#")
 # A word where a declaration could have its name, and not the `b` of `a.b` or `(b`.
 _DECLARED_NAME = re.compile(r"[ \t\n*&{,](operator(?:[^\w\s(]+|\(\))|\w++(?![.-]))")
 _TYPE_NAME = re.compile(
@@ -31,18 +30,6 @@ _TYPE_NAME = re.compile(
     r"\s*(?:[{:=<]|final)"
     r"|typedef[^;{]*?(\w+)\s*;"
 )
-
-
-def without_comments(text: str) -> str:
-    return _COMMENT_OR_STRING.sub(lambda found: found[0] if found[0][0] == '"' else " ", text)
-
-
-def definition_of(function: str) -> re.Pattern[str]:
-    """Its name and parameters before a body or an initialiser, and not `x.name(...)) {`."""
-    return re.compile(
-        rf"{function}(?<=[\s:*&]{function})(?:\(\))?\s*\((?:[^;{{}}()]|\([^()]*\))*\)"
-        r"[^;(){},]*[{:]"
-    )
 
 
 class ProjectFile:
@@ -53,6 +40,10 @@ class ProjectFile:
     @cached_property
     def code(self) -> str:
         return without_comments(self.text)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return words_in(self.text)
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -67,132 +58,78 @@ class ProjectFile:
     @cached_property
     def includes(self) -> list[str]:
         """`#include <a/b.h>` -> "a/b.h"."""
-        return [found[1] for found in self._directives(_INCLUDE)]
+        return [found["name"] for found in INCLUDE.finditer(self._without_disabled_directives)]
 
     @cached_property
     def macros(self) -> dict[str, str]:
         """The text after each macro's name. That of several definitions is joined."""
         found: dict[str, str] = defaultdict(str)
-        for definition in self._directives(_DEFINE):
-            found[definition[1]] += without_comments(definition[2]) + "\n"
+        for name, body in _DEFINE.findall(self._without_disabled_directives):
+            found[name] += without_comments(body) + "\n"
         return dict(found)
+
+    @cached_property
+    def _without_disabled_directives(self) -> str:
+        """Few files have a `#` in a comment, and only those need their comments taken out."""
+        return self.code if _HASH_IN_COMMENT.search(self.text) else self.text
 
     @cached_property
     def parsed(self) -> ParsedFile:
         return ParsedFile(self.text)
 
-    def _directives(self, pattern: re.Pattern[str]) -> Iterable[re.Match[str]]:
-        """Those that start a line."""
-        for found in pattern.finditer(self.text):
-            line_start = self.text.rfind("\n", 0, found.start()) + 1
-            if not self.text[line_start : found.start()].strip(" \t\ufeff"):
-                yield found
+    @property
+    def stem(self) -> str:
+        """`a/log.h`, `log-inl.h` and `log_test.cc` -> "log"."""
+        return re.sub(r"(?:[-_](?:inl|impl|test|unittest))?\..*", "", os.path.basename(self.path))
+
+    @property
+    def is_header(self) -> bool:
+        return not self.path.lower().endswith((".cc", ".cpp", ".cxx", ".mm"))
+
+    def mentions(self, word: str) -> bool:
+        """The set of its words costs as much as a hundred searches, so it waits for a first hit."""
+        return ("words" in vars(self) or word in self.text) and word in self.words
+
+    def may_declare(self, name: str) -> bool:
+        word = "operator" if name.startswith("operator") and not name.isidentifier() else name
+        return self.mentions(word) and name in self.names
+
+    def blamed(self, reason: Reason, line: int) -> Reason:
+        """The reason, with this file and line as its cause."""
+        return reason._replace(place=f"{os.path.relpath(self.path)}:{line}")
+
+    def line_of(self, pattern: str) -> int:
+        """That of the first match in its code."""
+        found = re.search(pattern, self.code)
+        return self.code.count("\n", 0, found.start() if found else 0) + 1
 
 
 class Project:
-    def __init__(self, files: Iterable[Header], read_header: HeaderReader, added: str) -> None:
-        self._read_header = read_header
+    def __init__(self, disk: CppProject, added_header: str) -> None:
+        self.disk = disk
         # The header that a run adds. A run must not see more for having rewritten a header first.
-        self.added_header = added
-        self._file = cache(ProjectFile)
-        self._included_by = cache(self._resolved_includes)
-        self.macros_holding = cache(self._macros_holding)
-        self.defines = cache(self._defines)
-        self.opens_namespace = cache(self._opens_namespace)
-        self.sources: list[ProjectFile] = []
-        self.build_files: list[Header] = []
-        self.texts: set[str] = set()
-        for file in files:
-            if BUILD_FILE.fullmatch(os.path.basename(file.path)):
-                self.build_files.append(file)
-            elif not _TEST_FRAMEWORK.search(file.path):
-                self.sources.append(self.file_like(file))
-            self.texts.add(file.text)
-
-    def file_like(self, source: Header) -> ProjectFile:
-        return self._file(os.path.realpath(source.path), source.text)
-
-    @cached_property
-    def macros(self) -> dict[str, str]:
-        """Of all files, whichever of them a unit may include."""
-        found: dict[str, str] = defaultdict(str)
-        for source in self.mentioning("define"):
-            for name, body in source.macros.items():
-                found[name] += body
-        return dict(found)
-
-    @cached_property
-    def near_checks(self) -> list[ProjectFile]:
-        """The sources of each folder that holds a check. A copy of Eigen is not among them."""
-        with_checks = [file for file in self.sources if _GLOGS_CHECK.search(file.text)]
-        folders = {os.path.dirname(file.path) for file in with_checks}
-        return [file for file in self.sources if os.path.dirname(file.path) in folders]
-
-    def mentioning(self, *words: str) -> list[ProjectFile]:
-        """The sources whose text holds any of these."""
-        found: dict[ProjectFile, None] = {}
-        for word in words:
-            found.update({source: None for source in self.sources if word in source.text})
-        return list(found)
+        self.added_header = added_header
+        self.file = cache(ProjectFile)
+        self.graph = IncludeGraph(self._included_by)
+        self.holding = cache(self._holding)
+        self.unit = lru_cache(maxsize=256)(self._unit)
 
     def header(self, includer: ProjectFile, name: str) -> ProjectFile | None:
-        found = self._read_header(includer.path, name)
-        return self._file(found.path, found.text) if found else None
+        found = self.disk.header(includer.path, name)
+        return self.file(found.path, found.text) if found else None
 
-    def headers_of(self, file: ProjectFile) -> list[ProjectFile]:
-        """Those that it includes, directly or not."""
-        found: dict[ProjectFile, None] = {}
-        pending = list(self._included_by(file))
-        while pending:
-            header = pending.pop()
-            if header not in found:
-                found[header] = None
-                pending += self._included_by(header)
-        return list(found)
+    def _holding(self, *words: str) -> list[ProjectFile]:
+        """A search of the whole project's text, so ask for few and fixed words."""
+        found = self.disk.holding(words) if words else ()
+        wanted = (each for each in found if not _TEST_FRAMEWORK.search(each.path))
+        return [self.file(each.path, each.text) for each in wanted]
 
-    def headers_above(self, file: ProjectFile) -> list[ProjectFile]:
-        """For `a-inl.h`, which `a.h` includes below its declarations: `a.h` and its headers."""
-        found = []
-        for includer, name in self._late_includes.get(os.path.basename(file.path), ()):
-            if self.header(includer, name) is file:
-                found += [includer, *self.headers_of(includer)]
-        return [header for header in found if header is not file]
-
-    @cached_property
-    def _late_includes(self) -> dict[str, list[tuple[ProjectFile, str]]]:
-        """The includes that follow a file's last brace, by the name of the included file."""
-        found = defaultdict(list)
-        for source in self.sources:
-            last_brace = source.text.rfind("}")
-            if last_brace >= 0:
-                for name in _INCLUDE.findall(source.text, last_brace):
-                    found[os.path.basename(name)].append((source, name))
-        return found
-
-    def _defines(self, function: str) -> bool:
-        definition = definition_of(function)
-        return any(definition.search(file.text) for file in self.mentioning(function))
-
-    def _opens_namespace(self, name: str) -> bool:
-        opening = re.compile(rf"namespace\s+(?:\w+::)*{name}\s*(?:\{{|::)")
-        return any(opening.search(file.text) for file in self.mentioning(name))
-
-    def _resolved_includes(self, file: ProjectFile) -> list[ProjectFile]:
+    def _included_by(self, file: ProjectFile) -> Iterator[ProjectFile]:
         names = [name for name in file.includes if name != self.added_header]
-        return list(filter(None, (self.header(file, name) for name in names)))
+        return filter(None, (self.header(file, name) for name in names))
 
-    def _macros_holding(self, pattern: str) -> dict[str, str]:
-        """The macros whose body matches, and those that use them, expanded that far."""
-        found = {name: body for name, body in self.macros.items() if re.search(pattern, body)}
-        latest = found
-        while latest:
-            uses = re.compile(rf"\b(?:{'|'.join(latest)})\b")
-            latest = {}
-            for name, body in self.macros.items():
-                if name not in found and (use := uses.search(body)):
-                    latest[name] = body[: use.start()] + found[use[0]] + body[use.end() :]
-            found |= latest
-        return found
+    def _unit(self, file: ProjectFile) -> "Unit":
+        return Unit(self, file)
 
 
 class Unit:
@@ -201,8 +138,26 @@ class Unit:
     def __init__(self, project: Project, file: ProjectFile) -> None:
         self.project = project
         self.file = file
-        self.headers = project.headers_of(file)
-        self.files = [file, *self.headers]
+        self.expansion = cache(self._expansion)
+
+    @cached_property
+    def files(self) -> list[ProjectFile]:
+        """An `a-inl.h` also sees the `a.h` that includes it."""
+        graph, start = self.project.graph, [self.file]
+        if self.interface and self.file in graph.included_by(self.interface):
+            start.append(self.interface)
+        return graph.below(start)
+
+    @property
+    def headers(self) -> list[ProjectFile]:
+        return self.files[1:]
+
+    @cached_property
+    def interface(self) -> ProjectFile | None:
+        """The `a.h` of `a-inl.h` or `a.cc`, whether or not that includes it."""
+        names = (self.file.stem + suffix for suffix in (".h", ".hpp", ".hh", ".cuh"))
+        found = (self.project.header(self.file, name) for name in names)
+        return next((header for header in found if header and header is not self.file), None)
 
     @cached_property
     def includes(self) -> set[str]:
@@ -216,12 +171,26 @@ class Unit:
             found.update(file.macros)
         return found
 
+    @property
+    def added_header(self) -> ProjectFile | None:
+        """The header of the new macros, if it is the project's own."""
+        return self.project.header(self.file, self.project.added_header)
 
-def is_included_by_target(file: CppFile) -> bool:
-    """Whether the header of the new macros includes the file, directly or not."""
-    around = unit(file)
-    root = around.project.header(around.file, around.project.added_header)
-    return root is not None and around.file in Unit(around.project, root).files
+    def _expansion(self, name: str) -> str:
+        return expansion(name, self.macros)
+
+
+def expansion(name: str, macros: dict[str, str]) -> str:
+    """A macro's body, with those of the macros that it uses in their first places. Else empty."""
+    seen = {name}
+
+    def expanded(word: re.Match[str]) -> str:
+        if word[0] in seen or word[0] not in macros:
+            return word[0]
+        seen.add(word[0])
+        return f"{word[0]} " + re.sub(r"\w+", expanded, macros[word[0]])
+
+    return re.sub(r"\w+", expanded, macros[name]) if name in macros else ""
 
 
 @per_file
@@ -230,14 +199,8 @@ def unit(file: CppFile) -> Unit:
 
 
 def unit_around(source: Header, context: Context) -> Unit:
-    added = target(context.settings).header_path
-    project = _project(context.project_files(source.path), context.read_header, added)
-    if source.text not in project.texts:
-        # It comes from standard input, or git ignores it.
-        project = _project(
-            (*context.project_files(source.path), source), context.read_header, added
-        )
-    return Unit(project, project.file_like(source))
+    project = _project(context.cpp_project, target(context.settings).header_path)
+    return project.unit(project.file(os.path.realpath(source.path), source.text))
 
 
 _project = lru_cache(maxsize=4)(Project)

@@ -4,48 +4,50 @@ struct A { __device__ int f(); };    ->  `int A::f() { ... }` is device code, in
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import dropwhile
 
 from codemod.core import Reason
-from codemod.cpp.facts.project import Project, ProjectFile
-from codemod.cpp.facts.specifiers import device_signs, files_with_device_code, reason_in_lead
-from codemod.cpp.syntax.braces import Braces
+from codemod.cpp.facts.project import ProjectFile, Unit
+from codemod.cpp.facts.specifiers import reason_in_lead
+from codemod.cpp.syntax.braces import Body, Braces
 from codemod.cpp.syntax.files import ParsedFile
 
-_STATEMENT = re.compile(r"[^;{}]++[;{}]?")
-_BEFORE_PARAMETERS = re.compile(r"\b(operator\b|\w++(?=\s*\())")
+# A statement with none of these before its `;` has no specifier that matters, nor a macro for one.
+_MAY_BE_MARKED = re.compile(r"__|\b[A-Z][A-Z_\d]+\b")
 
 
 @lru_cache(maxsize=64)
-def reason_in_prototype(function: Braces, project: Project) -> Reason | None:
+def reason_in_prototype(function: Braces, unit: Unit) -> Reason | None:
+    if function.parent and function.parent.heading.body is Body.CLASS:
+        return None
     word = re.sub(r"^operator\W.*", "operator", function.heading.name)
     parameters = _parameters(function, word)
-    for file in _files_by_marked_name(project).get(word, ()):
+    for file in filter(None, [unit.interface, *unit.files]):
+        if not _may_mark(file, word) or (function.owner and not file.mentions(function.owner)):
+            continue
         found = _prototypes(file.parsed, word)
         overloads = [each for each in found if _is_namesake(each, function)]
         exact = [each for each in overloads if _parameters(each, word) == parameters]
         # Where none spells its parameters as the definition does, any may be meant.
         for prototype in exact or overloads:
-            if reason := reason_in_lead(prototype, project):
-                return reason
+            if reason := reason_in_lead(prototype, unit.project.unit(file)):
+                return file.blamed(reason, file.parsed.line(prototype.opening))
     return None
 
 
-@lru_cache(maxsize=4)
-def _files_by_marked_name(project: Project) -> dict[str, list[ProjectFile]]:
+def _may_mark(file: ProjectFile, word: str) -> bool:
     """A search of the text, which spares parsing: it may find too much."""
-    signs = ("nothrow", *device_signs(project))
-    found = defaultdict(list)
-    for file in dict.fromkeys(project.mentioning("nothrow") + files_with_device_code(project)):
-        names = set()
-        for statement in _STATEMENT.findall(file.code):
-            if statement.endswith(";") and any(sign in statement for sign in signs):
-                names.update(_BEFORE_PARAMETERS.findall(statement))
-        for name in names:
-            found[name].append(file)
+    return file.mentions(word) and word in _marked_names(file)
+
+
+@lru_cache(maxsize=8192)
+def _marked_names(file: ProjectFile) -> set[str]:
+    found = set()
+    for statement in re.findall(r"[^;{}]++[;{}]?", file.code):
+        if statement.endswith(";") and "(" in statement and _MAY_BE_MARKED.search(statement):
+            found.update(re.findall(r"\b(operator\b|\w++(?=\s*\())", statement))
     return found
 
 

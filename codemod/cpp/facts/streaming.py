@@ -11,7 +11,7 @@ from typing import NamedTuple
 from codemod.core.questions import Traits
 from codemod.cpp.facts.inference import Inference, inference
 from codemod.cpp.facts.libraries import CONTAINERS, STRINGS, TRAITS, WRAPPERS
-from codemod.cpp.facts.own_macros import definer, expansion
+from codemod.cpp.facts.own_macros import definer, full_body
 from codemod.cpp.facts.project import unit
 from codemod.cpp.facts.values import has_trait
 from codemod.cpp.families import Style
@@ -66,7 +66,7 @@ def _needs_inserters(site: CppSite) -> bool:
     home = definer(site)
     if not home or "glog/logging.h" in unit(site.file).includes:
         return True
-    body = expansion(unit(site.file).project, home, site.spelling)
+    body = full_body(unit(site.file).project.unit(home), site.spelling)
     return re.search(r"<<\s*\(?\*?[a-z_]\w*\)?\s*<<", body) is not None
 
 

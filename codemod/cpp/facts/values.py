@@ -95,6 +95,13 @@ def is_project_class(site: CppSite, expr: Expr) -> bool:
     return not site.place.macro and bool(types.definitions(types.type_of(expr)))
 
 
+def has_class_type(site: CppSite, expr: Expr) -> bool:
+    """Whether its type is known, and is no pointer of any kind."""
+    if traits(site, expr) is not None:
+        return not has_trait(site, expr, ANY_POINTER)
+    return is_project_class(site, expr)
+
+
 def is_copyable(site: CppSite, expr: Expr) -> bool:
     """Whether passing it by value certainly compiles and prints the same."""
     first, last = expr.words[0], expr.words[-1]

@@ -9,7 +9,7 @@ from codemod.core import names
 from codemod.cpp.syntax.braces import ANGLES, CLASS_KEYS, Body, Braces, Heading
 from codemod.cpp.syntax.expressions import COMMA, Expr, expression
 from codemod.cpp.syntax.nesting import Nesting
-from codemod.cpp.syntax.tokens import CLOSING, OPENING, is_name
+from codemod.cpp.syntax.tokens import OPENING, is_name
 from codemod.cpp.syntax.types import QUALIFIERS, SPECIFIERS, UNKNOWN, Type, read_type
 
 # What may stand between a type and the name that it declares.
@@ -25,9 +25,8 @@ _NOT_TYPES = names(
 )
 _IN_TEMPLATE = names("< :: , * & && ( ) [ ] ... + -")
 _CONTROL = names("if for while switch catch constexpr")
-# In tokens. They keep the time linear.
+# In tokens. It keeps the time linear.
 _LONGEST_TYPE = 80
-_LONGEST_STATEMENT = 300
 
 
 class Role(Enum):
@@ -111,6 +110,7 @@ class Declarations:
         self.nesting = nesting
         self.is_balanced = nesting.is_balanced
         self.closing = nesting.closing
+        self.next_of = nesting.tokens.next_of
         self.tokens = nesting.tokens
         self.words = nesting.tokens.words
         self.uses = nesting.tokens.uses
@@ -141,17 +141,6 @@ class Declarations:
     def group(self, opening: int) -> Expr:
         """A pair of brackets, with all that they hold."""
         return expression(self.tokens, opening, self.closing(opening) + 1)
-
-    def next_of(self, index: int, *wanted: str) -> int:
-        """The next of these words outside brackets, or where the enclosing brackets end."""
-        for _ in range(_LONGEST_STATEMENT):
-            word = self.words[index]
-            if word in wanted or word in OPENING or not word:
-                break
-            if word in CLOSING:
-                index = min(self.closing(index), len(self.words) - 2)
-            index += 1
-        return index
 
     def body_after(self, index: int) -> int | None:
         """The `{` of the body that follows, unless a `;` comes first."""

@@ -210,7 +210,7 @@ class Expr:
         found = []
         for index, word in enumerate(self.words):
             if word == "(":
-                first, last = self._chain_start(index), self._partner(index)
+                first, last = self.chain_start(index), self._partner(index)
                 if first < index < last:
                     found.append(self[first : last + 1])
         return found
@@ -283,8 +283,8 @@ class Expr:
                 found.append(index)
         return found
 
-    def _chain_start(self, index: int) -> int:
-        """Where the `a.b[i]->f<T>` starts that stands before a bracket."""
+    def chain_start(self, index: int) -> int:
+        """Where the `a.b[i]->f<T>` starts that stands before a bracket or a name."""
         while index:
             word, following = self.words[index - 1], self.words[index]
             is_last_name = (_is_operand(word) or word == "sizeof") and not is_name(following)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from functools import cached_property
 from operator import attrgetter
 
-from codemod.cpp.syntax.braces import Braces
+from codemod.core import NEWLINE
 from codemod.cpp.syntax.declarations import Declarations
 from codemod.cpp.syntax.directives import Branch, read_directives
 from codemod.cpp.syntax.nesting import Nesting
@@ -28,17 +28,14 @@ class ParsedFile:
                 found[name[0]] = directive.rest[name.end() :]
         return found
 
+    def line(self, index: int) -> int:
+        """The number of the line on which a token starts."""
+        return bisect_left(self._line_ends, self.tokens.start(index)) + 1
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in NEWLINE.finditer(self.tokens.text)]
+
     def branch_at(self, index: int) -> Branch:
         before = bisect_left(self.directives, index, key=attrgetter("at"))
         return self.directives[before - 1].branch if before else Branch()
-
-    def functions_named(self, name: str) -> list[tuple[int, Braces]]:
-        """Each definition, constructors too: the index of its name, and its body."""
-        found = []
-        for at in self.tokens.indices([name]):
-            if self.tokens.words[at + 1] != "(" or self.nesting.braces_around(at).function:
-                continue
-            opening = self.declarations.body_after(at + 1)
-            if opening and self.nesting.braces(opening).heading.name.removesuffix("()") == name:
-                found.append((at, self.nesting.braces(opening)))
-        return found

@@ -13,7 +13,7 @@ from codemod.cpp.syntax.directives import Branch, Macro, read_macro
 from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.files import ParsedFile
 from codemod.cpp.syntax.nesting import Nesting
-from codemod.cpp.syntax.tokens import CLOSING, OPENING, Tokens
+from codemod.cpp.syntax.tokens import CLOSING, Tokens
 
 # What follows a macro's name where it is called.
 CALLED = r"[\s\\]*+(?:\(|/[*/])"
@@ -50,6 +50,11 @@ class CppFile(ParsedFile):
         # Of those macros, and of the namespace of Paddle's error types.
         self.places = self._occurrences(self.macros | {"errors"})
         self.calls = [place for place in self.places if self._is_call(place)]
+
+    @cached_property
+    def checks(self) -> list[Occurrence]:
+        """The calls of glog's macros."""
+        return [call for call in self.calls if call.tokens.words[call.at] in self.glog_names]
 
     @cached_property
     def opaque_macros(self) -> frozenset[str]:
@@ -184,9 +189,5 @@ def _stop(tokens: Tokens, index: int, is_stream: bool, is_in_macro: bool) -> int
     stops = (";", "") if is_in_macro and is_stream else (";",)
     if words[index] not in stops and not (is_stream and words[index].startswith(("<<", "#"))):
         return None
-    while words[index] not in stops:
-        last = tokens.partner(index) if words[index] in CLOSING else index
-        if last is None or words[index] in OPENING or not words[index]:
-            return None
-        index = last + 1
-    return index
+    stop = tokens.next_of(index, ";")
+    return stop if words[stop] in stops else None

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from operator import add
+from string import punctuation
 
 from codemod.core.source import BOM
 
@@ -40,6 +41,10 @@ _DIRECTIVE = (
 )
 _TOKEN_IN_FILE = re.compile(rf"({_GAP})({_COMMON}|{_DIRECTIVE}|{_CODE})")
 _TOKEN_IN_DIRECTIVE = re.compile(rf"({_GAP})({_COMMON}|{_CODE})")
+_COMMENT_OR_LITERAL = re.compile(rf"""(?=[/"'R])(?:{_COMMENT}|{_RAW}|(?<!\w)(?:{_QUOTED}))""")
+_BLANKS_FOR_SYMBOLS = str.maketrans(dict.fromkeys(punctuation.replace("_", ""), " "))
+# In tokens outside brackets. It keeps the time linear.
+_LONGEST_STATEMENT = 1000
 
 # Each maps a bracket to its counterpart.
 CLOSING = {"(": ")", "[": "]", "{": "}"}
@@ -101,6 +106,17 @@ class Tokens:
             index -= 1
         return index
 
+    def next_of(self, index: int, *wanted: str) -> int:
+        """The next of these words outside brackets, or where the enclosing brackets end."""
+        for _ in range(_LONGEST_STATEMENT):
+            word = self.words[index]
+            if word in wanted or word in OPENING or not word:
+                break
+            if word in CLOSING:
+                index = self.partner(index) or len(self.words) - 2
+            index += 1
+        return index
+
     def inside(self, index: int) -> "Tokens":
         """The tokens of a directive, after its `#`."""
         return Tokens(self.text, (self.start(index) + 1, self.ends[index]))
@@ -143,6 +159,20 @@ def is_string(word: str) -> bool:
 
 def is_number(word: str) -> bool:
     return word.lstrip(".")[:1].isdigit()
+
+
+def without_comments(text: str) -> str:
+    """For a search that spares the tokens. Each line keeps its number."""
+
+    def blanked(found: re.Match[str]) -> str:
+        return " " + "\\\n" * found[0].count("\n") if found[0][0] == "/" else found[0]
+
+    return _COMMENT_OR_LITERAL.sub(blanked, text)
+
+
+def words_in(text: str) -> frozenset[str]:
+    """All that look like names, also in comments and strings."""
+    return frozenset(text.translate(_BLANKS_FOR_SYMBOLS).split())
 
 
 def comment_spans(text: str) -> Iterator[tuple[int, int]]:

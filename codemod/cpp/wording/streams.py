@@ -4,7 +4,6 @@ import re
 
 from codemod.core import Leave, Reason
 from codemod.cpp.facts.effects import is_pure, mutates
-from codemod.cpp.facts.macro_uses import arguments_for, is_parameter
 from codemod.cpp.facts.streaming import can_stream
 from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SHIFT, Expr, expression
@@ -53,7 +52,7 @@ def _refuse_what_needs_a_stream(site: CppSite, pieces: list[Expr]) -> None:
     values = [value for value in values if not is_manipulator(value)]
     if any(_may_hold_shifts(site, value) for value in values):
         raise Leave(STREAMED_PARAMETER)
-    impure = [value for value in values if _may_have_effects(site, value)]
+    impure = [value for value in values if not is_pure(site, value)]
     if len(impure) > 1 or (len(values) > 1 and any(mutates(site, value) for value in values)):
         raise Leave(ORDER)
 
@@ -107,13 +106,6 @@ def as_text(piece: Expr) -> str | None:
 
 
 def _may_hold_shifts(site: CppSite, piece: Expr) -> bool:
-    if is_parameter(site, piece):
-        arguments = arguments_for(site, piece.words[0])
-        return not arguments or any(map(is_manipulator, arguments))
+    if site.place.macro and piece.is_one_of(*site.place.macro.parameters):
+        return True
     return len(piece.words) == 1 and "<<" in site.file.definitions.get(piece.words[0], "")
-
-
-def _may_have_effects(site: CppSite, value: Expr) -> bool:
-    if is_parameter(site, value):
-        return any(len(each.words) > 1 for each in arguments_for(site, value.words[0]))
-    return not is_pure(site, value)

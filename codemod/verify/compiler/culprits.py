@@ -77,4 +77,4 @@ def refuse_by_bisection(
 
 
 def _gains_include(file: ChangedFile) -> bool:
-    return any("#include" in edit.text for found in file.rewrites() for edit in found.new_imports)
+    return any(finding.new_imports for finding in file.rewrites())

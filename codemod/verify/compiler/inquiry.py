@@ -22,7 +22,7 @@ from codemod.verify.compiler import culprits
 from codemod.verify.compiler.changed_file import ChangedFile, SiteKey
 from codemod.verify.compiler.database import BuildUnit, read_database
 from codemod.verify.compiler.diagnostics import first_error
-from codemod.verify.compiler.includes import IncludeGraph
+from codemod.verify.compiler.includes import Readers
 from codemod.verify.compiler.overlay import Overlay
 from codemod.verify.compiler.track import Track
 from codemod.verify.compiler.type_probe import TypeProbe
@@ -90,7 +90,7 @@ class _CompilerRun:
         # The first error of each unit that did not compile before the rewrites.
         self._broken: dict[BuildUnit, str] = {}
 
-        graph = IncludeGraph(units, files.keys(), track)
+        graph = Readers(units, files.keys(), track)
         self._reads = graph.reads
         old_text = Overlay(scratch)
         self._compile_old_text = cache(old_text.compile)

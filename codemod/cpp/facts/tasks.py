@@ -1,0 +1,76 @@
+"""Lambdas and functions that are given away to be run: to a pool, a future or a wrapper.
+
+pool.Add([] { Load(); });    ->  the zone `[] { Load(); }`, with the reason FUTURE
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from codemod.core import Reason
+from codemod.cpp.facts.project import Project
+from codemod.cpp.facts.zones import FUTURE, View, Zone, files_with_zones, view_of
+from codemod.cpp.syntax import calls
+from codemod.cpp.syntax.declarations import Declarations
+from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.tokens import is_name
+
+# The names of functions that run a callable later, and of objects and classes that do.
+_DEFERS = re.compile(
+    r"(?i)async|packaged_task|then(?:_?(?:value|try|error|inline))?|via|defer(?:value)?"
+    r"|(?:enqueue|submit|schedule|post|spawn|(?:add|push|run)_?(?:task|job|work))\w*"
+)
+_RUNS_TASKS = re.compile(r"(?i)pool|executor|scheduler|workers|(?:work|task|job)_?queue")
+
+
+def zones_around(view: View, callable_at: int) -> Iterator[Zone]:
+    """For the `[` of a lambda or the name of a function, if a call is given that."""
+    own = view.own
+    # Outwards, through wrappers such as `std::bind`.
+    for opening in calls.calls_around(own, callable_at):
+        callee = calls.callee_before(own, opening)
+        if callee and (reason := _reason_in_call(view, callee, opening)):
+            for argument in own.group(opening)[1:-1].items:
+                if argument.holds(callable_at):
+                    yield Zone(argument, reason)
+
+
+def _reason_in_call(view: View, callee: Expr, opening: int) -> Reason | None:
+    name = callee.words[-1]
+    owner = view.types.owner(callee).name if callee.receiver else ""
+    is_known = owner if callee.receiver else callee.words[0] != "std"
+    if is_known and (reason := _swallowed_by(view, name, owner)):
+        return reason
+    last_object = callee.receiver.outermost_words[-3:] if callee.receiver else []
+    is_task = _DEFERS.fullmatch(name) or any(map(_RUNS_TASKS.search, [owner, *last_object]))
+    if is_task and not _is_awaited(view.own, callee, view.own.closing(opening)):
+        return view.zone(callee, FUTURE, callee.stop - 1).reason
+    return None
+
+
+def _swallowed_by(view: View, name: str, owner: str) -> Reason | None:
+    """In a class, any method may queue what another one runs."""
+    for other in [view, *_catchers(view.unit.project, owner or name)]:
+        for zone in other.swallowing:
+            function = other.own.nesting.braces_around(zone.code.first + 1).function
+            if function and (function.owner == owner if owner else function.heading.name == name):
+                return zone.reason
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _catchers(project: Project, name: str) -> list[View]:
+    """The files with a catch that may define the function or the class."""
+    body = r"\s*\((?:[^;{}()]|\([^()]*\))*\)[^;(){},]*{"
+    definition = re.compile(rf"{name}(?:(?:::\w+)?{body}|\s*(?:final\s*)?(?::[^:][^;()]*)?{{)")
+    files = [f for f in files_with_zones(project) if f.mentions(name) and "catch" in f.text]
+    return [view_of(file, project) for file in files if definition.search(file.text)]
+
+
+def _is_awaited(own: Declarations, callee: Expr, end: int) -> bool:
+    """Whether `get()` rethrows what the future holds, at once or through a variable."""
+    before = callee.first - 1
+    block_end = own.closing(own.nesting.braces_around(end).opening)
+    is_assigned = own.words[before] == "=" and is_name(own.words[before - 1])
+    uses = own.uses_between(own.words[before - 1], end, block_end) if is_assigned else []
+    return any(own.words[use + 1 : use + 3] == [".", "get"] for use in (end, *uses))

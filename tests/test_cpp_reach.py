@@ -1,0 +1,136 @@
+"""What a C++ check learns from the rest of its project: the target, and what blocks it."""
+
+import pytest
+from conftest import CPP_SITE
+
+PADDLE = '#include "paddle/phi/core/ddim.h"\n'
+TORCH = "#include <ATen/ATen.h>\n"
+BUILD = {"CMakeLists.txt": ""}
+WORK = "void Work(int k) {\n  CHECK(k > 0);\n}\n"
+CALLER = "void Work(int);\nvoid Run() {\n  try {\n    Work(0);\n  } catch (...) {\n  }\n}\n"
+
+
+def only_finding(project, files, *arguments):
+    for name, text in files.items():
+        project.write(name, text)
+    (finding,) = project.findings(*arguments)
+    return finding
+
+
+@pytest.mark.parametrize("is_in_git", [False, True])
+@pytest.mark.parametrize(
+    ("files", "flags", "advice"),
+    [
+        ({"src/deep/b.h": PADDLE, **BUILD}, [], "use PADDLE"),
+        ({"src/b.h": TORCH, "src/c.h": "void F() { PADDLE_THROW(error); }"}, [], "use PADDLE"),
+        ({"src/b.h": TORCH, "other/b.h": PADDLE}, [], "use TORCH"),
+        ({"src/b.h": "void F() { TORCH_CHECK(ready); }", **BUILD}, [], "use TORCH"),
+        ({"src/b.h": TORCH}, ["--rule", "enforce"], "use TORCH"),
+        ({"src/b.h": TORCH}, ["--target", "paddle"], "use PADDLE"),
+        ({}, [], "use PADDLE"),
+        (BUILD, [], "--target"),
+        ({"other/b.h": PADDLE, "b.h": TORCH, **BUILD}, [], "--target"),
+        ({"src/b.h": f"// {PADDLE}// PADDLE_THROW(error);", **BUILD}, [], "--target"),
+        ({"codemod.toml": 'target = "paddle"', **BUILD}, [], "use PADDLE"),
+        (BUILD, ["--target", "torch"], "use TORCH"),
+        (BUILD, ["--rule", "enforce"], "use PADDLE"),
+        (BUILD, ["--enforce-header", "errors.h"], "use PADDLE"),
+        (BUILD, ["--errors-namespace", "phi"], "use PADDLE"),
+    ],
+)
+def test_target_follows_the_part_of_the_project(project, is_in_git, files, flags, advice):
+    for name, text in {"src/a.cc": CPP_SITE, **files}.items():
+        project.write(name, text)
+    if is_in_git:
+        project.commit()
+    assert advice in only_finding(project, {}, *flags, "src/a.cc")["message"]
+
+
+def test_plain_run_leaves_a_project_of_neither_library_with_one_line(project):
+    ambiguous = "namespace app::common {}\nusing namespace app;\ncommon::Thing thing;\n"
+    for name, text in {"a.cc": CPP_SITE + ambiguous, "b.cc": WORK, **BUILD}.items():
+        project.write(name, text)
+    before = project.snapshot()
+    lines = project.run("run").stderr.splitlines()
+    assert len([line for line in lines if "--target" in line]) == 1
+    assert project.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["run", "-v"], *(["check", "--format", name] for name in ("text", "json", "github", "sarif"))],
+)
+def test_reason_names_the_code_on_which_it_rests(project, arguments):
+    project.write("a.cc", WORK)
+    project.write("app/main.cc", CALLER)
+    done = project.run(*arguments)
+    assert "(see app/main.cc:5)" in done.stdout + done.stderr
+
+
+def test_summary_counts_a_reason_once_wherever_its_cause_is(project):
+    for name in ("A", "B"):
+        project.write(f"{name}.cc", (WORK + CALLER).replace("Work", name))
+    assert "2 left: a catch may swallow" in project.run("run").stderr
+
+
+@pytest.mark.parametrize("kind", ["tracked", "new", "inner repository", "ignored"])
+def test_callers_are_found_in_all_that_git_does_not_ignore(project, kind):
+    project.write("a.cc", WORK)
+    project.write(".gitignore", "lib/\n" if kind == "ignored" else "")
+    project.commit()
+    project.write("lib/main.cc", CALLER)
+    if kind == "tracked":
+        project.commit()
+    if kind == "inner repository":
+        project.git("init", "-q", "lib")
+    expected = "fixable" if kind == "ignored" else "left"
+    assert only_finding(project, {}, "a.cc")["status"] == expected
+
+
+def test_handler_above_the_direct_caller_sees_the_error(project):
+    middle = "void Work(int);\nvoid Middle(int k) { Work(k); }\n"
+    files = {"a.cc": WORK, "b.cc": middle, "c.cc": CALLER.replace("Work", "Middle")}
+    assert only_finding(project, files)["status"] == "fixable"
+
+
+@pytest.mark.parametrize(
+    ("test", "status"),
+    [
+        ('EXPECT_DEATH_IF_SUPPORTED(Work(0), "k > 0");', "left"),
+        ('EXPECT_DEATH(Work(0), "");', "left"),
+        ('ASSERT_EXIT(Work(0), KilledBySignal(6), "a value that it prints");', "left"),
+        ("DIES(Work(0));", "left"),
+        ('EXPECT_DEATH(Other(0), "");', "fixable"),
+    ],
+)
+def test_death_test_needs_no_header(project, test, status):
+    files = {
+        "a.cc": WORK,
+        "tests/dies.h": '#define DIES(code) EXPECT_DEATH(code, "")\n',
+        "tests/all.cc": f'#include "dies.h"\nTEST(A, B) {{\n  {test}\n}}\n',
+    }
+    assert only_finding(project, files)["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("own", "neighbour", "status"),
+    [
+        ("#include <dmlc/logging.h>\n", "", "left"),
+        ("", "#include <dmlc/logging.h>\n", "left"),
+        ('#include "b.h"\n', "#include <dmlc/logging.h>\n", "left"),
+        ("#include <android/log.h>\n#include <glog/logging.h>\n", "", "fixable"),
+        ("#include <absl/log/check.h>\n", "#include <dmlc/logging.h>\n", "fixable"),
+        ("#include <c10/util/Logging.h>\n", "", "fixable"),
+    ],
+)
+def test_check_of_an_unread_logging_header_is_left(project, own, neighbour, status):
+    assert only_finding(project, {"a.h": own + WORK, "b.h": neighbour})["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "status"),
+    [("a.h", "b.h", "left"), ("a.h", "b.cc", "fixable"), ("a.cc", "b.h", "fixable")],
+)
+def test_header_may_meet_the_macros_of_any_other_header(project, name, other, status):
+    files = {name: WORK, other: "#define UNUSED(x) (void)(x)\n"}
+    assert only_finding(project, files)["status"] == status
