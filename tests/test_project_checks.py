@@ -56,7 +56,7 @@ def test_formatter_that_refuses_one_file_costs_only_its_layout(project):
     for name in ("a.cc", "b.mm", "c.cc"):
         project.write(name, CPP_SITE)
     done = project.run("run", "--clang-format", program("clang-format"))
-    assert "the built-in layout is used for b.mm" in done.stderr
+    assert "failed on b.mm: the built-in layout" in done.stderr
     assert project.read("b.mm") == migrate(CPP_SITE, "b.mm", width=80)
     assert project.read("a.cc") == project.read("c.cc") == formatted(project, "a.cc")
     assert "PADDLE_ENFORCE" in project.read("c.cc")
@@ -80,7 +80,7 @@ def test_formatted_file_stays_formatted(project, case):
     text = (ROOT / f"fixtures/enforce/{case}.before.cc").read_text()
     project.write("a.cc", text)
     project.write("a.cc", formatted(project, "a.cc"))
-    project.run("run", status=None)
+    project.run("run", "--target", "paddle", status=None)
     assert "PADDLE_ENFORCE" in project.read("a.cc")
     assert project.read("a.cc") == formatted(project, "a.cc")
 

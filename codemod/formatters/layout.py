@@ -112,7 +112,7 @@ class _Draft:
         if after.failure:
             # The cause names no file, so that it is shown once.
             failure = after.failure.replace(os.path.abspath(outcome.path), "the file")
-            cause = f"the built-in layout is used wherever it says: {failure}"
+            cause = f"the built-in layout is used in each file where it says: {failure}"
             warning = Notice(f"{formatter.program} failed on {outcome.path}", cause)
             return outcome._replace(warnings=(*outcome.warnings, warning))
         untidy = self._ends_of(before.replacements)

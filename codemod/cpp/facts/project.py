@@ -22,7 +22,7 @@ _TEST_FRAMEWORK = re.compile(
     r"(?i)[/\\](?:gtest|gmock|google(?:test|mock)|doctest|catch2?)[-_./\\]"
 )
 _DEFINE = re.compile(r"#[ \t]*define[ \t]+(\w+)((?:[^\r\n\\]++|\\(?:\r\n|(?s:.)))*)")
-_HASH_IN_COMMENT = re.compile(r"/(?:/[^\r\n#]*+|\*(?:[^*#]++|\*(?!/))*+)#")
+_HASH_IN_COMMENT = re.compile(r"/(?:/[^\r\n#]*+|\*(?>(?:[^*#]++|\*(?!/))*))#")
 # A word where a declaration could have its name, and not the `b` of `a.b` or `(b`.
 _DECLARED_NAME = re.compile(r"[ \t\n*&{,](operator(?:[^\w\s(]+|\(\))|\w++(?![.-]))")
 _TYPE_NAME = re.compile(
