@@ -21,7 +21,8 @@ WHEELS = [
     "gensim==4.4.0",
     "patsy==1.0.3",
 ]
-DRY_RUN = [str(Path(sys.executable).with_name("codemod")), "run", "--dry-run"]
+CODEMOD = str(Path(sys.executable).with_name("codemod"))
+DRY_RUN = [CODEMOD, "run", "--dry-run"]
 AST_GREP = [str(Path(sys.executable).with_name("ast-grep")), "scan", "--json=stream", "--rule"]
 SAMPLES = {
     ".py": (
@@ -128,6 +129,22 @@ def hooks(scratch: str, pairs: int) -> None:
     compare("Hook, one site / `import click, libcst`", pairs, (hook, folder), (both, folder))
 
 
+def cpp_hook(tree: Path, old: str, pairs: int) -> None:
+    """One call for each file of a large project that holds a check, beside an older release."""
+    search = ["git", "grep", "-lzE", r"\bCHECK(_[A-Z]+)?\(|LOG\(FATAL", "--", "*.cc", "*.cu", "*.h"]
+    paths = subprocess.check_output(search, cwd=tree, text=True).split("\0")[:-1]
+    calls = {path: ([CODEMOD, "check", path], [old, "check", path]) for path in paths}
+
+    def ratio(path: str) -> float:
+        ours, theirs = (measure(command, tree) for command in calls[path])
+        return ours.cpu / theirs.cpu
+
+    ranked = sorted(paths, key=ratio)
+    for title, path in (("median", ranked[len(ranked) // 2]), ("worst", ranked[-1])):
+        sides = ((command, tree) for command in calls[path])
+        compare(f"C++ hook, the {title} of {len(paths)} files: this / older", pairs, *sides)
+
+
 def scaling(scratch: str, pairs: int) -> None:
     sizes = {
         "3,000 / 300 files": ((3000, 3, 20), (300, 3, 20)),
@@ -149,10 +166,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="Python files; default: pinned wheels")
     parser.add_argument("--cpp", type=Path, help="also time the C++ rules on this folder")
+    parser.add_argument(
+        "--hook",
+        nargs=2,
+        metavar=("REPOSITORY", "OLDER_CODEMOD"),
+        help="only time a hook call on each C++ file that has a check",
+    )
     parser.add_argument("--pairs", type=int, default=5)
     options = parser.parse_args()
-    python = options.folder or corpus()
     print("| Work | Wall, s | CPU, s | Memory, MB |\n|---|---|---|---|")
+    if options.hook:
+        tree, older = options.hook
+        cpp_hook(Path(tree), older, options.pairs)
+        return
+    python = options.folder or corpus()
     peer = [*AST_GREP, str(HERE / "python-rules.yml")]
     compare("Python: ast-grep / codemod", options.pairs, (peer, python), (DRY_RUN, python))
     if options.cpp:

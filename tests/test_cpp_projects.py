@@ -159,6 +159,17 @@ PROJECTS = {
         },
         (ABORTS, ABORTS),
     ),
+    "rethrown only as another type": (
+        {
+            "a.cc": f"{WORK}void Run() {{\n"
+            "try { Work(); } catch (std::runtime_error&) { throw; } catch (...) {} }"
+        },
+        (ABORTS, ABORTS),
+    ),
+    "called by a macro under a catch": (
+        {"a.cc": f"{WORK}#define GO() Work()\n" + QUIET("GO();")},
+        (ABORTS, ABORTS),
+    ),
     "kept and rethrown": (
         {
             "a.cc": f"{WORK}void Run() {{ std::exception_ptr e;\n"

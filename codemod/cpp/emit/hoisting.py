@@ -26,7 +26,9 @@ IN_EXPRESSION = Reason(
 )
 
 # Patterns for the tokens before the check, each followed by a blank.
-_TYPE = r"(?!.*\b(?:static|thread_local|else|do|return) )(?:(?:\w+|::|[<>*&]+) )"
+# A word in capitals before another may be a macro that stands for a loop.
+_NO_TYPE = r"(?:static|thread_local|else|do|return) |[A-Z_]{2,} \w"
+_TYPE = rf"(?:(?!{_NO_TYPE})(?:\w+|::|[<>*&]+) )"
 _COMPUTES_NOTHING = re.compile(rf"(?:return |{_TYPE}*\w+ = )?(?:\* )?")
 _DECLARES_POINTER = re.compile(rf"(?:{_TYPE}+\* |(?:const )?auto )(?:const )?\w+ = ")
 
@@ -36,9 +38,10 @@ def hoisted(site: CppSite) -> Finding:
     pointer = site.inside
     before, after = _rest_of_statement(site)
     lead = "".join(f"{word} " for word in before.words)
+    is_postfix = after.words[:1] in ([], ["->"], ["."], ["["], ["("])
     # An operator after it may compute its other side first.
     value = expression(site.tokens, site.place.at, after.stop)
-    is_first = _COMPUTES_NOTHING.fullmatch(lead) and not value.operators
+    is_first = _COMPUTES_NOTHING.fullmatch(lead) and is_postfix and not value.operators
     if is_first and is_pure(site, pointer):
         return _finding(site, before, pointer, checked=pointer)
     if _DECLARES_POINTER.fullmatch(lead) and not after.words and site.spelling not in pointer.words:

@@ -4,10 +4,10 @@ It looks outward from the checks of a file: at their callers in that file, and a
 call one of those directly. A handler further up is meant to see the new exception.
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 from codemod.core import Reason
 from codemod.cpp.facts import death_tests, tasks, zones
@@ -18,6 +18,7 @@ from codemod.cpp.facts.specifiers import reason_in_c_header
 from codemod.cpp.facts.zones import View, Zone, view_of
 from codemod.cpp.syntax import calls
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
+from codemod.cpp.syntax.tokens import words_in
 
 UNSEEN_CALL = Reason(
     "a catch in this file may swallow the exception: a call of an operator, a constructor, "
@@ -50,7 +51,7 @@ def macro_users(around: Unit, macro: str) -> tuple[list[str], list[ProjectFile]]
                 file for file in around.project.holding(name) if file.path != around.file.path
             ]
         for file in dict.fromkeys(files):
-            users = (m for m, body in file.macros.items() if re.search(rf"\b{name}\b", body))
+            users = (m for m, body in file.macros.items() if name in words_in(body))
             names += [user for user in users if user not in names]
     return names, list(dict.fromkeys(files))
 
@@ -87,14 +88,14 @@ def _zones_at_home(view: View, places: list[int]) -> list[Zone]:
     """In the file of the checks, every kind of zone counts, and so do its callers."""
     routines = leading_to(view, places)
     found = [*zones.terminating(view), *_far_reaching(view, places, routines)]
-    for namesakes in routines.values():
-        for routine in namesakes:
-            if routine.is_shared:
-                found += _from_other_files(routine)
+    every_routine = dict.fromkeys(chain.from_iterable(routines.values()))
+    for routine in every_routine:
+        if routine.is_shared:
+            found += _from_other_files(routine)
     found = _spread(view, found, routines)
     if view.swallowing:
         reason = UNSEEN_CALL._replace(place=view.swallowing[0].reason.place)
-        unseen = [each.code for same in routines.values() for each in same if each.has_unseen_calls]
+        unseen = [each.code for each in every_routine if each.has_unseen_calls]
         unseen += [calls.value_at(view.own, at) for at in _kept_callables(view, places, routines)]
         found += _spread(view, [Zone(code, reason) for code in unseen], routines)
     return found

@@ -24,11 +24,15 @@ def swallows(tokens: Tokens, index: int, is_in_main: bool = False) -> bool:
         if not parenthesis or tokens.words[parenthesis + 1] != "{":
             break
         end = tokens.partner(parenthesis + 1) or len(tokens.words) - 1
-        if _CATCHES_IT.search(" ".join(tokens.words[index + 2 : parenthesis])):
-            # The handlers after it never see it.
+        caught = " ".join(tokens.words[index + 2 : parenthesis])
+        if _CATCHES_IT.search(caught):
             statements = _statements(tokens, parenthesis + 2, end)
             is_kept = _is_rethrown_later(tokens, " ".join(tokens.words[parenthesis:end]))
-            return not is_kept and not _passes_it_on(statements, is_in_main)
+            if not is_kept and not _passes_it_on(statements, is_in_main):
+                return True
+        if "std :: exception " in f"{caught} ":
+            # The handlers after it never see the exception of any target.
+            break
         index = end + 1
     return False
 

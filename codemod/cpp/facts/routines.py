@@ -67,23 +67,32 @@ def routines_around(view: View, at: int) -> Iterator[Routine]:
 
 
 def leading_to(view: View, places: Iterable[int]) -> dict[str, list[Routine]]:
-    """By name: those that hold the places, and those that mention one of these, and so on."""
+    """Those that hold the places, and those that mention one of these, and so on.
+
+    Each stands under its name, and under those of the file's macros that mention it.
+    """
     found: dict[str, list[Routine]] = defaultdict(list)
+    macros = view.file.macros_by_word
     seen = set()
     pending = list(places)
     while pending:
         for routine in routines_around(view, pending.pop()):
-            if routine.name not in found:
-                pending += view.file.tokens.indices([routine.name])
-            if routine not in seen:
-                seen.add(routine)
-                found[routine.name].append(routine)
+            if routine in seen:
+                continue
+            seen.add(routine)
+            for name in [routine.name, *macros.get(routine.name, ())]:
+                if name not in found:
+                    pending += view.file.tokens.indices([name])
+                found[name].append(routine)
     return found
 
 
 def may_mean(view: View, at: int, routine: Routine) -> bool:
     """Whether the name at this token may call the routine, or hand it on."""
     own, name = view.own, routine.name
+    if own.words[at] != name:
+        # A macro that mentions it.
+        return True
     if routine.is_lambda:
         return any(d.at < routine.body.opening for d in view.types.lookup.unqualified(name, at))
     if name == routine.body.owner:

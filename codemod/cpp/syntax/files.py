@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from functools import cached_property
 from operator import attrgetter
 
@@ -9,7 +10,7 @@ from codemod.core import NEWLINE
 from codemod.cpp.syntax.declarations import Declarations
 from codemod.cpp.syntax.directives import Branch, read_directives
 from codemod.cpp.syntax.nesting import Nesting
-from codemod.cpp.syntax.tokens import Tokens
+from codemod.cpp.syntax.tokens import Tokens, words_in
 
 
 class ParsedFile:
@@ -27,6 +28,15 @@ class ParsedFile:
             if directive.keyword == "define" and (name := re.match(r"\w+", directive.rest)):
                 found[name[0]] = directive.rest[name.end() :]
         return found
+
+    @cached_property
+    def macros_by_word(self) -> dict[str, list[str]]:
+        """The file's macros whose bodies hold each word."""
+        found = defaultdict(list)
+        for name, body in self.definitions.items():
+            for word in words_in(body):
+                found[word].append(name)
+        return dict(found)
 
     def line(self, index: int) -> int:
         """The number of the line on which a token starts."""
