@@ -20,21 +20,22 @@ class CppSource(Source):
         return any(pattern.search(data) for pattern in _patterns(triggers()))
 
     def sites(self, context: Context) -> Iterator[AnySite]:
-        from codemod.cpp.emit.ambiguity import find_ambiguous_names, may_hold_ambiguous_names
+        from codemod.cpp.emit import ambiguity
         from codemod.cpp.facts.build import build_warnings, with_target
         from codemod.cpp.syntax.lookalikes import count_uses
         from codemod.cpp.syntax.mentions import OLD_NAMESPACES, find_mentions
-        from codemod.cpp.syntax.sites import MAY_HOLD_SITES, CppFile, find_sites
+        from codemod.cpp.syntax.sites import CppFile, find_sites
 
-        may_be_ambiguous = may_hold_ambiguous_names(self, context)
-        if not may_be_ambiguous and not MAY_HOLD_SITES.search(self.text):
+        may_be_ambiguous = ambiguity.may_hold_ambiguous_names(self, context)
+        others = context.triggers.difference(ambiguity.triggers(context.settings))
+        if not may_be_ambiguous and not self.may_hold_sites(self.encode(self.text), lambda: others):
             return
         if may_be_ambiguous or _MAY_HOLD_CHECKS.search(self.text):
             context = with_target(self, context)
         file = CppFile(self, context)
         context.unseen.update(count_uses(file))
         yield from find_sites(file)
-        yield from find_ambiguous_names(file)
+        yield from ambiguity.find_ambiguous_names(file)
         if OLD_NAMESPACES in context.triggers:
             yield from find_mentions(file)
         if file.checks and not context.settings.ask_compiler:

@@ -174,7 +174,7 @@ def _may_see(file: ProjectFile, routine: Routine) -> bool:
     return any(map(file.mentions, routine.home.types.lookup.ancestors(routine.owner)))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=64)
 def _uses_in_zones(view: View, name: str) -> list[tuple[int, Zone]]:
     uses = view.file.tokens.indices([name])
     return [(at, zone) for zone in _zones_abroad(view, uses) for at in uses if zone.code.holds(at)]

@@ -30,6 +30,8 @@ _TYPE_NAME = re.compile(
     r"\s*(?:[{:=<]|final)"
     r"|typedef[^;{]*?(\w+)\s*;"
 )
+# Tokens take thirty times the memory of their text.
+_parse = lru_cache(maxsize=128)(ParsedFile)
 
 
 class ProjectFile:
@@ -73,9 +75,9 @@ class ProjectFile:
         """Few files have a `#` in a comment, and only those need their comments taken out."""
         return self.code if _HASH_IN_COMMENT.search(self.text) else self.text
 
-    @cached_property
+    @property
     def parsed(self) -> ParsedFile:
-        return ParsedFile(self.text)
+        return _parse(self.text)
 
     @property
     def stem(self) -> str:

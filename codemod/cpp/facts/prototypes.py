@@ -10,12 +10,9 @@ from itertools import dropwhile
 
 from codemod.core import Reason
 from codemod.cpp.facts.project import ProjectFile, Unit
-from codemod.cpp.facts.specifiers import reason_in_lead
+from codemod.cpp.facts.specifiers import DEVICE_SIGNS, reason_in_lead
 from codemod.cpp.syntax.braces import Body, Braces
 from codemod.cpp.syntax.files import ParsedFile
-
-# A statement with none of these before its `;` has no specifier that matters, nor a macro for one.
-_MAY_BE_MARKED = re.compile(r"__|\b[A-Z][A-Z_\d]+\b")
 
 
 @lru_cache(maxsize=64)
@@ -24,8 +21,8 @@ def reason_in_prototype(function: Braces, unit: Unit) -> Reason | None:
         return None
     word = re.sub(r"^operator\W.*", "operator", function.heading.name)
     parameters = _parameters(function, word)
-    for file in filter(None, [unit.interface, *unit.files]):
-        if not _may_mark(file, word) or (function.owner and not file.mentions(function.owner)):
+    for file in _files_with_marks(unit):
+        if not file.mentions(word) or (function.owner and not file.mentions(function.owner)):
             continue
         found = _prototypes(file.parsed, word)
         overloads = [each for each in found if _is_namesake(each, function)]
@@ -37,18 +34,23 @@ def reason_in_prototype(function: Braces, unit: Unit) -> Reason | None:
     return None
 
 
-def _may_mark(file: ProjectFile, word: str) -> bool:
+@lru_cache(maxsize=4)
+def _files_with_marks(unit: Unit) -> list[ProjectFile]:
     """A search of the text, which spares parsing: it may find too much."""
-    return file.mentions(word) and word in _marked_names(file)
+    files = list(filter(None, [unit.interface, *unit.files]))
+    spelling = list(filter(_spells_mark, files))
+    macros = {name for file in spelling for name, body in file.macros.items() if _has_sign(body)}
+    users = [file for file in files if any(map(file.mentions, macros))]
+    return list(dict.fromkeys(spelling + users))
 
 
 @lru_cache(maxsize=8192)
-def _marked_names(file: ProjectFile) -> set[str]:
-    found = set()
-    for statement in re.findall(r"[^;{}]++[;{}]?", file.code):
-        if statement.endswith(";") and "(" in statement and _MAY_BE_MARKED.search(statement):
-            found.update(re.findall(r"\b(operator\b|\w++(?=\s*\())", statement))
-    return found
+def _spells_mark(file: ProjectFile) -> bool:
+    return _has_sign(file.text)
+
+
+def _has_sign(text: str) -> bool:
+    return any(sign in text for sign in ("nothrow", *DEVICE_SIGNS))
 
 
 def _prototypes(file: ParsedFile, word: str) -> Iterator[Braces]:

@@ -73,10 +73,15 @@ def leading_to(view: View, places: Iterable[int]) -> dict[str, list[Routine]]:
     """
     found: dict[str, list[Routine]] = defaultdict(list)
     macros = view.file.macros_by_word
-    seen = set()
+    seen, visited = set(), set()
     pending = list(places)
     while pending:
-        for routine in routines_around(view, pending.pop()):
+        at = pending.pop()
+        bracket = view.file.nesting.around(at)
+        if bracket in visited:
+            continue
+        visited.add(bracket)
+        for routine in routines_around(view, at):
             if routine in seen:
                 continue
             seen.add(routine)

@@ -25,7 +25,7 @@ _DEVICE_MARK = re.compile(
     r"|KOKKOS_\w*(?:FUNCTION|LAMBDA)|GPU_LAMBDA"
 )
 # Each such mark on a function holds one of these.
-_DEVICE_SIGNS = ("__device__", "__global__", "__aicore__", "__mlu_", "DEVICE", "KOKKOS_")
+DEVICE_SIGNS = ("__device__", "__global__", "__aicore__", "__mlu_", "DEVICE", "KOKKOS_")
 _CUDA_MARK = re.compile("__(?:device|global)__")
 _NOEXCEPT = re.compile(r"noexcept\b(?!\s*\(\s*false)")
 _EXTERN_C = re.compile(r'extern\s+"C"')
@@ -58,7 +58,7 @@ def reason_in_lead(braces: Braces, unit: Unit) -> Reason | None:
 
 
 def may_hold_device_code(file: ProjectFile) -> bool:
-    return file.path.endswith((".cu", ".cuh", ".kps")) or any(s in file.text for s in _DEVICE_SIGNS)
+    return file.path.endswith((".cu", ".cuh", ".kps")) or any(s in file.text for s in DEVICE_SIGNS)
 
 
 def _specifier(word: str, unit: Unit) -> str:

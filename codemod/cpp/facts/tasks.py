@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from codemod.core import Reason
-from codemod.cpp.facts.project import Project
+from codemod.cpp.facts.project import Project, ProjectFile
 from codemod.cpp.facts.zones import FUTURE, View, Zone, files_with_zones, view_of
 from codemod.cpp.syntax import calls
 from codemod.cpp.syntax.declarations import Declarations
@@ -50,7 +50,8 @@ def _reason_in_call(view: View, callee: Expr, opening: int) -> Reason | None:
 
 def _swallowed_by(view: View, name: str, owner: str) -> Reason | None:
     """In a class, any method may queue what another one runs."""
-    for other in [view, *_catchers(view.unit.project, owner or name)]:
+    project = view.unit.project
+    for other in [view, *(view_of(file, project) for file in _catchers(project, owner or name))]:
         for zone in other.swallowing:
             function = other.own.nesting.braces_around(zone.code.first + 1).function
             if function and (function.owner == owner if owner else function.heading.name == name):
@@ -59,12 +60,12 @@ def _swallowed_by(view: View, name: str, owner: str) -> Reason | None:
 
 
 @lru_cache(maxsize=1024)
-def _catchers(project: Project, name: str) -> list[View]:
+def _catchers(project: Project, name: str) -> list[ProjectFile]:
     """The files with a catch that may define the function or the class."""
     body = r"\s*\((?:[^;{}()]|\([^()]*\))*\)[^;(){},]*{"
     definition = re.compile(rf"{name}(?:(?:::\w+)?{body}|\s*(?:final\s*)?(?::[^:][^;()]*)?{{)")
     files = [f for f in files_with_zones(project) if f.mentions(name) and "catch" in f.text]
-    return [view_of(file, project) for file in files if definition.search(file.text)]
+    return [file for file in files if definition.search(file.text)]
 
 
 def _is_awaited(own: Declarations, callee: Expr, end: int) -> bool:

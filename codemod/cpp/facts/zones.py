@@ -86,7 +86,7 @@ class View:
         return Zone(code, self.unit.file.blamed(reason, line))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=32)
 def view_of(file: ProjectFile, project: Project) -> View:
     return View(file.parsed, project.unit(file))
 

@@ -22,7 +22,7 @@ CALLED = r"[\s\\]*+(?:\(|/[*/])"
 per_file = lru_cache(maxsize=1)
 per_site = lru_cache(maxsize=32)
 
-MAY_HOLD_SITES = re.compile("CHECK|LOG|PADDLE_|errors")
+_MAY_HOLD_SITES = re.compile("CHECK|LOG|PADDLE_|errors")
 _CONSTANT = re.compile(r"""\s+\(?(?:-?[\w.]+|"[^"]*")\)?\s*(?:/[/*].*)?""")
 
 
@@ -40,6 +40,8 @@ class Occurrence(NamedTuple):
 class CppFile(ParsedFile):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source.text)
+        # Those of the files before would keep all their tokens alive.
+        expression.cache_clear()
         self.source = source
         self.context = context
         self.target = target(context.settings)
@@ -87,7 +89,7 @@ class CppFile(ParsedFile):
             for at in self.tokens.indices(words)
         ]
         for directive in self.directives:
-            if directive.keyword == "define" and MAY_HOLD_SITES.search(directive.rest):
+            if directive.keyword == "define" and _MAY_HOLD_SITES.search(directive.rest):
                 tokens = self.tokens.inside(directive.at)
                 macro, nesting = read_macro(tokens), Nesting(tokens)
                 found += [
