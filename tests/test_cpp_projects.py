@@ -76,6 +76,24 @@ PROJECTS = {
         },
         (ABORTS, THROWS),
     ),
+    "futures are read in a loop": (
+        {
+            "pool.h": POOL,
+            "a.cc": f'#include "pool.h"\n#include <vector>\n{WORK}void Run() {{ Pool p;\n'
+            "std::vector<std::future<void>> all; all.push_back(p.Add(Work));\n"
+            "for (auto& each : all) each.get(); }",
+        },
+        (ABORTS, THROWS),
+    ),
+    "futures are only waited for": (
+        {
+            "pool.h": POOL,
+            "a.cc": f'#include "pool.h"\n#include <vector>\n{WORK}void Run() {{ Pool p;\n'
+            "std::vector<std::future<void>> all; all.push_back(p.Add(Work));\n"
+            "for (auto& each : all) each.wait(); }",
+        },
+        (ABORTS, ABORTS),
+    ),
     "caught in another file": (
         {
             "a.cc": WORK,
@@ -175,6 +193,17 @@ PROJECTS = {
             "a.cc": f"{WORK}void Run() {{ std::exception_ptr e;\n"
             "try { Work(); } catch (...) { e = std::current_exception(); }\n"
             "if (e) std::rethrow_exception(e); }"
+        },
+        (ABORTS, THROWS),
+    ),
+    "kept by a holder, and rethrown": (
+        {
+            "a.h": "#include <exception>\nstruct Holder { std::exception_ptr e;\n"
+            "void Keep(std::exception_ptr p) { e = p; }\n"
+            "void ReThrow() { std::rethrow_exception(e); } };\n",
+            "a.cc": f'#include "a.h"\n{WORK}void Run() {{ Holder holder;\n'
+            "try { Work(); } catch (...) { holder.Keep(std::current_exception()); }\n"
+            "holder.ReThrow(); }",
         },
         (ABORTS, THROWS),
     ),

@@ -87,10 +87,18 @@ def test_callers_are_found_in_all_that_git_does_not_ignore(project, kind):
     assert only_finding(project, {}, "a.cc")["status"] == expected
 
 
-def test_handler_above_the_direct_caller_sees_the_error(project):
-    middle = "void Work(int);\nvoid Middle(int k) { Work(k); }\n"
-    files = {"a.cc": WORK, "b.cc": middle, "c.cc": CALLER.replace("Work", "Middle")}
-    assert only_finding(project, files)["status"] == "fixable"
+@pytest.mark.parametrize(
+    ("caller", "status"),
+    [
+        ("void Middle(int k) { Work(k); }\n" + CALLER.replace("Work", "Middle"), "fixable"),
+        ("void Run() { auto f = [] { Work(0); }; try { f(); } catch (...) {} }", "left"),
+        ("void Stop(int k) { Work(k); }\nvoid Run() { signal(SIGINT, Stop); }", "left"),
+        ("void Run(ThreadPool& p) { p.Add([] { Work(0); }); }", "left"),
+        ("void Job() { Work(0); }\nvoid Run(ThreadPool& p) { p.Add(Job); }", "left"),
+    ],
+)
+def test_only_the_direct_caller_counts_in_another_file(project, caller, status):
+    assert only_finding(project, {"a.cc": WORK, "b.cc": caller})["status"] == status
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from codemod.core import Reason
 from codemod.cpp.facts import death_tests, tasks, zones
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
-from codemod.cpp.facts.routines import Routine, leading_to, may_mean
+from codemod.cpp.facts.routines import Routine, leading_to, may_mean, routines_around
 from codemod.cpp.facts.specifiers import reason_in_c_header
 from codemod.cpp.facts.zones import View, Zone, view_of
 from codemod.cpp.syntax import calls
@@ -87,7 +87,8 @@ def _holding(found: list[Zone], places: list[int]) -> list[Zone]:
 def _zones_at_home(view: View, places: list[int]) -> list[Zone]:
     """In the file of the checks, every kind of zone counts, and so do its callers."""
     routines = leading_to(view, places)
-    found = [*zones.terminating(view), *_far_reaching(view, places, routines)]
+    found = [*zones.terminating(view), *view.swallowing, *_tasks(view, places, routines)]
+    found += [*zones.hooks(view), *death_tests.death_tests(view)]
     every_routine = dict.fromkeys(chain.from_iterable(routines.values()))
     for routine in every_routine:
         if routine.is_shared:
@@ -102,17 +103,19 @@ def _zones_at_home(view: View, places: list[int]) -> list[Zone]:
 
 
 def _zones_abroad(view: View, places: list[int]) -> list[Zone]:
-    """In a caller's file. What terminates there was an abort already."""
+    """In a caller's file. A catch or a task counts only if the direct caller holds or is it."""
     routines = leading_to(view, places)
-    return _spread(view, list(_far_reaching(view, places, routines)), routines)
+    lambdas = {name: [each for each in same if each.is_lambda] for name, same in routines.items()}
+    callers = {each for at in places for each in routines_around(view, at)}
+    direct = {name: [each for each in same if each in callers] for name, same in routines.items()}
+    return [
+        *_spread(view, view.swallowing, lambdas),
+        *_spread(view, _tasks(view, places, routines), direct),
+        *_spread(view, [*zones.hooks(view), *death_tests.death_tests(view)], routines),
+    ]
 
 
-def _far_reaching(
-    view: View, places: list[int], routines: dict[str, list[Routine]]
-) -> Iterator[Zone]:
-    yield from view.swallowing
-    yield from zones.hooks(view)
-    yield from death_tests.death_tests(view)
+def _tasks(view: View, places: list[int], routines: dict[str, list[Routine]]) -> Iterator[Zone]:
     for at in _callables(view, places, routines):
         yield from tasks.zones_around(view, at)
 

@@ -12,7 +12,10 @@ _ENDS_OR_THROWS = re.compile(
     r"|(?:[Tt]hrow|Rethrow)[A-Z_]\w*|FAIL|ADD_FAILURE|(?:_|quick_)?[eE]xit \( (?!0 |EXIT_SUCCESS)"
     r"|[A-Z_]*(?:THROW|RAISE|FATAL|ABORT)[A-Z_]*|[A-Z_]+ \( (?:false|Q?FATAL|THROW)) ?\b"
 )
-_KEEPS_IT = re.compile(r"(\w+) (?:\[ \w+ \] )?= (?:std :: )?current_exception\b")
+# `error = current_exception()`, or `errors.Add(current_exception())`.
+_KEEPS_IT = re.compile(
+    r"(\w+) (?:\[ \w+ \] )?(?:=|(?:\.|->) \w+ \() (?:std :: )?(?:current_|make_)exception"
+)
 _FAILS_MAIN = re.compile(r"return (?!0 |EXIT_SUCCESS)")
 _JUMPS = ("return", "continue", "break", "goto")
 
@@ -48,8 +51,10 @@ def _is_rethrown_later(tokens: Tokens, handler: str) -> bool:
     kept = _KEEPS_IT.search(handler)
     if not kept:
         return False
-    rethrows = tokens.indices(["rethrow_exception"])
-    return any(kept[1] in tokens.words[at : tokens.next_of(at, ";")] for at in rethrows)
+    for at in tokens.indices([word for word in tokens.uses if word.lower().startswith("rethrow")]):
+        if kept[1] in tokens.words[tokens.statement_start(at) : tokens.next_of(at, ";")]:
+            return True
+    return False
 
 
 def _passes_it_on(statements: list[list[str]], is_in_main: bool) -> bool:

@@ -37,7 +37,7 @@ class Routine(NamedTuple):
     @property
     def is_shared(self) -> bool:
         """Whether other files can call it."""
-        if self.is_lambda:
+        if self.is_lambda or self.name == "main":
             return False
         is_static = "static" in self.body.lead and not self.owner
         is_hidden = any(each.lead[-1:] == ["namespace"] for each in self.body.outwards())

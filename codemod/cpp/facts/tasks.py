@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from codemod.core import Reason
-from codemod.cpp.facts.project import Project, ProjectFile
+from codemod.cpp.facts.project import Project, ProjectFile, Unit
 from codemod.cpp.facts.zones import FUTURE, View, Zone, files_with_zones, view_of
 from codemod.cpp.syntax import calls
 from codemod.cpp.syntax.declarations import Declarations
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.tokens import is_name
 
 # The names of functions that run a callable later, and of objects and classes that do.
 _DEFERS = re.compile(
@@ -21,6 +20,8 @@ _DEFERS = re.compile(
     r"|(?:enqueue|submit|schedule|post|spawn|(?:add|push|run)_?(?:task|job|work))\w*"
 )
 _RUNS_TASKS = re.compile(r"(?i)pool|executor|scheduler|workers|(?:work|task|job)_?queue")
+# For the tokens before a call, joined by blanks.
+_KEEPS_FUTURE = re.compile(r"(\w+) (?:=|\. (?:push|emplace)_back \()$")
 
 
 def zones_around(view: View, callable_at: int) -> Iterator[Zone]:
@@ -51,12 +52,19 @@ def _reason_in_call(view: View, callee: Expr, opening: int) -> Reason | None:
 def _swallowed_by(view: View, name: str, owner: str) -> Reason | None:
     """In a class, any method may queue what another one runs."""
     project = view.unit.project
-    for other in [view, *(view_of(file, project) for file in _catchers(project, owner or name))]:
+    # One whose header is out of sight only shares the name.
+    files = [f for f in _catchers(project, owner or name) if _is_in_sight(f, view.unit)]
+    for other in [view, *(view_of(file, project) for file in files)]:
         for zone in other.swallowing:
             function = other.own.nesting.braces_around(zone.code.first + 1).function
             if function and (function.owner == owner if owner else function.heading.name == name):
                 return zone.reason
     return None
+
+
+def _is_in_sight(file: ProjectFile, unit: Unit) -> bool:
+    """The header of a source may be any."""
+    return not file.is_header or file in unit.files
 
 
 @lru_cache(maxsize=1024)
@@ -69,9 +77,15 @@ def _catchers(project: Project, name: str) -> list[ProjectFile]:
 
 
 def _is_awaited(own: Declarations, callee: Expr, end: int) -> bool:
-    """Whether `get()` rethrows what the future holds, at once or through a variable."""
-    before = callee.first - 1
-    block_end = own.closing(own.nesting.braces_around(end).opening)
-    is_assigned = own.words[before] == "=" and is_name(own.words[before - 1])
-    uses = own.uses_between(own.words[before - 1], end, block_end) if is_assigned else []
-    return any(own.words[use + 1 : use + 3] == [".", "get"] for use in (end, *uses))
+    """Whether `get()` rethrows what the future holds: at once, or later in the function."""
+    function = own.nesting.braces_around(end).function
+    before = " ".join(own.words[own.tokens.statement_start(callee.first) : callee.first])
+    after = " ".join(own.words[end + 1 : own.closing(function.opening) if function else end])
+    if after.startswith(". get ("):
+        return True
+    kept = _KEEPS_FUTURE.search(before)
+    if not kept:
+        return False
+    # `futures[i].get()`, or `for (auto& each : futures) each.get();`
+    holders = [kept[1], *re.findall(rf"(\w+) : {kept[1]} \)", after)]
+    return any(re.search(rf"\b{name} (?:\[ \w+ \] )?\. get \(", after) for name in holders)
