@@ -13,10 +13,9 @@ from codemod.core import Reason
 from codemod.cpp.facts import death_tests, tasks, zones
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
-from codemod.cpp.facts.routines import Routine, leading_to, may_mean, routines_around
+from codemod.cpp.facts.routines import Routine, Routines, leading_to, may_mean, routines_around
 from codemod.cpp.facts.specifiers import reason_in_c_header
 from codemod.cpp.facts.zones import View, Zone, view_of
-from codemod.cpp.syntax import calls
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 from codemod.cpp.syntax.tokens import words_in
 
@@ -87,7 +86,7 @@ def _holding(found: list[Zone], places: list[int]) -> list[Zone]:
 def _zones_at_home(view: View, places: list[int]) -> list[Zone]:
     """In the file of the checks, every kind of zone counts, and so do its callers."""
     routines = leading_to(view, places)
-    found = [*zones.terminating(view), *view.swallowing, *_tasks(view, places, routines)]
+    found = [*zones.terminating(view), *view.swallowing, *tasks.zones(view, places, routines)]
     found += [*zones.hooks(view), *death_tests.death_tests(view)]
     every_routine = dict.fromkeys(chain.from_iterable(routines.values()))
     for routine in every_routine:
@@ -97,7 +96,7 @@ def _zones_at_home(view: View, places: list[int]) -> list[Zone]:
     if view.swallowing:
         reason = UNSEEN_CALL._replace(place=view.swallowing[0].reason.place)
         unseen = [each.code for each in every_routine if each.has_unseen_calls]
-        unseen += [calls.value_at(view.own, at) for at in _kept_callables(view, places, routines)]
+        unseen += tasks.callbacks(view, places, routines)
         found += _spread(view, [Zone(code, reason) for code in unseen], routines)
     return found
 
@@ -110,42 +109,9 @@ def _zones_abroad(view: View, places: list[int]) -> list[Zone]:
     direct = {name: [each for each in same if each in callers] for name, same in routines.items()}
     return [
         *_spread(view, view.swallowing, lambdas),
-        *_spread(view, _tasks(view, places, routines), direct),
+        *_spread(view, tasks.zones(view, places, routines), direct),
         *_spread(view, [*zones.hooks(view), *death_tests.death_tests(view)], routines),
     ]
-
-
-def _tasks(view: View, places: list[int], routines: dict[str, list[Routine]]) -> Iterator[Zone]:
-    for at in _callables(view, places, routines):
-        yield from tasks.zones_around(view, at)
-
-
-def _callables(view: View, places: list[int], routines: dict[str, list[Routine]]) -> list[int]:
-    """Where a lambda starts that leads to the places, or such a function is handed on."""
-    own = view.own
-    found: set[int] = set()
-    for at in [*places, *view.file.tokens.indices(routines)]:
-        namesakes = routines.get(own.words[at], ())
-        is_functor = any(each.body.heading.name == "operator()" for each in namesakes)
-        if is_functor or calls.is_handed_on(own, at):
-            found.add(at)
-        bodies = own.nesting.braces_around(at).outwards()
-        found.update(filter(None, (calls.lambda_start(own, body) for body in bodies)))
-    return sorted(found)
-
-
-def _kept_callables(view: View, places: list[int], routines: dict[str, list[Routine]]) -> list[int]:
-    """Those that may be stored and called later, unlike the argument of `std::sort`."""
-    own, kept = view.own, []
-    for at in _callables(view, places, routines):
-        opening = own.nesting.around(at)
-        callee = calls.callee_before(own, opening) if own.words[opening] == "(" else None
-        is_algorithm = callee and callee.words[0] == "std" and callee.words[-1] != "bind"
-        is_variable = own.words[at - 1] == "=" and own.words[at - 3] == "auto"
-        is_value = own.words[at] == "[" or calls.is_handed_on(own, at)
-        if is_value and not is_algorithm and not is_variable:
-            kept.append(at)
-    return kept
 
 
 def _from_other_files(routine: Routine) -> Iterator[Zone]:
@@ -183,7 +149,7 @@ def _uses_in_zones(view: View, name: str) -> list[tuple[int, Zone]]:
     return [(at, zone) for zone in _zones_abroad(view, uses) for at in uses if zone.code.holds(at)]
 
 
-def _spread(view: View, start: Iterable[Zone], routines: dict[str, list[Routine]]) -> list[Zone]:
+def _spread(view: View, start: Iterable[Zone], routines: Routines) -> list[Zone]:
     """The zones, and each of the routines that they call, directly or not."""
     uses = view.file.tokens.indices(routines)
     found, seen = list(start), set()

@@ -54,6 +54,10 @@ class Routine(NamedTuple):
         return is_virtual or "override" in self.body.lead
 
 
+# By the names through which they are called.
+Routines = dict[str, list[Routine]]
+
+
 def routines_around(view: View, at: int) -> Iterator[Routine]:
     own = view.own
     braces = own.nesting.braces_around(at)
@@ -66,12 +70,12 @@ def routines_around(view: View, at: int) -> Iterator[Routine]:
         yield Routine(view, function.owner if is_functor else function.heading.name, function)
 
 
-def leading_to(view: View, places: Iterable[int]) -> dict[str, list[Routine]]:
+def leading_to(view: View, places: Iterable[int]) -> Routines:
     """Those that hold the places, and those that mention one of these, and so on.
 
     Each stands under its name, and under those of the file's macros that mention it.
     """
-    found: dict[str, list[Routine]] = defaultdict(list)
+    found: Routines = defaultdict(list)
     macros = view.file.macros_by_word
     seen, visited = set(), set()
     pending = list(places)

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from codemod.core import Reason
 from codemod.cpp.facts.project import Project, ProjectFile, Unit
+from codemod.cpp.facts.routines import Routines
 from codemod.cpp.facts.zones import FUTURE, View, Zone, files_with_zones, view_of
 from codemod.cpp.syntax import calls
 from codemod.cpp.syntax.declarations import Declarations
@@ -24,7 +25,41 @@ _RUNS_TASKS = re.compile(r"(?i)pool|executor|scheduler|workers|(?:work|task|job)
 _KEEPS_FUTURE = re.compile(r"(\w+) (?:=|\. (?:push|emplace)_back \()$")
 
 
-def zones_around(view: View, callable_at: int) -> Iterator[Zone]:
+def zones(view: View, places: list[int], routines: Routines) -> Iterator[Zone]:
+    """The tasks that lead to the places, through these routines."""
+    for at in _callables(view, places, routines):
+        yield from _zones_around(view, at)
+
+
+def _callables(view: View, places: list[int], routines: Routines) -> list[int]:
+    """Where a lambda starts that leads to the places, or such a function is handed on."""
+    own = view.own
+    found: set[int] = set()
+    for at in [*places, *view.file.tokens.indices(routines)]:
+        namesakes = routines.get(own.words[at], ())
+        is_functor = any(each.body.heading.name == "operator()" for each in namesakes)
+        if is_functor or calls.is_handed_on(own, at):
+            found.add(at)
+        bodies = own.nesting.braces_around(at).outwards()
+        found.update(filter(None, (calls.lambda_start(own, body) for body in bodies)))
+    return sorted(found)
+
+
+def callbacks(view: View, places: list[int], routines: Routines) -> list[Expr]:
+    """The callables that may be stored and called later, unlike the argument of `std::sort`."""
+    own, kept = view.own, []
+    for at in _callables(view, places, routines):
+        opening = own.nesting.around(at)
+        callee = calls.callee_before(own, opening) if own.words[opening] == "(" else None
+        is_algorithm = callee and callee.words[0] == "std" and callee.words[-1] != "bind"
+        is_variable = own.words[at - 1] == "=" and own.words[at - 3] == "auto"
+        is_value = own.words[at] == "[" or calls.is_handed_on(own, at)
+        if is_value and not is_algorithm and not is_variable:
+            kept.append(calls.value_at(own, at))
+    return kept
+
+
+def _zones_around(view: View, callable_at: int) -> Iterator[Zone]:
     """For the `[` of a lambda or the name of a function, if a call is given that."""
     own = view.own
     # Outwards, through wrappers such as `std::bind`.
