@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+import textwrap
 
 import pytest
 from conftest import Project
@@ -30,10 +31,15 @@ def verified(project, text, *flags):
     return report["findings"]
 
 
+def in_test(body):
+    """As the one case of a test, which is run without being called by its name."""
+    function = f"def test_a():\n{textwrap.indent(body, '    ')}"
+    return f"import numpy as np\n{function}[*globals().values()][-1]()\n"
+
+
 def checks(form, pairs):
     """A site for each pair of values, which the source does not show."""
-    sites = (f"a, b = eval({pair!r})\nassert {form}\n" for pair in pairs)
-    return "import numpy as np\n" + "".join(sites)
+    return in_test("".join(f"a, b = eval({pair!r})\nassert {form}\n" for pair in pairs))
 
 
 def written(findings):
@@ -107,8 +113,9 @@ def test_older_assertions(project):
         "np.testing.assert_allclose(eval('[1.0]'), 1, rtol=0, atol=1.5 * 10.0 ** -eval('3'))",
         "left",
         "torch.testing.assert_close( eval('torch.ones(2)'), eval('torch.ones(2)') + 0, "
-        "rtol=1e-4, atol=1e-5 )",
-        "torch.testing.assert_close(eval('short'), short, rtol=0, atol=0)",
+        "rtol=1e-4, atol=1e-5, equal_nan=True, check_dtype=False, )",
+        "torch.testing.assert_close( eval('short'), short, rtol=0, atol=0, "
+        "equal_nan=True, check_dtype=False )",
     ]
 
 
@@ -363,11 +370,12 @@ def test_each_part_of_a_conjunction_is_probed(project):
 
 
 def test_concise_drops_the_defaults_that_no_call_needed(project):
-    text = "import numpy as np\n" + "".join(
+    text = "".join(
         f"for a, b in {calls}:\n    assert np.allclose(a, b)\n"
         for calls in ([(1, 1)], [(1, 1), (1 + 1e-6, 1)], [(1e-9, 0)], [(1e-9, 0), (1 + 1e-6, 1)])
     )
-    options = [call.partition("a, b")[2] for call in written(verified(project, text, "--concise"))]
+    calls = written(verified(project, in_test(text), "--concise"))
+    options = [call.partition("a, b")[2] for call in calls]
     assert options == [")", ", rtol=1e-05)", ", atol=1e-08)", ", rtol=1e-05, atol=1e-08)"]
 
 

@@ -7,13 +7,12 @@ import sys
 import venv
 
 import pytest
+from conftest import forget_files
 
-from codemod.core import Language, RunError, Settings
-from codemod.scan.discover import Job
-from codemod.scan.runner import examine
+from codemod.core import RunError
 from codemod.verify.probing.command import command_lines
 from codemod.verify.probing.environment import project_python
-from codemod.verify.probing.selection import files_to_run
+from codemod.verify.probing.selection import ImportGraph
 
 PYTHON = shlex.quote(sys.executable)
 PYTEST = f"{PYTHON} -m pytest -q -p no:cacheprovider"
@@ -77,7 +76,10 @@ def test_missing_packages_are_an_error_that_says_what_to_do(project):
     project.write("test_a.py", SITE)
     environment(project.root / ".venv")
     errors = project.run("run", "--verify", "auto", status=2).stderr
-    assert "`.venv/bin/python -m pip install pytest numpy`" in errors
+    assert "-m ensurepip && .venv/bin/python -m pip install pytest numpy`" in errors
+    project.write(".venv/pyvenv.cfg", project.read(".venv/pyvenv.cfg") + "uv = 0.9.0\n")
+    errors = project.run("run", "--verify", "auto", status=2).stderr
+    assert "`uv pip install --python .venv/bin/python pytest numpy`" in errors
     (project.root / ".venv/bin/python").unlink()
     assert "does not run" in project.run("run", "--verify", "auto", status=2).stderr
     assert project.read("test_a.py") == SITE
@@ -98,27 +100,22 @@ def test_thousands_of_files_take_several_commands():
     assert printed == names
 
 
-def test_auto_runs_the_users_of_a_helper_and_no_script(project, monkeypatch):
-    probed = {
-        "tests/test_own.py": SITE,
-        "tests/base/__init__.py": UNREACHED,
-        "tests/gpu/conftest.py": UNREACHED,
-        "examples/train.py": UNREACHED,
-        "checks.py": SITE,
-    }
+def test_users_of_a_helper(project, monkeypatch):
+    probed = ["tests/base/__init__.py", "tests/gpu/conftest.py"]
     users = {
         "tests/test_relative.py": "from .base import never\n",
-        "tests/test_absolute.py": "from tests import (\n    base,\n)\n",
+        "tests/test_absolute.py": "from tests import (  # (all)\n    base,\n)\n",
+        "tests/test_inner.py": "def f():\n    import tests.base.inner\n",
         "tests/test_indirect.py": "import test_relative\n",
         "tests/gpu/test_fixture.py": "",
     }
     others = {"tests/test_other.py": "from numpy import base\nfrom .. import base\n"}
-    for name, text in (probed | users | others).items():
+    for name, text in (dict.fromkeys(probed, UNREACHED) | users | others).items():
         project.write(name, text)
     monkeypatch.chdir(project.root)
-    outcomes = [examine(Job(name, Language.PYTHON, Settings(ask_tests=True))) for name in probed]
-    expected = {"tests/test_own.py", "tests/base/__init__.py", "checks.py", *users}
-    assert set(files_to_run(outcomes)) == expected
+    forget_files()
+    found = ImportGraph().with_users([os.path.realpath(name) for name in probed])
+    assert set(map(os.path.relpath, found)) == {*probed, *users}
 
 
 def test_auto_in_a_strict_project_with_a_src_layout(project):
@@ -132,7 +129,7 @@ def test_auto_in_a_strict_project_with_a_src_layout(project):
     project.write("tests/test_b.py", "from pkg.testing import check\ndef test_b():\n    check()\n")
     project.write("tests/test_c.py", "def test_without_a_site():\n    1 / 0\n")
     errors = project.run("run", "--verify", "auto").stderr
-    assert ".venv/bin/python -m pytest src/pkg/testing.py tests/test_a.py tests/test_b.py" in errors
+    assert errors.count("Running") == errors.count("Running: .venv/bin/python -m pytest") == 1
     assert "Required test coverage of 100% reached" in errors
     assert " 2 passed" in errors
     assert "probe" not in errors

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from codemod.cli.request import VERIFY_TIMEOUT
 from codemod.rules import RULES
 from codemod.settings.keys import CHECKS
 
@@ -98,6 +99,13 @@ _SHARED = [
         metavar="CMD",
         help="Run this test command once, and keep the rewrites that it proves. "
         "{files} stands for the files with sites, and `auto` runs pytest on them.",
+    ),
+    _proof(
+        "--verify-timeout",
+        metavar="SECONDS",
+        type=click.FloatRange(0, min_open=True),
+        help="With --verify auto: end a test process that finishes no test for this long. "
+        f"Default: {VERIFY_TIMEOUT}.",
     ),
     _proof(
         "--fit-tolerances",

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from codemod.report.console import Mode
 
+# In seconds.
+VERIFY_TIMEOUT = 600
+
 
 class Request(NamedTuple):
     paths: tuple[str, ...]
@@ -12,6 +15,7 @@ class Request(NamedTuple):
     max_files: int | None
     max_lines: int | None
     verify: str | None
+    verify_timeout: float | None
     fit_tolerances: bool
     build: str | None
     format: str
@@ -25,6 +29,8 @@ class Request(NamedTuple):
         """Why these options do not go together, if they do not."""
         if self.fit_tolerances and self.verify is None:
             return "--fit-tolerances needs --verify"
+        if self.verify_timeout and self.verify != "auto":
+            return "--verify-timeout needs --verify auto"
         if self.verify is not None and not self.verify.strip():
             return "--verify needs a command"
         if "-" in self.paths or self.stdin_filename:

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from codemod.cli.batch import Batch
-from codemod.cli.request import Request
+from codemod.cli.request import VERIFY_TIMEOUT, Request
 from codemod.core import FileError, Outcome, RunError, Status
 from codemod.core.engine import rewritten
 from codemod.core.errors import ProbedError
@@ -102,9 +102,13 @@ class Session:
     def _verified(self, outcomes: Iterable[Outcome], tests: str) -> Iterator[Outcome]:
         from codemod.verify.probing.inquiry import TestRun
 
-        run = TestRun(tests, announce=lambda line: console.echo(f"Running: {line}", err=True))
+        request = self._request
+        run = TestRun(
+            tests, request.paths, request.verify_timeout or VERIFY_TIMEOUT, self._progress
+        )
         yield from run.verified(outcomes, self._wanted)
         self._summary.unreached_cause = run.unreached_cause
+        self._summary.troubles = run.troubles
 
     def _from_files(self) -> Iterator[Outcome]:
         request = self._request

@@ -61,6 +61,14 @@ class ArrayClass(NamedTuple):
     to_numpy: tuple[str, ...]
 
 
+class Test(NamedTuple):
+    """The test function that holds a site."""
+
+    name: str
+    # It has no parameters, decorators or subclasses.
+    has_one_case: bool
+
+
 class ValuesQuestion(NamedTuple):
     kind: Kind
     # The truth value of the condition for which the old assertion passes.
@@ -85,6 +93,8 @@ class ValuesQuestion(NamedTuple):
     is_concise: bool
     # Whether to find out if the comparison could fail at all.
     seeks_weakness: bool
+    # None in a helper.
+    test: Test | None
 
 
 class ValuesAnswer(NamedTuple):

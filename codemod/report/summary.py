@@ -29,6 +29,8 @@ class Summary:
         self._held_warnings: list[Notice] = []
         # The likely reason why the tests did not reach a site.
         self.unreached_cause = ""
+        # By test file: "crashed" or "hung".
+        self.troubles: dict[str, str] = {}
 
     def add(self, outcome: Outcome) -> None:
         self._tally.add(outcome)
@@ -132,6 +134,8 @@ class Summary:
                 f"Not reached: {_plural(unreached, 'site')}, of which a plain run would take "
                 f"{tally.unreached_but_proved}. {self.unreached_cause}"
             )
+        for path, trouble in sorted(self.troubles.items()):
+            _say(f"The tests {trouble} in {path}. What they had proved until then is kept.")
 
     def _show_helpers(self, counts: Counter[str]) -> None:
         if not counts:

@@ -12,7 +12,11 @@ def without_names(statement: str, names: set[str]) -> str | None:
         # LibCST may be older than this keyword.
         rest = without_names(statement[lazy.end() :], names)
         return rest and lazy[0] + rest
-    module = cst.parse_module(statement)
+    try:
+        module = cst.parse_module(statement)
+    except cst.ParserSyntaxError:
+        # An import in syntax that is newer still stays as it is.
+        return statement
     node = cst.ensure_type(module.body[0], cst.SimpleStatementLine).body[0]
     assert isinstance(node, cst.Import | cst.ImportFrom) and isinstance(node.names, Sequence)
     kept = [alias for alias in node.names if _bound_name(alias) not in names]

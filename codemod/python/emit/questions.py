@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from codemod.core import Edit, splice_span
 from codemod.core.questions import ArrayClass, Candidate, Span, ValuesQuestion
 from codemod.python.emit.new_calls import Computed, NewCall
+from codemod.python.facts.cases import enclosing_test
 from codemod.python.facts.risks import possible_faults
 from codemod.python.facts.sites import Facts
 from codemod.python.libraries import LIBRARIES
@@ -38,6 +39,7 @@ def question(facts: Facts, calls: Sequence[NewCall]) -> ValuesQuestion:
         raises=comparison.check is not None,
         is_concise=facts.settings.concise,
         seeks_weakness=facts.settings.seeks_weakness,
+        test=enclosing_test(site),
     )
 
 

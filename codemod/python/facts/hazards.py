@@ -12,7 +12,7 @@ from codemod.python.facts.literals import is_literal, is_ragged, may_be_array, s
 from codemod.python.facts.sites import Facts
 from codemod.python.facts.surroundings import types_nearby
 from codemod.python.facts.values import SEQUENCES, Elements, Form
-from codemod.python.facts.vocabulary import FOREIGN_PACKAGES
+from codemod.python.facts.vocabulary import FILLED_WITH_CONSTANT, FOREIGN_PACKAGES
 from codemod.python.facts.walk import value_of
 from codemod.python.libraries import LIBRARIES, NUMPY
 from codemod.python.syntax.comparisons import KEEP_IT
@@ -162,7 +162,18 @@ def _reason_for_tensors(facts: Facts) -> Reason | None:
         return QUANTIZED
     if facts.kind is not Kind.ARRAY_EQUAL and dimensions.differ(first.shape, second.shape):
         return BROADCAST
+    if facts.kind is not Kind.ARRAY_EQUAL and _has_stand_in_for_scalar(facts):
+        return BROADCAST
     return None
+
+
+def _has_stand_in_for_scalar(facts: Facts) -> bool:
+    """`torch.allclose` takes no number, so people write `torch.zeros(1)` for 0."""
+    for side, operand in enumerate(facts.comparison.operands):
+        is_filled = called_name(operand) in FILLED_WITH_CONSTANT
+        if is_filled and facts.values[side].shape.sizes == (1,):
+            return facts.values[1 - side].shape.sizes != (1,)
+    return False
 
 
 def _may_be_quantized(facts: Facts) -> bool:

@@ -63,7 +63,9 @@ def _is_made(file: File, node: ast.expr | None, scope: Scope, depth: int) -> boo
     match node:
         case ast.Call(function) if full_name := scope.resolve(function):
             return bool(type_made_by(full_name))
-        case ast.Attribute(array, member) | ast.Call(ast.Attribute(array, member)):
+        case ast.Attribute(_, member):
+            return member in known.NEVER_NONE
+        case ast.Call(ast.Attribute(array, member)):
             if member in known.NEVER_NONE:
                 return True
             return member not in known.MAY_BE_NONE and _is_array(file, array, scope, depth)

@@ -165,5 +165,5 @@ NEVER_NONE = names(
     "transpose t T mT permute float double half long astype tolist item sum abs real imag shape "
     "to_dense toarray"
 )
-# Of an array that is there, only these may.
-MAY_BE_NONE = IN_PLACE | names("grad gradient backward sort partition base")
+# Of an array's other methods, only these do.
+MAY_BE_NONE = IN_PLACE | names("gradient backward sort partition")

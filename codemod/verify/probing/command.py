@@ -11,7 +11,9 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, BinaryIO
 
 import psutil
 
@@ -20,6 +22,7 @@ FILES = re.compile(r"(?<!\$)\{files\}")
 # The shell gets the command as one argument, and Linux limits that to 128 KiB.
 _LONGEST_LINE = 100_000
 _SECONDS_TO_STOP = 3
+_SECONDS_PER_TICK = 0.05
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -46,27 +49,53 @@ def _as_argument(path: str) -> str:
 
 def run(command: str) -> int:
     """Runs the command in a shell, and returns its exit status."""
-    if sys.platform == "linux":
-        # A process whose parent has ended then stays our descendant, so we can end it too.
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     our_workers = _descendants()
-    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
     try:
         # Standard output is for the diff or the report.
-        shell = subprocess.Popen(command, shell=True, stdout=sys.stderr, env=environment)
-        return _wait_for(shell)
+        shell = _start(command, {}, shell=True, stdout=sys.stderr)
+        while not _reap(shell, blocking=True):
+            pass
+        return shell.returncode
     except BaseException:
         _end_descendants(spared=our_workers)
         raise
 
 
-def _wait_for(shell: subprocess.Popen[bytes]) -> int:
-    """Waits for any child, not just the shell, so that adopted processes leave no zombies."""
-    while True:
-        process_id, status = os.wait()
-        if process_id == shell.pid:
-            shell.returncode = os.waitstatus_to_exitcode(status)
-            return shell.returncode
+@contextlib.contextmanager
+def running(
+    arguments: list[str], environment: Mapping[str, str], output: BinaryIO
+) -> Iterator[Iterator[None]]:
+    """Gives ticks while the program runs, and one more after it. None of its processes survives."""
+    our_workers = _descendants()
+    try:
+        yield _ticks(_start(arguments, environment, stdout=output, stderr=subprocess.STDOUT))
+    finally:
+        _end_descendants(spared=our_workers)
+
+
+def _ticks(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    while not _reap(process, blocking=False):
+        yield
+        time.sleep(_SECONDS_PER_TICK)
+    yield
+
+
+def _start(
+    command: str | list[str], environment: Mapping[str, str], **options: Any
+) -> subprocess.Popen[bytes]:
+    if sys.platform == "linux":
+        # A process whose parent has ended then stays our descendant, so we can end it too.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    variables = {**os.environ, **environment, "PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.Popen(command, env=variables, **options)
+
+
+def _reap(process: subprocess.Popen[bytes], blocking: bool) -> bool:
+    """Whether it has ended. Any child is waited for, so that adopted ones leave no zombies."""
+    process_id, status = os.waitpid(-1, 0 if blocking else os.WNOHANG)
+    if process_id == process.pid:
+        process.returncode = os.waitstatus_to_exitcode(status)
+    return process_id == process.pid
 
 
 def _descendants() -> set[psutil.Process]:

@@ -1,11 +1,11 @@
 """A file's outcome and the records of its probes -> the outcome that the tests allow."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from codemod.core import Evidence, Finding, Outcome, Status
 from codemod.core.ignores import with_ignore_comment
-from codemod.core.questions import ValuesQuestion
+from codemod.core.questions import Test, ValuesQuestion
 from codemod.scan.runner import judge, reexamine
 from codemod.verify.probing import verdicts
 from codemod.verify.probing.verdicts import Records, Refusal
@@ -26,7 +26,10 @@ def without_questions(outcome: Outcome) -> Outcome:
 
 
 def decided(
-    outcome: Outcome, records: Mapping[tuple[str, int], Records], tests_failed: bool
+    outcome: Outcome,
+    records: Mapping[tuple[str, int], Records],
+    tests_failed: bool,
+    saw_all_calls: Callable[[Test | None, Records], bool],
 ) -> Outcome:
     """Runs the rules again with what the tests showed, and leaves the sites that they refused."""
     if not questions_of(outcome):
@@ -40,7 +43,10 @@ def decided(
         site = records[outcome.path, start]
         if weakness := verdicts.weakness(site.distinct):
             weaknesses[start] = weakness
-        decision = verdicts.decide(question, site.distinct, outcome.settings, tests_failed)
+        is_complete = saw_all_calls(question.test, site)
+        decision = verdicts.decide(
+            question, site.distinct, outcome.settings, tests_failed, is_complete
+        )
         if isinstance(decision, Refusal):
             refusals[finding.start] = decision
         else:

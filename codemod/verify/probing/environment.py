@@ -1,9 +1,12 @@
 """Finds the Python that runs the project's tests. Under pipx or a hook, it is not ours."""
 
 import os
+import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
+from pathlib import Path
 
 from codemod.core import RunError
 from codemod.files import git
@@ -26,9 +29,22 @@ def project_python() -> str:
     if missing:
         raise RunError(
             f"--verify auto: {python} lacks {missing.replace(' ', ' and ')}. Activate the "
-            f"project's environment, or run `{python} -m pip install {missing}`"
+            f"project's environment, or run `{_installer(folder, python)} {missing}`"
         )
     return python
+
+
+def _installer(folder: str, python: str) -> str:
+    """The command that adds packages to this environment."""
+    environment, quoted = Path(folder), shlex.quote(python)
+    if (environment / "conda-meta").is_dir():
+        return f"conda install --prefix {shlex.quote(folder)}"
+    settings = environment / "pyvenv.cfg"
+    if settings.is_file() and b"\nuv =" in settings.read_bytes():
+        return f"uv pip install --python {quoted}"
+    if _missing_packages(python, ["pip"]):
+        return f"{quoted} -m ensurepip && {quoted} -m pip install"
+    return f"{quoted} -m pip install"
 
 
 def _active_environment() -> str | None:
@@ -68,9 +84,9 @@ def _python_on_path() -> str:
     )
 
 
-def _missing_packages(python: str) -> str:
+def _missing_packages(python: str, names: Sequence[str] = ("pytest", "numpy")) -> str:
     """For example "pytest numpy", or "" if both are there."""
-    command = [python, "-c", _LIST_MISSING, "pytest", "numpy"]
+    command = [python, "-c", _LIST_MISSING, *names]
     try:
         done = subprocess.run(command, capture_output=True, text=True, check=True)
     except (OSError, subprocess.CalledProcessError) as error:

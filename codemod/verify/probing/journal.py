@@ -5,6 +5,7 @@ probes' runtime, without which they do nothing.
 """
 
 import contextlib
+import errno
 import glob
 import json
 import os
@@ -133,6 +134,8 @@ def opened(location: JournalLocation) -> Iterator[Journal]:
     try:
         Path(location.folder, ".gitignore").write_text("*\n")
         yield journal
+    except OSError as error:
+        raise RunError(f"--verify: {error.strerror}: {relative(location.folder)}") from error
     finally:
         with uninterrupted():
             try:
@@ -153,6 +156,13 @@ def recover(location: JournalLocation) -> int:
             return journal.restore()
     finally:
         os.close(lock)
+
+
+def lost_records(folder: str) -> RunError:
+    return RunError(
+        f"--verify: the disk is full, or the command removed {relative(folder)}. "
+        "What the tests showed is lost, so nothing is rewritten"
+    )
 
 
 def is_in_use(folder: str) -> bool:
@@ -176,7 +186,16 @@ def take_probes_out(name: str) -> bool:
     current = path.read_bytes()
     if not holds_probes(current):
         return False
-    write.replace(name, current, without_probes(current), _SCRATCH_SUFFIX)
+    clean = without_probes(current)
+    try:
+        write.replace(name, current, clean, _SCRATCH_SUFFIX)
+    except FileError as error:
+        if getattr(error.__cause__, "errno", None) not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        # The text only gets shorter, so in its own place it needs no room.
+        with path.open("r+b") as file:
+            file.write(clean)
+            file.truncate()
     return True
 
 

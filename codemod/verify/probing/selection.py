@@ -1,67 +1,68 @@
-"""Chooses the files that `--verify auto` gives to pytest."""
+"""Which files of the project lead to which sites. What is a test is for pytest to say."""
 
 import ast
+import contextlib
 import os
 import re
-import warnings
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cache
 from pathlib import PurePath
 
-from codemod.core import FileError, Language, Outcome
+from codemod.core import FileError, Language
 from codemod.files import git
 from codemod.files.paths import is_within
 from codemod.files.reading import read_bytes
-from codemod.python.testing import is_test
 from codemod.scan.discover import discover
-from codemod.settings import shipping
 from codemod.settings.projects import Projects
 
-
-def files_to_run(probed: Sequence[Outcome]) -> list[str]:
-    """The probed files, and the tests that import one of them.
-
-    A helper's assertion must hold for all its callers, also those with no site of their own.
-    Scripts stay out, since pytest would run them by importing them.
-    """
-    tests = _test_files()
-    chosen = {outcome.path for outcome in probed}
-    added = set(chosen)
-    while added:
-        names = {_module_path(path).name.encode() for path in added}
-        users = set()
-        for path in tests.keys() - chosen:
-            if _uses_any(path, tests[path], added, names):
-                users.add(path)
-        chosen |= users
-        added = users
-    for outcome in probed:
-        if not _holds_tests(outcome):
-            chosen.remove(outcome.path)
-    return sorted(path for path in chosen if not _is_conftest(path))
+# With the names in brackets or on continued lines.
+_IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import) (?:\((?:#.*|[^)])*\)|\\\r?\n|#.*|[^\n(])*+")
 
 
-def _holds_tests(outcome: Outcome) -> bool:
-    assert outcome.source
-    if any(map(is_test, re.findall(r"\bdef\s+(\w+)", outcome.source.text))):
-        return True
-    return shipping.is_test(outcome.path, outcome.settings)
+class ImportGraph:
+    """All paths are real ones."""
+
+    def __init__(self) -> None:
+        self._paths: list[str] = []
+        # Parsing is slow, and a file that imports a module must spell its name.
+        self._spelling: dict[str, list[str]] = defaultdict(list)
+        jobs, _ = discover([git.root_of(".") or "."], Projects({}), warn=lambda notice: None)
+        for job in jobs:
+            if job.language is Language.PYTHON:
+                self._add(os.path.realpath(job.path))
+
+    def _add(self, path: str) -> None:
+        self._paths.append(path)
+        statements = b" ".join(_IMPORT.findall(_code(path))).decode(errors="replace")
+        for word in set(re.findall(r"\w+", statements)):
+            self._spelling[word].append(path)
+
+    def users_of(self, path: str) -> list[str]:
+        """The files that import it, or for which it is a conftest.py."""
+        if os.path.basename(path) == "conftest.py":
+            return [user for user in self._paths if is_within(user, os.path.dirname(path))]
+        parts = _module_path(path).parts
+        spellings = {parts[start:] for start in range(len(parts))}
+        candidates = self._spelling[parts[-1]]
+        return [user for user in candidates if user != path and spellings & _imports(user)]
+
+    def with_users(self, paths: Collection[str]) -> set[str]:
+        """A helper's assertion must hold for all its callers, also those with no site."""
+        found = set(paths)
+        pending = list(paths)
+        while pending:
+            users = set(self.users_of(pending.pop())) - found
+            found |= users
+            pending += users
+        return found
 
 
-def _test_files() -> dict[str, bytes]:
-    root = git.root_of(".") or "."
-    jobs, _ = discover([root], Projects({}), warn=lambda notice: None)
-    contents = {}
-    for job in jobs:
-        if job.language is Language.PYTHON and shipping.is_test(job.path, job.settings):
-            try:
-                contents[job.path] = read_bytes(job.path)
-            except FileError:
-                continue
-    return contents
-
-
-def _is_conftest(path: str) -> bool:
-    return os.path.basename(path) == "conftest.py"
+def _code(path: str) -> bytes:
+    try:
+        return read_bytes(path)
+    except FileError:
+        return b""
 
 
 def _module_path(path: str) -> PurePath:
@@ -72,37 +73,28 @@ def _module_path(path: str) -> PurePath:
     return module
 
 
-def _uses_any(path: str, code: bytes, others: set[str], names: set[bytes]) -> bool:
-    for other in filter(_is_conftest, others):
-        if is_within(os.path.abspath(path), os.path.dirname(os.path.abspath(other))):
-            return True
-    # Parsing is slow, and a file that imports a module must spell its name.
-    if not any(name in code for name in names):
-        return False
-    imported = set(_imports(path, code))
-    for other in others:
-        parts = _module_path(other).parts
-        if any(parts[start:] in imported for start in range(len(parts))):
-            return True
-    return False
+@cache
+def _imports(path: str) -> set[tuple[str, ...]]:
+    found: set[tuple[str, ...]] = set()
+    for statement in _IMPORT.findall(_code(path)):
+        # What looks like one may be prose.
+        with contextlib.suppress(SyntaxError, ValueError):
+            found.update(_imported_by(ast.parse(statement.strip()).body[0], path))
+    return found
 
 
-def _imports(path: str, code: bytes) -> Iterator[tuple[str, ...]]:
-    """How the imported modules' paths end: `from a import b` gives ("a",) and ("a", "b")."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError):
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                yield tuple(alias.name.split("."))
-        elif isinstance(node, ast.ImportFrom):
-            package = PurePath()
-            if node.level:
-                package = PurePath(os.path.abspath(os.path.join(path, *[".."] * node.level)))
-            module = package.joinpath(*(node.module or "").split("."))
-            yield module.parts
-            for alias in node.names:
-                yield (*module.parts, alias.name)
+def _imported_by(node: ast.stmt, path: str) -> Iterator[tuple[str, ...]]:
+    """How the modules' paths end: `from a.b import c` gives (a), (a, b) and (a, b, c)."""
+    if isinstance(node, ast.Import):
+        for alias in node.names:
+            yield from _with_packages((), alias.name)
+    elif isinstance(node, ast.ImportFrom):
+        package = PurePath(path).parts[: -node.level] if node.level else ()
+        for alias in node.names:
+            yield from _with_packages(package, f"{node.module or ''}.{alias.name}".lstrip("."))
+
+
+def _with_packages(start: tuple[str, ...], dotted: str) -> Iterator[tuple[str, ...]]:
+    parts = dotted.split(".")
+    for count in range(1, len(parts) + 1):
+        yield (*start, *parts[:count])

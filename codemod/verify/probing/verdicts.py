@@ -40,7 +40,11 @@ class Refusal(NamedTuple):
 
 
 def decide(
-    question: ValuesQuestion, records: list[Record], settings: Settings, tests_failed: bool
+    question: ValuesQuestion,
+    records: list[Record],
+    settings: Settings,
+    tests_failed: bool,
+    saw_all_calls: bool,
 ) -> ValuesAnswer | Refusal:
     if not records:
         return Refusal(NOT_REACHED)
@@ -59,15 +63,18 @@ def decide(
     for each in suitable:
         if tests_failed and each.fails_by_noise and not each.refusal(ignoring_failures=True):
             return each.fitted(settings)
-    return _first_accepted(suitable)
+    return _first_accepted(suitable, saw_all_calls)
 
 
-def _first_accepted(suitable: list["_Trials"]) -> ValuesAnswer | Refusal:
+def _first_accepted(suitable: list["_Trials"], saw_all_calls: bool) -> ValuesAnswer | Refusal:
+    """A call that the tests did not make may need every option, and every guard."""
+    if not saw_all_calls:
+        suitable = sorted(suitable, key=lambda each: each.candidate.risks)
     refusals = []
     for each in suitable:
         refusal = each.refusal()
         if refusal is None:
-            return ValuesAnswer(each.candidate, each.unneeded)
+            return ValuesAnswer(each.candidate, each.unneeded if saw_all_calls else ())
         refusals.append((each.candidate.risks, refusal))
     # What the best guarded call still misses is the real obstacle.
     blind = [(risks, refusal) for risks, refusal in refusals if refusal.message == BLIND]

@@ -13,12 +13,13 @@ import warnings
 import weakref
 from typing import Any
 
+from .appending import append
 from .trial import Trial, described
 
 _FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 # Bound now, since a test may patch them.
-_open, _write, _close, _dumps = os.open, os.write, os.close, json.dumps
+_open, _close, _dumps = os.open, os.close, json.dumps
 _sites: list[dict[str, Any]] = []
 _written: set[str] = set()
 
@@ -75,6 +76,8 @@ class Call:
                 record = Trial(_site(self._number), self._values, self._names, passes).observe()
         except Exception as error:
             record = {"error": described(error)}
+        if "[" in os.environ.get("PYTEST_CURRENT_TEST", "").rpartition("::")[2]:
+            record["is_parametrized"] = True
         _write_record(self._number, record)
         # The test may count on the values being freed.
         self._values, self._results, self._names = {}, [], {}
@@ -95,10 +98,4 @@ def _write_record(number: int, record: dict[str, Any]) -> None:
         line = f"{number}\n"
     else:
         _written.add(line)
-    try:
-        # One append is atomic, whatever other processes do.
-        descriptor = _open(os.path.join(_FOLDER, "records"), os.O_WRONLY | os.O_APPEND)
-    except OSError:
-        return
-    _write(descriptor, line.encode())
-    _close(descriptor)
+    append(os.path.join(_FOLDER, "records"), line)
