@@ -17,7 +17,7 @@ from codemod.scan.discover import discover
 from codemod.settings.projects import Projects
 
 # With the names in brackets or on continued lines.
-_IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import) (?:\((?:#.*|[^)])*\)|\\\r?\n|#.*|[^\n(])*+")
+_IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import) (?>(?:\((?:#.*|[^)])*\)|\\\r?\n|#.*|[^\n(])*)")
 
 
 class ImportGraph:
