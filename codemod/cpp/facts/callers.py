@@ -4,6 +4,7 @@ It looks outward from the checks of a file: at their callers in that file, and a
 call one of those directly. A handler further up is meant to see the new exception.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -133,9 +134,14 @@ def _mentioning(project: Project, name: str) -> list[ProjectFile]:
 
 
 def _may_see(file: ProjectFile, routine: Routine) -> bool:
-    """A look at the text: a method's caller names its class or a base, or includes its header."""
+    """A look at the text: a caller names its namespace, class or base, or includes its header."""
     home = routine.home.unit
-    if not routine.owner or file.mentions(routine.owner):
+    if not routine.owner:
+        # Unlike a method, or a word of a comment.
+        use = rf"{routine.name}(?<![\w.>]{routine.name})\s*[(<,);}}]"
+        names_namespace = all(map(file.mentions, routine.body.namespace[-1:]))
+        return names_namespace and re.search(use, file.text) is not None
+    if file.mentions(routine.owner):
         return True
     included = home.project.graph.included_by(file)
     if home.file in included or home.interface in included:

@@ -142,7 +142,7 @@ def _may_be_unqualified(view: View, at: int, routine: Routine) -> bool:
     if view is routine.home:
         return True
     has_namesake = any(each.braces and not each.owner for each in view.own.of(routine.name))
-    return not has_namesake and view.unit.file.words.issuperset(routine.body.namespace[-1:])
+    return not has_namesake
 
 
 def _is_related(view: View, owner: str, routine: Routine) -> bool:
