@@ -3,6 +3,9 @@
 A first line may give `flags:`. A comment `left: words` or `defect: words` marks the first line of
 each such finding, and there may be no other. fixtures/precedence runs the default rules.
 A codemod.toml in the folder holds the settings of its cases.
+
+The generated wording of C++ messages is pinned in fixtures/enforce/messages alone. Elsewhere, a
+call that holds generated words is compared without its literals and its line breaks.
 """
 
 import re
@@ -10,13 +13,16 @@ from importlib import import_module
 
 import libcst
 import pytest
-from conftest import CPP_SITE, ROOT, SITE, flags_for, refused_by_paddle
+from conftest import CPP_SITE, ROOT, SITE, flags_for, joined_literals, refused_by_paddle
 
 from codemod.core import Reason
 from codemod.rules import RULES
 
 CASES = sorted((ROOT / "fixtures").glob("*/*.before.*"))
 MARK = re.compile(r"(?:#|//|/\*) (left|defect): (.*?)(?: \*/)?$")
+PINS_WORDING = ROOT / "fixtures/enforce/messages.before.cc"
+LITERAL = re.compile(r'"(?:[^"\\\n]|\\.)*"')
+NEW_CALL = re.compile(rf'(?:PADDLE|TORCH)_\w+\((?:{LITERAL.pattern}|[^;"])*(?:; *)?')
 # For a reason that takes two files.
 OWN_CHECK = "#define CHECK(c) if (!(c)) throw Error()\nvoid F() { try {} catch (Error&) {} }\n"
 
@@ -49,6 +55,19 @@ def place(project, case, folder):
         project.write(f"{folder}/codemod.toml", settings.read_bytes())
     name = "test_case" if case.suffix == ".py" else "case"
     return project.write(f"{folder}/{name}{case.suffix}", case.read_bytes())
+
+
+def masked(code, before):
+    """`F(x, "x must be 1, but received %s.", x)` -> `F(x, "...", x)`, if those words are new."""
+
+    def mask(call):
+        flat = joined_literals(call[0].replace("\\\n", ""))
+        literals = " ".join(LITERAL.findall(flat))
+        phrases = re.findall(r"(?<![%\\\w])[A-Za-z]+(?: [A-Za-z]+)*", literals)
+        is_authors = all(phrase in before for phrase in phrases)
+        return call[0] if is_authors else LITERAL.sub('"..."', flat)
+
+    return NEW_CALL.sub(mask, code)
 
 
 def test_every_reason_has_a_fixture(project):
@@ -90,10 +109,14 @@ def test_fixture(project, case):
 
     status = int(any(mark[1] == "defect" for mark in marks.values()))
     project.run("run", *flags, status=status)
-    assert project.read(name) == expected
+    written = project.read(name)
+    if case.suffix == ".py" or case == PINS_WORDING:
+        assert written == expected
+    else:
+        assert masked(written, before) == masked(expected, before)
     assert [f for f in project.findings(*flags) if f["status"] == "fixable"] == []
     if case.suffix == ".py":
         libcst.parse_module(expected)
     elif expected != before:
         assert project.findings("--rule", "enforce-format") == []
-        assert refused_by_paddle(expected) == []
+        assert refused_by_paddle(written) == []
