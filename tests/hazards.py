@@ -18,7 +18,6 @@ PRELUDE = r"""
 #include <string>
 #include <string_view>
 #include <vector>
-#include <unistd.h>
 #ifdef WITH_GLOG
 #include <glog/logging.h>
 #endif
@@ -159,24 +158,6 @@ CASES = [
     ("char c = 'a'; CHECK_EQ(c, 'b');", "but got 'a'."),
     ('double x = std::stod("nan"); CHECK_LE(x, 1.0);', "x must be at most 1, but received nan."),
     ("int rc = count(); if (rc != 0) { LOG(FATAL); }", "The call to count failed with status 1."),
-    ("double x = 1.05; CHECK_NEAR(x, 1, 0.1); CHECK_NEAR(x - 1, 0, 0.1);", PASSES),
-    ('double x = std::stod("inf"), y = x; CHECK_NEAR(x, y, 0.1); CHECK_DOUBLE_EQ(x, y);', PASSES),
-    ("unsigned a = 4, b = 5; CHECK_NEAR(a, b, 2U);", PASSES),
-    ("double x = 0.8; CHECK_NEAR(x, 1, 0.1);", "x must be within 0.1 of 1, but got 0.8."),
-    ('double x = std::stod("nan"); CHECK_NEAR(x, 1, 0.1);', "but received nan."),
-    ("double x = 0.1 + 0.2; CHECK_DOUBLE_EQ(x, 0.3);", PASSES),
-    ("double x = 0.3 + 1e-14; CHECK_DOUBLE_EQ(x, 0.3);", "x must be 0.3, but got 0.3."),
-    ("const char *a = nullptr, *b = nullptr; CHECK_STREQ(a, b); CHECK_STRCASEEQ(a, b);", PASSES),
-    ('const char *a = nullptr, *b = "b"; CHECK_STRNE(a, b); CHECK_STRNE(a, "b");', PASSES),
-    ('char a[] = "Ab"; CHECK_STRCASEEQ(a, "aB"); CHECK_STRNE(a, Label().c_str());', PASSES),
-    ('const char* a = nullptr; CHECK_STREQ(a, "x");', "a ('(null)') must be equal to 'x'."),
-    ("const char *a = nullptr, *b = nullptr; CHECK_STRNE(a, b);", "must not be equal to b"),
-    ('const char* a = "X"; CHECK_STRCASENE(a, "x");', "a ('X') must not be equal to 'x'."),
-    ("PCHECK(count() == 1); CHECK_ERR(count()); CHECK_EQ(calls, 2);", PASSES),
-    ("PCHECK(close(-1) == 0);", "The call to close failed: Bad file descriptor"),
-    ('CHECK_ERR(close(-1)) << "Could not close the log";', "the log: Bad file descriptor"),
-    ('close(-1); PLOG(FATAL) << "Could not close the log";', "the log: Bad file descriptor"),
-    ("LOG_ASSERT(calls == 1);", "must be 1, but got 0."),
     (
         "CHECK(calls) << \"flags \" << std::hex << std::setfill('0') << std::setw(4) << 255 "
         '<< std::dec << ", size " << 16 << ", rate " << std::setprecision(2) << 0.1234;',

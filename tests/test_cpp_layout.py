@@ -92,16 +92,6 @@ def test_one_failure_of_the_formatter_is_shown_once(project):
     assert project.run("run").stderr.count("built-in layout") == 1
 
 
-@pytest.mark.parametrize("includes", ["", "#include <map>\n\n", '#include "a/b.h"\n\n'])
-def test_includes_that_are_added_together_are_in_order(project, includes):
-    project.write(".clang-format", STYLE)
-    checks = 'void Run(int fd) {\n  PCHECK(fd > 0);\n  CHECK_STRCASEEQ("a", "A");\n}\n'
-    project.write("a.cc", includes + checks)
-    project.run("run")
-    assert project.read("a.cc").count("#include") == 4 + bool(includes)
-    assert project.read("a.cc") == formatted(project, "a.cc")
-
-
 def test_pinned_formatter_that_is_missing_is_an_error(project):
     project.write("a.cc", CPP_SITE)
     assert "no-such-tool" in project.run("run", "--clang-format", "no-such-tool", status=2).stderr

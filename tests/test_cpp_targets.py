@@ -46,8 +46,8 @@ PADDLES_OWN = {
     "must be equal to b (1).": "must be equal to b, but got 2 and 1",
 }
 
-# What a target cannot take: a stream may change errno, and a macro may drop a manipulator.
-LEFT_FOR = {"stream": "PCHECK|PLOG|_ERR", "arguments": "std::hex", "no throw": "std::hex"}
+# What a target cannot take: a macro may drop a manipulator.
+LEFT_FOR = {"arguments": "std::hex", "no throw": "std::hex"}
 
 pytestmark = pytest.mark.xdist_group("targets")
 

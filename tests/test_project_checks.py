@@ -74,7 +74,7 @@ def test_style_that_inherits_from_its_parent(project):
     assert project.read("lib/a.cc") == migrate(CPP_SITE, "a.cc", width=120)
 
 
-@pytest.mark.parametrize("case", ["not_null", "ambiguous", "error_types", "rest_of_glog"])
+@pytest.mark.parametrize("case", ["not_null", "ambiguous", "error_types"])
 def test_formatted_file_stays_formatted(project, case):
     project.write(".clang-format", "BasedOnStyle: Google\nSortIncludes: false\n")
     text = (ROOT / f"fixtures/enforce/{case}.before.cc").read_text()
@@ -96,11 +96,11 @@ SORTED_HEADS = [
 @pytest.mark.parametrize("head", SORTED_HEADS)
 def test_new_includes_stand_where_the_formatter_sorts_them(project, head, target):
     project.write(".clang-format", "BasedOnStyle: Google\n")
-    body = '\nvoid F(const char* mode) {\n  CHECK_STREQ(mode, "train");\n  Go();\n}\n'
+    body = "\nvoid F(int* mode) {\n  CHECK(mode);\n  Go();\n}\n"
     newline = "\r\n" if "\r" in head else "\n"
     path = project.write("a.cc", head + body.replace("\n", newline))
     project.run("run", "--target", target)
-    assert b"<cstring>" in path.read_bytes()
+    assert b"CHECK(mode);" not in path.read_bytes()
     subprocess.run([program("clang-format"), "--dry-run", "--Werror", path], check=True)
 
 

@@ -41,8 +41,6 @@ class MacroFamily(NamedTuple):
     is_statement: bool = False
     # It hands the pieces of a message to one stream, so `std::hex` may be one of them.
     takes_manipulators: bool = False
-    # Fatal checks whose condition has to be written out.
-    special_checks: frozenset[str] = frozenset()
     # Relatives that are known, and have no equivalent in another family.
     other_checks: frozenset[str] = frozenset()
     other_throws: frozenset[str] = frozenset()
@@ -83,11 +81,9 @@ GLOG = MacroFamily(
     throw="LOG",
     not_null="CHECK_NOTNULL",
     comparisons={operator: f"CHECK_{suffix}" for operator, suffix in SUFFIXES.items()},
-    special_checks=_spellings("CHECK_", "NEAR|DOUBLE_EQ|STREQ|STRNE|STRCASEEQ|STRCASENE|OK|ERR")
-    | {"PCHECK", "LOG_ASSERT"},
-    other_checks=_spellings("D|Q", "CHECK", "|_NOTNULL|_EQ|_NE|_LT|_LE|_GT|_GE|_OK")
-    | _spellings("D|Q", "CHECK_", "NEAR|DOUBLE_EQ|STREQ|STRNE|STRCASEEQ|STRCASENE")
-    | {"CHECK_INDEX", "CHECK_BOUND", "RAW_CHECK"},
+    other_checks=_spellings("D|Q", "CHECK", "|_NOTNULL|_EQ|_NE|_LT|_LE|_GT|_GE")
+    | _spellings("|D|Q", "CHECK_", "NEAR|DOUBLE_EQ|STREQ|STRNE|STRCASEEQ|STRCASENE|OK")
+    | {"PCHECK", "CHECK_ERR", "CHECK_INDEX", "CHECK_BOUND", "RAW_CHECK", "LOG_ASSERT"},
     other_throws=_spellings("|D|P|SYS|RAW_", "LOG", "|_IF|_EVERY_N|_IF_EVERY_N|_FIRST_N"),
 )
 PADDLE = MacroFamily(
@@ -118,7 +114,7 @@ TORCH = MacroFamily(
 # Code that uses several gets the first.
 TARGETS = {"paddle": PADDLE, "torch": TORCH}
 
-CHECKS = GLOG.checks | GLOG.special_checks | GLOG.other_checks
+CHECKS = GLOG.checks | GLOG.other_checks
 LOGS = GLOG.other_throws | {GLOG.throw}
 ENFORCES = PADDLE.macros
 

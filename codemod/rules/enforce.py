@@ -3,7 +3,6 @@
 from codemod.core import Finding, Leave, Reason, Rule, Settings, Status, Trigger
 from codemod.cpp.emit import ambiguity, conversion, forms
 from codemod.cpp.emit.hoisting import hoisted
-from codemod.cpp.emit.special_checks import CONVERTERS
 from codemod.cpp.facts.hazards import QUIET, is_statement, refuse_without_target
 from codemod.cpp.families import CHECKS, GLOG, TORCH
 from codemod.cpp.syntax.expressions import AND, Expr
@@ -35,9 +34,7 @@ def judge(site: CppSite) -> Finding | None:
         raise Leave(DEBUG_ONLY)
     if site.name.startswith("Q"):
         raise Leave(QUIET)
-    if site.name in CONVERTERS:
-        return CONVERTERS[site.name](site)
-    if site.name in (GLOG.check, "LOG_ASSERT"):
+    if site.name == GLOG.check:
         (condition,) = conversion.arguments(site, 1)
         return _truth_test(site, condition.bare, streamed_values(site))
     if site.name not in GLOG.checks:

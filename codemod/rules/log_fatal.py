@@ -2,14 +2,13 @@
 
 from codemod.core import Finding, Leave, Reason, Rule, Trigger
 from codemod.cpp.emit import conversion
-from codemod.cpp.emit.special_checks import CONVERTERS
 from codemod.cpp.facts.hazards import QUIET, refuse_without_target
 from codemod.cpp.families import LOGS
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording.streams import streamed_values
 
 NO_EQUIVALENT = Reason(
-    "this variant depends on the build or a counter, and a throw does not",
+    "this variant depends on the build, a counter or errno, and a throw does not",
     "make it a LOG(FATAL) to convert it",
 )
 
@@ -21,8 +20,6 @@ def judge(site: CppSite) -> Finding | None:
     severity = site.inside.words[0]
     if severity == "QFATAL":
         raise Leave(QUIET)
-    if severity == "FATAL" and site.name in CONVERTERS:
-        return CONVERTERS[site.name](site)
     if severity != "FATAL" or site.name not in ("LOG", "LOG_IF"):
         raise Leave(NO_EQUIVALENT)
     if site.name == "LOG":

@@ -7,7 +7,7 @@ from codemod.core.questions import TypeQuestion
 from codemod.cpp.emit import comments, forms, namespaces
 from codemod.cpp.emit.ambiguity import qualified_within
 from codemod.cpp.emit.forms import MacroChoice
-from codemod.cpp.emit.includes import include_for, standard_include
+from codemod.cpp.emit.includes import include_for
 from codemod.cpp.emit.layout import CppCall, NewArgument, StringLiteral
 from codemod.cpp.emit.placement import placed
 from codemod.cpp.facts import hazards
@@ -44,8 +44,7 @@ def arguments(site: CppSite, count: int, as_statement: bool = True) -> list[Expr
 def convert(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
     """For a check that aborted until now."""
     finding = rewrite(site, choice, message)
-    standard = [edit for name in choice.includes for edit in standard_include(site.file, name)]
-    return finding._replace(notes=choice.notes, new_imports=(*standard, *include_for(site)))
+    return finding._replace(notes=choice.notes, new_imports=include_for(site))
 
 
 def check(site: CppSite, condition: Expr, streamed: list[Expr], expected: bool = True) -> Finding:

@@ -42,8 +42,6 @@ class MacroChoice(NamedTuple):
     macro: str
     operands: tuple[Operand, ...] = ()
     notes: tuple[str, ...] = ()
-    # The standard headers that its operands or its message need.
-    includes: tuple[str, ...] = ()
 
 
 def for_failure(site: CppSite) -> MacroChoice:

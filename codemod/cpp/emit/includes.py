@@ -37,22 +37,6 @@ def include_for(site: CppSite) -> tuple[Edit, ...]:
     return (_insertion(file),)
 
 
-def standard_include(file: CppFile, name: str) -> tuple[Edit, ...]:
-    """For `<cstring>`: among the standard headers that open the file, else after its includes."""
-    includes = [d for d in _opening_directives(file) if d.keyword == "include"]
-    if any(d.rest.startswith((name, f"<{name[2:-1]}.h>")) for d in includes):
-        return ()
-    standard = [d for d in includes if re.match(r"<\w+>", d.rest)]
-    later = [d for d in standard if d.rest > name]
-    if later:
-        at = _line_of(file, later[0])
-    elif includes:
-        at = _line_after(file, (standard or includes)[-1])
-    else:
-        at = _insertion(file).start
-    return (Edit(at, at, f"#include {name}{file.source.newline(at)}"),)
-
-
 @per_file
 def _provided(file: CppFile) -> list[tuple[int, int]]:
     """The spans of the text in which the new macros are certainly there."""

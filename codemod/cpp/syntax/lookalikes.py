@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from codemod.cpp.families import GLOG, TORCH
 from codemod.cpp.syntax.sites import CppFile
 
-_FATAL_CHECKS = "|".join(GLOG.checks | GLOG.special_checks)
+_FATAL_CHECKS = "|".join(GLOG.checks)
 # The D of `MY_DCHECK` is no part of a prefix.
 _LOOKALIKE = re.compile(rf"(\w*[A-Z_])(?<![DPQ])({_FATAL_CHECKS}|LOG|LOG_IF)")
 # Follows the name of a macro in a count of the uses that have a message streamed into them.
