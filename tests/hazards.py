@@ -72,7 +72,6 @@ struct Bag {
 enum class Mode { kFast, kSlow };
 template <class T> void Generic(T n) { CHECK(n % 4 == 0); CHECK(n > 0.0); }
 template <class T> void InMode(T mode) { CHECK(mode == Mode::kFast); }
-int* Counted() { return &++calls; }
 #define NO_WIDTH(bits) LOG(FATAL) << "Unsupported width: " << (bits);
 #define NO_DEVICE LOG(FATAL) << "This build has no device";
 bool ok = true;
@@ -165,8 +164,6 @@ CASES = [
     ),
     ("Bag bag, *p = &bag;\n    CHECK_NOTNULL(p)->At(1);", PASSES),
     ("Bag* p = nullptr;\n    CHECK_NOTNULL(p)->At(1);", "p must not be null in Run."),
-    ("int* p = CHECK_NOTNULL(Counted());\n    CHECK_EQ(*p, 1);", PASSES),
-    ('char* p = CHECK_NOTNULL(getenv("no such name"));', "returned a null pointer."),
     ("NO_DEVICE;", "This build has no device."),
     (
         'std::string_view text("ab|beyond", 2); auto it = std::find(text.begin(), text.end(), 0); '

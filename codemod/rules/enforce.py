@@ -3,10 +3,11 @@
 from codemod.core import Finding, Leave, Reason, Rule, Settings, Status, Trigger
 from codemod.cpp.emit import ambiguity, conversion, forms
 from codemod.cpp.emit.hoisting import hoisted
-from codemod.cpp.facts.hazards import QUIET, is_statement, refuse_without_target
+from codemod.cpp.facts.hazards import QUIET, refuse_without_target
 from codemod.cpp.families import CHECKS, GLOG, TORCH
 from codemod.cpp.syntax.expressions import AND, Expr
 from codemod.cpp.syntax.sites import CALLED, CppSite
+from codemod.cpp.syntax.statements import is_statement
 from codemod.cpp.wording import messages
 from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.printing import Printer

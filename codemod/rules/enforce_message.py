@@ -3,7 +3,7 @@
 from codemod.core import Finding, Leave, Reason, Rule, Trigger
 from codemod.core.questions import Traits
 from codemod.cpp.emit import conversion, forms, namespaces
-from codemod.cpp.emit.forms import MacroChoice, Operand
+from codemod.cpp.emit.forms import MacroChoice
 from codemod.cpp.facts import hazards
 from codemod.cpp.facts.own_macros import OWN_MACROS
 from codemod.cpp.facts.values import ANY_POINTER, has_trait
@@ -83,7 +83,7 @@ def _choose(
     site: CppSite, operands: list[Expr], show: Printer
 ) -> tuple[MacroChoice, Diagnosis | None]:
     diagnoser = Diagnoser(site, show)
-    same = MacroChoice(site.name, tuple(Operand(operand.code, (operand,)) for operand in operands))
+    same = MacroChoice(site.name, tuple(operand.code for operand in operands))
     if {operand.flat for operand in operands} == {"true", "false"}:
         # It always fails, so there is nothing to diagnose.
         return same, None

@@ -4,11 +4,11 @@ import re
 
 from codemod.core import Finding, Leave, Reason, Status
 from codemod.core.questions import TypeQuestion
-from codemod.cpp.emit import comments, forms, namespaces
+from codemod.cpp.emit import forms, namespaces
 from codemod.cpp.emit.ambiguity import qualified_within
 from codemod.cpp.emit.forms import MacroChoice
 from codemod.cpp.emit.includes import include_for
-from codemod.cpp.emit.layout import CppCall, NewArgument, StringLiteral
+from codemod.cpp.emit.layout import Argument, CppCall, StringLiteral, one_line
 from codemod.cpp.emit.placement import placed
 from codemod.cpp.facts import hazards
 from codemod.cpp.families import Style
@@ -23,10 +23,15 @@ from codemod.cpp.wording.streams import authors_text
 
 ARGUMENT_COUNT = Reason("it does not have the arguments of glog's macro", "convert it by hand")
 UNPARSABLE = Reason("its brackets or quotes do not match", "convert it by hand")
+COMMENT_INSIDE = Reason(
+    "a comment inside it, or a NOLINT after it, would lose its place", "move the comment above it"
+)
 CUT_SHORT = Reason(
     "Paddle's CI cuts a call at its first semicolon, and would see no message",
     "give what holds that semicolon a name first",
 )
+
+_NOLINT = re.compile(r"\s*// *NOLINT\b")
 
 
 def arguments(site: CppSite, count: int, as_statement: bool = True) -> list[Expr]:
@@ -63,10 +68,10 @@ def failure(site: CppSite, streamed: list[Expr]) -> Finding:
 
 def rewrite(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
     family = site.target
-    if family.shortest_opening and any(";" in operand.code for operand in choice.operands):
+    if family.shortest_opening and any(";" in operand for operand in choice.operands):
         raise Leave(CUT_SHORT)
     call = new_call(site, choice, message)
-    edit, draft, breaks = placed(site, call)
+    edit, draft, spacing = placed(site, call)
     _refuse_broken(site, edit.text)
     return Finding(
         Status.FIXABLE,
@@ -74,7 +79,7 @@ def rewrite(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
         site.end,
         advice(site, call),
         edit=edit,
-        spacing=breaks,
+        spacing=spacing,
         draft=draft,
         questions=tuple(map(TypeQuestion, site.asked)),
     )
@@ -99,22 +104,24 @@ def _refuse_broken(site: CppSite, new: str) -> None:
 def new_call(site: CppSite, choice: MacroChoice, message: Message) -> CppCall:
     family = site.target
     macro = family.by_error.get(message.error, choice.macro)
-    operands = [_code(site, operand.code) for operand in choice.operands]
+    operands: list[Argument] = [_code(site, operand) for operand in choice.operands]
     if family.style is Style.TYPED:
-        words = [NewArgument(_typed_error(site, message))]
+        call = CppCall(macro, [*operands, _typed_error(site, message)])
+    elif family.style is Style.ARGUMENTS:
+        call = CppCall(macro, operands + _message_pieces(site, message))
     else:
-        words = _message_pieces(site, message)
-    comments.attach(site, choice.operands, operands + words)
-    if family.style is not Style.STREAM:
-        return CppCall(macro, operands + words)
-    if not operands:
-        macro = _opened(site.file, macro)
-    return CppCall(macro, operands, streamed=words)
+        name = macro if operands else _opened(site.file, macro)
+        call = CppCall(name, operands, streamed=_message_pieces(site, message))
+    # A comment moves only as a part of an operand or a value.
+    is_lost = any(comment not in one_line(call) for comment in site.comments)
+    if is_lost or _NOLINT.match(site.file.source.after(site.end)):
+        raise Leave(COMMENT_INSIDE)
+    return call
 
 
-def _code(site: CppSite, code: str) -> NewArgument:
+def _code(site: CppSite, code: str) -> str:
     """Old code in the new call. No other rewrite reaches into it, so its names are mended here."""
-    return NewArgument(namespaces.moved_within(site, qualified_within(site, code)))
+    return namespaces.moved_within(site, qualified_within(site, code))
 
 
 def _typed_error(site: CppSite, message: Message) -> CppCall:
@@ -123,17 +130,17 @@ def _typed_error(site: CppSite, message: Message) -> CppCall:
     if "::" not in name:
         name = f"{namespaces.errors_namespace(site.file, site.place)}::{name}"
     template, values = text.format_and_arguments(message.text)
-    return CppCall(name, [NewArgument(StringLiteral(template)), *(_code(site, v) for v in values)])
+    return CppCall(name, [StringLiteral(template), *(_code(site, v) for v in values)])
 
 
-def _message_pieces(site: CppSite, message: Message) -> list[NewArgument]:
+def _message_pieces(site: CppSite, message: Message) -> list[Argument]:
     """`"No key "` and `key`."""
-    pieces = []
+    pieces: list[Argument] = []
     for piece in text.pieces(text.without_stop_after_value(message.text)):
         if isinstance(piece, text.PrintedValue):
             pieces.append(_code(site, piece.code))
         else:
-            pieces.append(NewArgument(StringLiteral(piece)))
+            pieces.append(StringLiteral(piece))
     return pieces
 
 

@@ -1,6 +1,5 @@
 """Choose the macro and the operands that give the same verdict as a check."""
 
-import re
 from typing import NamedTuple
 
 from codemod.core import Leave, Reason
@@ -29,18 +28,12 @@ OPERAND_ORDER = Reason(
     "assign it to a name first",
 )
 OMITTED_NOTE = "glog printed an operand that the new message would have to compute again, and omits"
-_PREDICATE = re.compile(r"(?:[Ii]s|[Hh]as|[Cc]an|[Cc]ontains|[Ee]xists)(?:$|[A-Z_])|[Ee]mpty$")
-
-
-class Operand(NamedTuple):
-    code: str
-    # The parts of the old statement that it holds, with the comments in them.
-    origins: tuple[Expr, ...] = ()
+_VIEWS = ("c_str", "data", "string_view", "StringPiece", "span", "Span")
 
 
 class MacroChoice(NamedTuple):
     macro: str
-    operands: tuple[Operand, ...] = ()
+    operands: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
 
@@ -55,7 +48,7 @@ def for_comparison(site: CppSite, left: Expr, operator: str, right: Expr) -> Mac
     if _interfere(site, left, right):
         raise Leave(OPERAND_ORDER)
     if not site.target.comparisons:
-        choice = whole(site, conditions.comparison(site, left, operator, right), left, right)
+        choice = whole(site, conditions.comparison(site, left, operator, right))
         if is_pure(site, left) and is_pure(site, right):
             return choice
         return choice._replace(notes=(OMITTED_NOTE,))
@@ -68,7 +61,7 @@ def for_comparison(site: CppSite, left: Expr, operator: str, right: Expr) -> Mac
     if can_split and not (left.is_null or right.is_null or are_c_strings):
         return _split(site, left, operator, right)
     condition = f"{conditions.side(site, left)} {operator} {conditions.side(site, right)}"
-    return whole(site, condition, left, right)
+    return whole(site, condition)
 
 
 def for_not_null(site: CppSite, pointer: Expr) -> MacroChoice:
@@ -77,12 +70,12 @@ def for_not_null(site: CppSite, pointer: Expr) -> MacroChoice:
     has_parameter = macro and any(word in macro.parameters for word in pointer.words)
     is_pasted_safely = not has_parameter and "%" not in pointer.flat
     if site.target.not_null and is_pasted_safely and _may_follow_nullptr(site, pointer):
-        return MacroChoice(site.target.not_null, (_operand(pointer),))
+        return MacroChoice(site.target.not_null, (pointer.as_argument,))
     side = conditions.side(site, pointer)
     if site.name == GLOG.not_null and has_class_type(site, pointer):
         # glog asks only for an `==`.
-        return whole(site, f"!({side} == nullptr)", pointer)
-    return whole(site, f"{side} != nullptr", pointer)
+        return whole(site, f"!({side} == nullptr)")
+    return whole(site, f"{side} != nullptr")
 
 
 def _may_follow_nullptr(site: CppSite, pointer: Expr) -> bool:
@@ -97,15 +90,12 @@ def for_truth(site: CppSite, condition: Expr, expected: bool = True) -> MacroCho
     condition = condition.bare
     if not site.target.comparisons:
         if expected:
-            return whole(site, condition.as_argument, condition)
-        return whole(site, conditions.negation(site, condition), condition)
+            return whole(site, condition.as_argument)
+        return whole(site, conditions.negation(site, condition))
     # Asked now, since the types of its sides may turn out to forbid a split.
     traits(site, condition)
     choice = _by_structure(site, condition, expected) or _by_type(site, condition, expected)
-    if choice:
-        return choice
-    cast = Operand(f"static_cast<bool>({condition.code})", (condition,))
-    return _equal_to(site, cast, expected)
+    return choice or _equal_to(site, f"static_cast<bool>({condition.code})", expected)
 
 
 def _by_structure(site: CppSite, condition: Expr, expected: bool) -> MacroChoice | None:
@@ -116,10 +106,6 @@ def _by_structure(site: CppSite, condition: Expr, expected: bool) -> MacroChoice
         return _as_two_operands(site, *condition.comparison)
     inner = condition.negated
     if inner and not inner.operators and not inner.negated:
-        # `!x` is `x == false` for any number, and a predicate returns no pointer.
-        is_predicate = inner.call is not None and _PREDICATE.match(inner.call.name)
-        if is_predicate and expected and traits(site, inner) is None:
-            return _equal_to(site, _operand(inner), False)
         return _by_type(site, inner, not expected)
     return None
 
@@ -128,10 +114,10 @@ def _by_type(site: CppSite, expr: Expr, expected: bool) -> MacroChoice | None:
     """A bool is compared with `true`, a number with 0, and a pointer with null."""
     found = traits(site, expr) or Traits(0)
     if Traits.BOOL in found:
-        return _equal_to(site, _operand(expr), expected)
+        return _equal_to(site, expr.as_argument, expected)
     if Traits.NUMBER in found:
         macro = site.target.comparisons["!=" if expected else "=="]
-        return MacroChoice(macro, (_operand(expr), Operand("0")))
+        return MacroChoice(macro, (expr.as_argument, "0"))
     if found & ANY_POINTER and expected:
         return for_not_null(site, expr)
     return None
@@ -213,33 +199,23 @@ def _survives_copying(site: CppSite, side: Expr) -> bool:
 
 
 def _may_point_into_temporary(side: Expr) -> bool:
-    """As `Name().c_str()` does."""
-    call = side.call
-    if call and call.receiver and not call.template and side.is_method("c_str", "data"):
-        owners = call.receiver.words
-    elif call and call.name in ("string_view", "StringPiece", "span", "Span"):
-        owners = [word for argument in call.arguments for word in argument.words]
-    elif side.words[0] == "&":
-        owners = side.words[2:]
+    """As `Name().c_str()` and `&Make().field` do."""
+    if side.call and side.call.name in _VIEWS:
+        owners = [side.call.callee, *side.call.arguments]
     else:
-        return False
-    return "(" in owners or "{" in owners
-
-
-def _operand(expr: Expr) -> Operand:
-    return Operand(expr.as_argument, (expr,))
+        owners = [side] if side.words[0] == "&" else []
+    return any(owner.calls or "{" in owner.words for owner in owners)
 
 
 def _split(site: CppSite, left: Expr, operator: str, right: Expr) -> MacroChoice:
-    return MacroChoice(site.target.comparisons[operator], (_operand(left), _operand(right)))
+    return MacroChoice(site.target.comparisons[operator], (left.as_argument, right.as_argument))
 
 
-def whole(site: CppSite, condition: str, *origins: Expr) -> MacroChoice:
-    operand = Operand(condition, origins)
+def whole(site: CppSite, condition: str) -> MacroChoice:
     if site.target.comparisons:
-        return _equal_to(site, operand, True)
-    return MacroChoice(site.target.check, (operand,))
+        return _equal_to(site, condition, True)
+    return MacroChoice(site.target.check, (condition,))
 
 
-def _equal_to(site: CppSite, operand: Operand, expected: bool) -> MacroChoice:
-    return MacroChoice(site.target.comparisons["=="], (operand, Operand(str(expected).lower())))
+def _equal_to(site: CppSite, operand: str, expected: bool) -> MacroChoice:
+    return MacroChoice(site.target.comparisons["=="], (operand, str(expected).lower()))

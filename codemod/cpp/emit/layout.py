@@ -21,47 +21,31 @@ class StringLiteral(NamedTuple):
 class CppCall(NamedTuple):
     name: str
     # Without any, the name stands alone.
-    arguments: list["NewArgument"]
+    arguments: list["Argument"]
     # What follows it, each after a `<<`.
-    streamed: Sequence["NewArgument"] = ()
+    streamed: Sequence["Argument"] = ()
 
 
-Content = str | StringLiteral | CppCall
+Argument = str | StringLiteral | CppCall
 
 
-class NewArgument:
-    def __init__(self, content: Content) -> None:
-        self.content = content
-        self.comments_above: list[str] = []
-        self.comments_beside: list[str] = []
-
-
-def one_line(content: Content) -> str:
+def one_line(content: Argument) -> str:
     if isinstance(content, str):
         return content
     if isinstance(content, StringLiteral):
         return f'"{content.text}"'
     line = content.name
     if content.arguments:
-        inside = ", ".join(one_line(argument.content) for argument in content.arguments)
+        inside = ", ".join(one_line(argument) for argument in content.arguments)
         line += f"({inside})"
     for piece in content.streamed:
-        line += f" << {one_line(piece.content)}"
+        line += f" << {one_line(piece)}"
     return line
-
-
-def has_comments(call: CppCall) -> bool:
-    for part in (*call.arguments, *call.streamed):
-        if part.comments_above or part.comments_beside:
-            return True
-        if isinstance(part.content, CppCall) and has_comments(part.content):
-            return True
-    return False
 
 
 def _compact_layouts(call: CppCall, head: str, inner: str, tail: str) -> Iterator[list[str]]:
     """All on one line; all arguments on the next line; one below the other, after the `(`."""
-    arguments = [one_line(argument.content) for argument in call.arguments]
+    arguments = [one_line(argument) for argument in call.arguments]
     joined = f"{', '.join(arguments)}){tail}"
     yield [head + joined]
     yield [head, inner + joined]
@@ -80,21 +64,19 @@ class CallLayout:
         if call.streamed:
             return self._stream(call, before, indent, tail)
         head, inner = f"{before}{call.name}(", indent + _CONTINUATION
-        if not has_comments(call):
-            for lines in _compact_layouts(call, head, inner, tail):
-                if all(map(self._fits, lines)):
-                    return lines
+        for lines in _compact_layouts(call, head, inner, tail):
+            if all(map(self._fits, lines)):
+                return lines
         lines = [head]
         for number, argument in enumerate(call.arguments, 1):
             ending = "," if number < len(call.arguments) else f"){tail}"
-            lines += [inner + comment for comment in argument.comments_above]
-            lines += self._content(argument.content, inner, ending)
-            lines[-1] += "".join(f"  {comment}" for comment in argument.comments_beside)
+            lines += self._content(argument, inner, ending)
         return lines
 
     def _stream(self, call: CppCall, before: str, indent: str, tail: str) -> list[str]:
+        """All on one line, or else each piece on its own."""
         whole = before + one_line(call) + tail
-        if self._fits(whole) and not has_comments(call):
+        if self._fits(whole):
             return [whole]
         lines = [before + call.name]
         if call.arguments:
@@ -102,16 +84,11 @@ class CallLayout:
         lead = f"{indent}{_CONTINUATION}<< "
         for number, piece in enumerate(call.streamed, 1):
             ending = tail if number == len(call.streamed) else ""
-            longer = f"{lines[-1]} << {one_line(piece.content)}{ending}"
-            if number > 1 and self._fits(longer):
-                lines[-1] = longer
-                continue
-            lines += [indent + _CONTINUATION + comment for comment in piece.comments_above]
-            first, *rest = self._content(piece.content, lead.replace("<", " "), ending)
+            first, *rest = self._content(piece, lead.replace("<", " "), ending)
             lines += [lead + first[len(lead) :], *rest]
         return lines
 
-    def _content(self, content: Content, indent: str, tail: str) -> list[str]:
+    def _content(self, content: Argument, indent: str, tail: str) -> list[str]:
         if isinstance(content, CppCall):
             return self.lines(content, indent, indent, tail)
         if isinstance(content, StringLiteral):

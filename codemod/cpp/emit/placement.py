@@ -1,71 +1,70 @@
-"""Put a call in the place of old code: among statements, in braces of its own, or in a #define."""
+"""Put a call in the place of old code: among statements, or in a #define."""
 
 from typing import NamedTuple
 
 from codemod.core import Edit, Source, display_width
-from codemod.cpp.emit import crowding, layout
+from codemod.cpp.emit import layout
 from codemod.cpp.emit.layout import CallLayout, CppCall
-from codemod.cpp.syntax.sites import CppSite
+from codemod.cpp.syntax.sites import CppFile, CppSite
+from codemod.cpp.syntax.statements import must_be_one_statement
 
+_STEP = "  "
 _NARROWEST_MACRO = 60
 
 
 class Placement(NamedTuple):
     edit: Edit
-    # For the project's formatter: on one line, where comments allow it.
+    # For the project's formatter: on one line.
     draft: str
     # What the blanks around it become.
-    breaks: tuple[Edit, ...] = ()
+    spacing: tuple[Edit, ...] = ()
 
 
 def placed(site: CppSite, call: CppCall) -> Placement:
-    opening, closing = "", ""
-    if site.semicolon:
-        closing = ";"
-    if crowding.needs_braces(site.file, site.place.at, site.tokens):
+    opening, closing = "", ";" if site.semicolon else ""
+    # A macro that is a bare `if` would take the `else` that follows, or part `do` from `while`.
+    if not site.target.is_statement and must_be_one_statement(site):
         opening, closing = "{ ", closing + " }"
-    if site.place.macro:
-        edit, *breaks = _in_macro(site, call, opening, closing)
-    else:
-        edit, *breaks = _among_statements(site, call, opening, closing)
-    if layout.has_comments(call):
-        return Placement(edit, edit.text, tuple(breaks))
-    return Placement(edit, opening + layout.one_line(call) + closing, tuple(breaks))
+    place = _in_macro if site.place.macro else _among_statements
+    edit, *spacing = place(site, call, opening, closing)
+    return Placement(edit, opening + layout.one_line(call) + closing, tuple(spacing))
 
 
 def _among_statements(site: CppSite, call: CppCall, opening: str, closing: str) -> list[Edit]:
-    """The rewrite, and then the edits of the blanks around it."""
-    source, at = site.file.source, site.place.at
-    breaks = crowding.line_breaks(site)
-    before = breaks.indents.get(at, source.before(site.start))
-    indent = breaks.indents.get(at, source.indent(site.start))
-    if opening and not before.strip() and not site.tokens.gaps[at].strip():
-        edit, *joints = _in_block(site, call, indent)
-        return [edit, *breaks.edits, *joints]
+    """The rewrite, and then the line breaks that part it from other code on its line."""
+    source = site.file.source
+    before, indent = source.before(site.start), source.indent(site.start)
+    above, below = (_break_before(site.file, at) for at in (site.place.at, site.last + 1))
+    if above:
+        before = indent = above.text.lstrip("\r\n")
     lines = CallLayout(site.file.context.width).lines(call, before + opening, indent, closing)
     new = source.newline(site.start).join(lines).removeprefix(before)
-    return [Edit(site.start, site.end, new), *breaks.edits]
+    return [
+        Edit(site.start, site.end, new),
+        *filter(None, [above, below if site.semicolon else None]),
+    ]
 
 
-def _in_block(site: CppSite, call: CppCall, indent: str) -> list[Edit]:
-    """The rewrite, and the edits that draw `{` up to the line above, and `else` up to `}`."""
-    source, tokens = site.file.source, site.tokens
-    following = site.last + 1
-    outer = indent[: -len(crowding.STEP)]
-    if "\n" in tokens.gaps[following]:
-        outer = source.indent(tokens.start(following))
-    body = CallLayout(site.file.context.width).lines(call, indent, indent, ";")
-    edits = [Edit(site.start, site.end, source.newline(site.start).join(["{", *body, outer + "}"]))]
-    for at in (site.place.at, following):
-        if not tokens.gaps[at].strip() and tokens.gaps[at] != " ":
-            edits.append(Edit(tokens.ends[at - 1], tokens.start(at), " "))
-    return edits
+def _break_before(file: CppFile, at: int) -> Edit | None:
+    """For a token that follows code on its line. Two sites side by side get the same edit."""
+    source, tokens, start = file.source, file.tokens, file.tokens.start(at)
+    if not at or not tokens.words[at] or tokens.gaps[at].strip(" \t"):
+        return None
+    previous = at - 1
+    block = tokens.start(file.nesting.around(at))
+    if tokens.words[at] == "}":
+        indent = source.indent(block)
+    elif tokens.words[previous] in (";", "}") and source.line(block) < source.line(start):
+        indent = source.indent(start)
+    else:
+        indent = source.indent(start) + _STEP
+    return Edit(tokens.ends[previous], start, source.newline(start) + indent)
 
 
 def _in_macro(site: CppSite, call: CppCall, opening: str, closing: str) -> list[Edit]:
     """Each line ends with a backslash, in the column of those around it."""
     source, width = site.file.source, site.file.context.width
-    before, indent = source.before(site.start), source.indent(site.start) or crowding.STEP
+    before, indent = source.before(site.start), source.indent(site.start) or _STEP
     column = _backslash_column(source, site.start, width)
     room = min(width, max(column + 1, _NARROWEST_MACRO)) - len(" \\")
     breaks = []

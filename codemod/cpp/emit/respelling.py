@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from codemod.core import NEWLINE, Edit, Source, display_width, splice_span
-from codemod.cpp.emit.layout import CppCall, NewArgument, StringLiteral
+from codemod.cpp.emit.layout import Argument, CppCall, StringLiteral
 from codemod.cpp.emit.placement import Placement, padded, placed
 from codemod.cpp.families import ENFORCES
 from codemod.cpp.syntax.expressions import Expr
@@ -66,22 +66,17 @@ def _with_old_backslash(line: str, old: str) -> str:
 
 def _as_call(site: CppSite, name: Expr, new: str) -> CppCall | None:
     """If the name opens the last argument of one of Paddle's macros, and no comment is at stake."""
-    gaps = site.tokens.gaps[site.place.at + 1 : site.last + 1]
-    if site.spelling not in ENFORCES or any("/" in gap for gap in gaps):
+    if site.spelling not in ENFORCES or site.comments:
         return None
     *operands, error = site.inside.items or [site.inside]
-    has_directive = not site.place.macro and any(word[0] == "#" for word in site.inside.words)
-    if has_directive or not error.call or error.call.callee.words[:-2] != name.words:
+    if site.holds_directive or not error.call or error.call.callee.words[:-2] != name.words:
         return None
     if not error.call.arguments:
         return None
     inner = CppCall(f"{new}::{error.call.name}", list(map(_as_argument, error.call.arguments)))
-    kept = [NewArgument(operand.code) for operand in operands]
-    return CppCall(site.spelling, [*kept, NewArgument(inner)])
+    return CppCall(site.spelling, [*(operand.code for operand in operands), inner])
 
 
-def _as_argument(value: Expr) -> NewArgument:
+def _as_argument(value: Expr) -> Argument:
     words = as_text(value)
-    if value.is_text and words:
-        return NewArgument(StringLiteral(words))
-    return NewArgument(value.code)
+    return StringLiteral(words) if value.is_text and words else value.code

@@ -1,7 +1,6 @@
 """Reasons to leave a check that lie in its place."""
 
 from functools import lru_cache
-from itertools import takewhile
 
 from codemod.core import Leave, Reason, names
 from codemod.cpp.facts.build import NO_LIBRARY
@@ -11,9 +10,9 @@ from codemod.cpp.facts.project import Unit, unit
 from codemod.cpp.facts.prototypes import reason_in_prototype
 from codemod.cpp.facts.specifiers import DEVICE, may_hold_device_code, reason_in_lead
 from codemod.cpp.families import GLOG, Style
-from codemod.cpp.syntax.braces import Body, Braces, words_before
+from codemod.cpp.syntax.braces import Body, Braces
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.syntax.tokens import is_name
+from codemod.cpp.syntax.statements import is_statement
 
 QUIET = Reason(
     "the Q asks for an exit without a trace, and a throw is none", "drop the Q to convert it"
@@ -41,15 +40,12 @@ def refuse_without_target(site: CppSite) -> None:
 
 def refuse_unreadable(site: CppSite) -> None:
     """What keeps any call from being written anew."""
-    place = site.place
-    if place.branch.is_dead:
+    if site.place.branch.is_dead:
         raise Leave(DEAD_CODE)
     if site.is_nested:
         raise Leave(NESTED)
-    if not place.macro and "#" in site.file.source.text[site.start : site.end]:
-        words = site.tokens.words[place.at : site.last]
-        if any(word[0] == "#" for word in words):
-            raise Leave(DIRECTIVE_INSIDE)
+    if site.holds_directive:
+        raise Leave(DIRECTIVE_INSIDE)
     if site.target.style is Style.TYPED and takes_namespace(site):
         raise Leave(PARAMETER_NAME)
 
@@ -91,71 +87,30 @@ def _reasons_in_specifiers(braces: Braces, around: Unit) -> list[Reason]:
     return [reason for reason in found if reason]
 
 
-def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
-    """What keeps an abort from becoming a throw. Some callers find the statement themselves."""
-    place = site.place
-    if reason := reason_in_definition(site):
-        raise Leave(reason)
-    refuse_unreadable(site)
-    if as_statement and not site.file.glog_names.keys().isdisjoint(_inner_macros(site)):
-        raise Leave(HOLDS_CHECK)
-    if as_statement:
-        _refuse_expression(site)
-    if reason := reason_on_device(site):
-        raise Leave(reason)
-    if as_statement and not place.macro and place.braces.heading.body is Body.NAMESPACE:
-        raise Leave(OUTSIDE_FUNCTION)
-    if reasons := _reasons_in_specifiers(place.braces, unit(site.file)):
-        raise Leave(reasons[0])
-    if reason := reason_in_callers(site):
-        raise Leave(reason)
-
-
-def _inner_macros(site: CppSite) -> list[str]:
-    """Those in its operands and its message, unless a lambda's body holds them."""
-    words = site.tokens.words[site.place.at + 1 : site.last]
-    return [] if ";" in words else [word for word in words if word.endswith(GLOG.not_null)]
-
-
-def is_statement(site: CppSite) -> bool:
-    """Whether the check is a statement of its own, whose value nothing uses."""
-    return _starts_statement(site) and site.stop is not None and not _is_value_used(site)
-
-
 def _refuse_expression(site: CppSite) -> None:
+    """What keeps a check from being replaced as a whole statement."""
+    # Unless a lambda's body holds them.
+    inner = [] if ";" in site.words else site.words[1:]
+    if any(site.file.glog_names.get(word) == GLOG.not_null for word in inner):
+        raise Leave(HOLDS_CHECK)
     if not is_statement(site):
         raise Leave(AS_EXPRESSION)
     if site.semicolon is None:
         raise Leave(OPEN_MACRO)
+    if not site.place.macro and site.place.braces.heading.body is Body.NAMESPACE:
+        raise Leave(OUTSIDE_FUNCTION)
 
 
-def _starts_statement(site: CppSite) -> bool:
-    tokens, macro = site.tokens, site.place.macro
-    words, before = tokens.words, site.place.at - 1
-    if macro and before < macro.body:
-        return True
-    while not macro and words[before][:1] == "#":
-        before -= 1
-    word = words[before]
-    if word == ")":
-        # After `if (...)` or a macro that stands for a loop, but not after a cast.
-        opener = words[(tokens.partner(before) or 0) - 1]
-        return is_name(opener) and opener not in ("else", "do", "return")
-    if word == ":":
-        header = words_before(tokens, before)
-        return header.count("?") <= header.count(":")
-    if word == "]":
-        return words[before - 1] == "]"
-    if word.isupper() and is_name(word):
-        # A macro that brings its own semicolon.
-        return "\n" in tokens.gaps[before + 1]
-    return word in ("", ";", "{", "}", "else", "do")
-
-
-def _is_value_used(site: CppSite) -> bool:
-    """As the condition of a `for`, or as the last statement of GNU's `({ ... })`."""
-    if site.name != GLOG.not_null or not site.semicolon:
-        return False
-    words, after = site.tokens.words, site.semicolon + 1
-    following = [*takewhile(lambda word: word not in (";", "{", "}"), words[after : after + 100])]
-    return words[after : after + 2] == ["}", ")"] or following.count(")") > following.count("(")
+def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
+    """What keeps an abort from becoming a throw. Some callers find the statement themselves."""
+    if reason := reason_in_definition(site):
+        raise Leave(reason)
+    refuse_unreadable(site)
+    if as_statement:
+        _refuse_expression(site)
+    if reason := reason_on_device(site):
+        raise Leave(reason)
+    if reasons := _reasons_in_specifiers(site.place.braces, unit(site.file)):
+        raise Leave(reasons[0])
+    if reason := reason_in_callers(site):
+        raise Leave(reason)

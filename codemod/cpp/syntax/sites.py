@@ -145,6 +145,24 @@ class CppSite:
         # The code whose type a rule wanted to know.
         self.asked: dict[str, None] = {}
 
+    @property
+    def words(self) -> list[str]:
+        """Those of its statement, without the `;`."""
+        return self.tokens.words[self.place.at : self.last]
+
+    @property
+    def holds_directive(self) -> bool:
+        return not self.place.macro and any(word[0] == "#" for word in self.words)
+
+    @property
+    def comments(self) -> list[str]:
+        """Those inside its statement."""
+        text = self.tokens.text
+        if "/" not in text[self.start : self.end]:
+            return []
+        gaps = map(self.tokens.comments_before, range(self.place.at + 1, self.last + 1))
+        return [text[start:end] for spans in gaps for start, end in spans]
+
     def compiled_traits(self, expr: Expr) -> Traits | None:
         """What the user's compiler says of an expression's type here, if it was asked."""
         context = self.file.context

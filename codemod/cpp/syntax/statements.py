@@ -1,0 +1,67 @@
+"""Where a site stands among the statements around it."""
+
+from itertools import takewhile
+
+from codemod.cpp.families import GLOG
+from codemod.cpp.syntax.braces import words_before
+from codemod.cpp.syntax.expressions import Expr, expression
+from codemod.cpp.syntax.sites import CppSite
+from codemod.cpp.syntax.tokens import is_name
+
+
+def is_statement(site: CppSite) -> bool:
+    """Whether the check is a statement of its own, whose value nothing uses."""
+    return _starts_statement(site) and site.stop is not None and not _is_value_used(site)
+
+
+def must_be_one_statement(site: CppSite) -> bool:
+    """As between `if` and `else`, or `do` and `while`, with no braces."""
+    words = site.tokens.words
+    return words[site.place.at - 1] == "do" or words[site.last + 1] == "else"
+
+
+def rest_of_statement(site: CppSite) -> tuple[Expr, Expr] | None:
+    """What stands before the call and after it, if another statement can stand above them."""
+    tokens, block = site.tokens, site.place.braces
+    first = tokens.statement_start(site.place.at)
+    end = tokens.next_of(first, ";")
+    if site.place.macro or not block.function:
+        return None
+    is_outside_brackets = site.file.nesting.around(site.place.at) == block.opening
+    is_whole = tokens.words[first - 1] in (";", "{", "}") and tokens.words[end] == ";"
+    if not is_outside_brackets or not is_whole:
+        return None
+    return expression(tokens, first, site.place.at), expression(tokens, site.closing + 1, end)
+
+
+def _starts_statement(site: CppSite) -> bool:
+    tokens, macro = site.tokens, site.place.macro
+    words, before = tokens.words, site.place.at - 1
+    if macro and before < macro.body:
+        return True
+    while not macro and words[before][:1] == "#":
+        before -= 1
+    word = words[before]
+    if word == ")":
+        # After `if (...)` or a macro that stands for a loop, but not after a cast.
+        opener = words[(tokens.partner(before) or 0) - 1]
+        return is_name(opener) and opener not in ("else", "do", "return")
+    if word == ":":
+        header = words_before(tokens, before)
+        return header.count("?") <= header.count(":")
+    if word == "]":
+        # An attribute, such as `[[unlikely]]`.
+        return words[before - 1] == "]"
+    if word.isupper() and is_name(word):
+        # A macro that brings its own semicolon.
+        return "\n" in tokens.gaps[before + 1]
+    return word in ("", ";", "{", "}", "else", "do")
+
+
+def _is_value_used(site: CppSite) -> bool:
+    """As the condition of a `for`, or as the last statement of GNU's `({ ... })`."""
+    if site.name != GLOG.not_null or not site.semicolon:
+        return False
+    words, after = site.tokens.words, site.semicolon + 1
+    following = [*takewhile(lambda word: word not in (";", "{", "}"), words[after : after + 100])]
+    return words[after : after + 2] == ["}", ")"] or following.count(")") > following.count("(")
