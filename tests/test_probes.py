@@ -7,16 +7,9 @@ import subprocess
 import sys
 import time
 
-import numpy as np
 import pexpect
 import pytest
 from conftest import COMMAND, ROOT, Project
-
-from codemod.core import Language, Settings
-from codemod.python.source import PythonSource
-from codemod.scan.discover import Job
-from codemod.scan.runner import examine
-from codemod.verify.probing.instrument import with_probes, without_probes
 
 PYTHON = shlex.quote(sys.executable)
 PYTEST = f"{PYTHON} -m pytest -q -p no:cacheprovider"
@@ -245,33 +238,6 @@ def test_probes_work_in_classes(project):
     )
     project.run("run", "--verify", SCRIPT)
     assert project.read("test_a.py").count(REWRITTEN) == 2
-
-
-def test_each_question_of_a_site_has_its_own_call(tmp_path):
-    source = PythonSource("test_a.py", PLAIN.replace("1, 1)", "1, 1) and np.allclose(2, 2)"))
-    single = examine(Job("test_a.py", Language.PYTHON, Settings(ask_tests=True)), PLAIN.encode())
-    (finding,) = single.findings
-    (first,) = finding.questions
-    shift = len("np.allclose(1, 1) and ")
-    second = first._replace(
-        condition=tuple(at + shift for at in first.condition),
-        values={name: (start + shift, end + shift) for name, (start, end) in first.values.items()},
-    )
-    (tmp_path / "runtime_of_two.load").write_text(
-        "import sys, types\nseen = []\nclass Call:\n"
-        "    def __init__(self, number): self.place = number, sys._getframe(1).f_lineno\n"
-        "    def take(self, name, value, **end): seen.append((*self.place, value)); return value\n"
-        "    def verdict(self, result, **end): return result\n"
-        "sys.modules['runtime_of_two'] = types.SimpleNamespace(Call=Call, seen=seen)\n"
-    )
-    numbered = [(7, finding, first), (8, finding, second)]
-    probed = with_probes(source, numbered, str(tmp_path), "runtime_of_two")
-    exec(probed, {})
-    assert sys.modules.pop("runtime_of_two").seen == [
-        *[(7, 2, value) for value in (np.allclose, 1, 1)],
-        *[(8, 2, value) for value in (np.allclose, 2, 2)],
-    ]
-    assert without_probes(probed) == source.text.encode()
 
 
 def is_alive(process):

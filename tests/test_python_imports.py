@@ -5,49 +5,43 @@ import subprocess
 import sys
 
 import pytest
-from in_memory import migrate
+from in_memory import examine, migrate
 
 from codemod.formatters.style import ProjectOnDisk
+from codemod.python.emit.import_places import NO_PLACE
 
 TEST = "\n\ndef test_a(a):\n    assert (a == 1).all()\n"
 NEW = "import numpy as np\n"
 
 
 @pytest.mark.parametrize(
-    "head",
+    "text",
     [
-        'import pytest\n\nscipy = pytest.importorskip("scipy")\n\n+',
-        'import os\n\nos.environ["OMP_NUM_THREADS"] = "1"\n\n+import scipy\n',
-        'import os\n\nimport pytest\n\nos.environ.setdefault("A", "1")\nimport mylib\n+',
-        'import sys\n\nimport pytest\n\nsys.path.insert(0, "..")\n\n+from mylib import x\n',
-        "import sys\n\nimport pytest\n\nif sys.maxsize < 9:\n"
-        '    pytest.skip("small", allow_module_level=True)\n\n+',
-        # NumPy was loaded before the change, and the import may stand in its section.
-        'import os\n\n+import scipy\n\nos.environ["A"] = "1"\n',
-        'import os\n\n+import pytest\n\nHOME = os.environ["HOME"]\n',
+        f'import pytest\n\nscipy = pytest.importorskip("scipy")\n{TEST}',
+        f'import os\n\nos.environ["OMP_NUM_THREADS"] = "1"\n\nimport scipy\n{TEST}',
+        f'import sys\n\nsys.path.insert(0, "..")\n\nfrom mylib import x\n{TEST}',
+        f'import pytest\n\npytest.skip("small", allow_module_level=True)\n{TEST}',
+        f'import os\n{TEST}\n\nos.environ["A"] = "1"\nimport scipy\n',
+        "def test_a(a):\n    import paddle\n    assert (a == 1).all()\n",
+        f'import unittest\n@unittest.skipIf(BARE, "no NumPy"){TEST[1:]}',
+        "import os; assert (a == 1).all()\n",
     ],
 )
-def test_import_never_runs_earlier_than_numpy_was_loaded(head):
-    old = head.removesuffix("\n+").replace("+", "").rstrip("\n") + "\n"
-    assert migrate(old + TEST).startswith(head.replace("+", NEW) + "\n\ndef")
-
-
-def test_barrier_below_the_function():
-    tail = '\n\nos.environ["A"] = "1"\nimport scipy\n'
-    assert migrate("import os\n" + TEST + tail).endswith(tail.replace("import", NEW + "import"))
+def test_site_is_left_where_an_import_at_the_top_could_run_too_early(text):
+    (finding,) = examine(text, "test_a.py")[1]
+    assert finding.message == str(NO_PLACE)
 
 
 @pytest.mark.parametrize(
-    "text",
+    "head",
     [
-        'import pytest\n\n\ndef test_a(a):\n    pytest.importorskip("scipy")\n+\n',
-        "def test_a(a):\n+    import paddle\n",
-        'import unittest\n\n\n@unittest.skipIf(BARE, "no NumPy")\ndef test_a(a):\n+\n',
+        # SciPy has loaded NumPy before the change.
+        'import os\n\n+import scipy\n\nos.environ["A"] = "1"\n',
+        '"""Tests."""\n\n+import pytest\n',
     ],
 )
-def test_file_that_loads_no_package_gets_the_import_in_the_function(text):
-    old = text.replace("+\n", "").replace("+", "") + "    assert (a == 1).all()\n"
-    assert migrate(old).startswith(text.replace("+", "    " + NEW) + "    np.testing.")
+def test_import_joins_those_at_the_top(head):
+    assert migrate(head.replace("+", "") + TEST).startswith(head.replace("+", NEW) + "\n\ndef")
 
 
 RUFF = "ruff check --no-cache --select I001"
@@ -127,8 +121,6 @@ def test_the_projects_own_sorter_agrees(project, setup):
     heads = [[line] for line in NEIGHBOURS] + [rng.sample(NEIGHBOURS, 4) for _ in range(25)]
     for number, lines in enumerate(heads):
         project.write(f"tests/test_{number}.py", "\n".join(lines) + "\n" + TEST)
-        local = "".join(f"    {line}\n" for line in lines)
-        project.write(f"tests/test_local_{number}.py", TEST[2:].replace(":\n", f":\n{local}\n"))
 
     def sorter(option):
         arguments = [sys.executable, "-m", *command.split(), option, "tests"]
@@ -136,7 +128,7 @@ def test_the_projects_own_sorter_agrees(project, setup):
 
     assert sorter("--fix" if command == RUFF else "--quiet").returncode == 0
     project.run("run", cwd="tests")
-    assert sum(NEW.encode() in data for data in project.snapshot().values()) == 2 * len(heads)
+    assert sum(NEW.encode() in data for data in project.snapshot().values()) == len(heads)
     assert sorter("--diff").stdout == ""
 
 
@@ -186,15 +178,6 @@ def test_import_goes_from_the_tests_of_a_module_named_utils():
     assert "from numpy import allclose" not in migrate(old, "test_utils.py")
 
 
-def test_wrapper_that_is_still_used_stays_after_a_split():
-    text = "import numpy as np\nfrom numpy.testing import assert_\n\n"
-    new = migrate(
-        text + "assert_(np.allclose(a, 1) and np.allclose(b, 1))\nassert_((a <= b).all())\n"
-    )
-    assert new.startswith(text)
-    assert new.count("assert_allclose") == 2
-
-
 @pytest.mark.parametrize(
     ("other_use", "stays"),
     [
@@ -203,8 +186,7 @@ def test_wrapper_that_is_still_used_stays_after_a_split():
         ('eval(f"allclose({a}, 1)")', True),
         ('mock.patch(__name__ + ".allclose")', True),
         ('assert np.allclose(eval("allclose(a, a)"), 1.0)', True),
-        ('"""Compares with allclose(a, b)."""', False),
-        ('assert a.ndim, f"allclose({a}) needs an array"', False),
+        ("# Compares with allclose(a, b).", False),
         ('print("allclose_or_not")', False),
     ],
 )

@@ -9,7 +9,7 @@ from in_memory import examine, migrate
 from codemod.core import FileError
 from codemod.python.emit.import_lists import without_names
 from codemod.python.facts import array_types
-from codemod.python.source import PythonSource
+from codemod.python.syntax.comparisons import STORED
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def verdicts(text):
     ],
 )
 def test_later_star_import_may_rebind_a_name(head, expected):
-    (verdict,) = verdicts(f"{head}\nassert isclose(1e-9, 0)\n")
+    (verdict,) = verdicts(head.replace("; ", "\n") + "\nassert isclose(1e-9, 0)\n")
     assert expected in verdict
 
 
@@ -73,7 +73,6 @@ USE = "    def test(self):\n        self.assertTrue(np.allclose(1.0, 2.0))\n"
         (f"class A:\n{USE}    def setUp(self):\n        self.assertTrue = print\n", "own version"),
         (f"class A:\n{USE}A.assertTrue = print\n", "its own version"),
         (f"class A:\n{OWN}A().assertTrue(np.allclose(1.0, 2.0))\n", "its own version"),
-        (f"class A:\n{OWN}class Unrelated:\n{USE}", "rewritten"),
         (f"class A:\n{OWN.replace('True', 'False')}{USE}", "rewritten"),
     ],
 )
@@ -153,48 +152,14 @@ def in_test(body):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("ok = np.allclose(a, 1.5)\nassert ok", f"{CALL})"),
-        ("ok = np.allclose(a, 1.5)\n\nself.assertTrue(ok, 'a')", f"{CALL}, err_msg='a')"),
-        ("ok = np.allclose(\n    a, 1.5\n)\nassert(ok), 'a'", f"{CALL}, err_msg='a')"),
-        ("ok = np.allclose(a, 1.5)\nself.assertEqual(True, ok)", f"{CALL})"),
-        ("bad = not np.allclose(a, 1.5)\nassert not bad", f"{CALL})"),
-        ("ok = np.allclose(a, 1.5)  # b\n# c\nassert ok  # d", f"# b\n# c\n{CALL})  # d"),
-        ("ok = np.allclose(a, 1.5)\nassert ok\n" * 2, f"{CALL})\n" * 2),
-        ("ok = np.allclose(a, 1.5) and np.allclose(a, 1.5)\nassert ok\n", f"{CALL})\n" * 2),
-    ],
-)
-def test_stored_verdict_is_one_site(old, new):
-    assert migrate(in_test(old)) == in_test(new)
-
-
-@pytest.mark.parametrize(
     "body",
     [
-        "ok = np.allclose(a, 1.5)\nassert ok\nreturn ok",
-        "ok = np.allclose(a, 1.5)\nassert ok, f'{ok}'",
-        "ok = np.allclose(a, 1.5)\na += 1\nassert ok",
-        "ok = np.allclose(a, 1.5)\nassert ok\nok &= a\n",
-        "ok = np.allclose(a, 1.5)\nassert ok\ndel ok",
-        "ok = np.allclose(a, 1.5)\nassert ok\nlog(locals())",
-        "ok = np.allclose(a, 1.5)\nassert ok\ndef later(): return ok",
-        "global ok\nok = np.allclose(a, 1.5)\nassert ok",
-        "ok = self.ok = np.allclose(a, 1.5)\nassert ok",
-        "ok = np.allclose(a, 1.5); a += 1\nassert ok",
-        "ok = np.allclose(a, 1.5)\nif a:\n    assert ok",
-        "ok = np.allclose(a, 1.5)  # codemod: ignore\nassert ok",
+        "ok = np.allclose(a, 1.5)\nassert ok",
+        "ok = (\n    a == 1\n).all()\n\nself.assertTrue(ok, 'a')",
     ],
 )
-def test_stored_verdict_that_serves_more_stays(body):
-    assert migrate(in_test(body)) == in_test(body)
-
-
-def test_import_of_a_stored_verdict_goes():
-    old = in_test("ok = allclose(a, 1.5)\nassert ok").replace(
-        "\n", "\nfrom numpy import allclose\n", 1
-    )
-    assert migrate(old) == in_test(f"{CALL})")
+def test_stored_verdict_is_left_with_its_reason(body):
+    assert verdicts(in_test(body)) == [str(STORED)]
 
 
 @pytest.mark.parametrize(
@@ -216,49 +181,6 @@ def test_two_libraries_are_not_alike():
     head = "try:\n    import jax.numpy as np\nexcept ImportError:\n    import numpy as np\n"
     (verdict,) = verdicts(f"{head}assert np.allclose(1.0, 1.5)\n")
     assert "not certainly NumPy's" in verdict
-
-
-def test_two_ways_to_import_a_helper_are_no_optional_import():
-    head = "try:\n    from . import common\nexcept ImportError:\n    import common\n\n\n"
-    new = migrate(f"{head}def test_a():\n    assert (common.f() == 1).all()\n")
-    assert new.startswith(f"import numpy as np\n\n{head}def test_a():\n    np.testing.")
-
-
-def test_own_predicates_are_counted():
-    text = """
-import math
-import numpy as np
-import mylib.trees as trees
-from .util import (
-    near as close,  # fuzzy
-)
-
-def alike(a, b): ...
-
-def test_a(self, a, b):
-    assert trees.tree_allclose(a, f(b, [1, 2]))
-    self.assertTrue(
-        trees.tree_allclose(a, b, atol=1e-3), "why"
-    )
-    assert close(a, b) and done
-    assert close(a, b)
-    assert alike(a, b), "why"
-    assert a.equals(b)
-    # assert alike(a, b)
-    assert not alike(a, b)
-    assert alike(a, b) == 3
-    assert alike(a)
-    assert a.startswith(b)
-    assert isinstance(a, b)
-    assert math.isclose(a, b)
-    assert np.allclose(a, b)
-"""
-    assert PythonSource.unseen_assertions("tests/test_a.py", text.encode()) == {
-        "mylib.trees.tree_allclose": 2,
-        "util.near": 1,
-        "test_a.alike": 1,
-        ".equals": 1,
-    }
 
 
 @pytest.mark.parametrize("strings", ['t"a{1}" t"b"', "Rt'a{1}' tr'b'", 'f"a" t"""{1}\n"""'])

@@ -8,8 +8,6 @@ import libcst as cst
 import pytest
 from conftest import MIGRATED, ROOT, SITE
 
-from codemod.python.emit.shapes import Argument, Layout, hole
-from codemod.python.emit.transformer import ToCall
 from codemod.transformers import AssertionTransformer
 
 COMMAND = "libcst.tool codemod -x --no-format codemod.transformers.AssertionCommand . -j 1"
@@ -87,10 +85,3 @@ def test_command_follows_the_projects_settings(project):
     subprocess.run(LIBCST_TOOL, cwd=project.root, check=True)
     assert project.read("test_a.py") == MIGRATED.replace("allclose", "array_equal")
     assert project.read("vendor/test_b.py") == SITE
-
-
-def test_only_the_statement_with_the_operands_is_rebuilt():
-    arguments = (Argument(None, hole(0)), Argument("b", f"str({hole(1)})"))
-    text = f'print("hi")\nassert {hole(0)} == {hole(1)}; done()\nassert other\n'
-    expected = f'print("hi")\ncheck({hole(0)}, b=str({hole(1)})); done()\nassert other\n'
-    assert visited(text, ToCall("check", arguments, Layout.ONE_LINE)) == expected

@@ -359,16 +359,6 @@ def test_floats_that_assert_allclose_cannot_judge_stay_exact(project):
     assert ["assert_array_equal" in call for call in calls] == [True, True]
 
 
-def test_each_part_of_a_conjunction_is_probed(project):
-    text = script(
-        "assert np.allclose(1, 1) and (np.array(['a']) == 'a').all()",
-        "assert np.allclose(1, 1) and np.allclose(np.ones((1, 2)), np.ones(2))",
-    )
-    split, refused = verified(project, text)
-    assert split["replacement"].endswith("assert_array_equal(np.array(['a']), 'a')")
-    assert "broadcasting" in refused["message"]
-
-
 def test_concise_drops_the_defaults_that_no_call_needed(project):
     text = "".join(
         f"for a, b in {calls}:\n    assert np.allclose(a, b)\n"

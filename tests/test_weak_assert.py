@@ -12,7 +12,7 @@ VERIFY = ["--verify", shlex.join([sys.executable, "test_a.py"])]
 HEAD = "import numpy as np\nflux = np.array([3.2e-12, 3.2e-12])\n"
 WEAK = [
     "assert np.allclose(flux, 3.2e-12)",
-    "assert np.allclose(3.2e-12, flux) and np.allclose(flux, flux * 1, atol=0)",
+    "assert np.allclose(3.2e-12, flux)",
     "np.testing.assert_allclose(flux, 3.2e-12, atol=1e-10)",
     "np.testing.assert_almost_equal(flux, [3.2e-12, 3.2e-12])",
     "assert abs(flux - 3.2e-12).max() < 1e-6",
@@ -46,8 +46,7 @@ def reported(tmp_path_factory):
 
 
 def test_reports_only_what_cannot_fail(reported):
-    # The conjunction is probed only where another rule splits it.
-    assert [(f["line"], f["status"]) for f in reported] == [(n, "defect") for n in (3, 5, 6, 7, 8)]
+    assert [(f["line"], f["status"]) for f in reported] == [(n, "defect") for n in range(3, 9)]
 
 
 def test_message_gives_the_size_and_a_tolerance_that_bites(reported):

@@ -1,6 +1,5 @@
 """Pure functions: a source and rules -> findings; findings -> edits."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
 from codemod.core.edit import Edit, ImportUse, splice
@@ -13,13 +12,6 @@ from codemod.core.source import Source
 Rules = Sequence[Rule[AnySite]]
 
 
-class Divisible(ABC):
-    """A site that may be split into statements, such as `assert close(a, b) and close(c, d)`."""
-
-    @abstractmethod
-    def parts(self) -> Sequence[AnySite]: ...
-
-
 def analyse(source: Source, rules: Rules, context: Context, ignores: Ignores) -> list[Finding]:
     """The findings that no ignore comment silences, in the order of the text."""
     rules = [rule for rule in rules if not ignores.cover_file(rule.name)]
@@ -27,11 +19,10 @@ def analyse(source: Source, rules: Rules, context: Context, ignores: Ignores) ->
         return []
     findings = []
     for site in source.sites(context):
-        parts = _findings_of(site, rules)
-        if not parts:
+        finding = first_finding(site, rules)
+        if finding is None:
             continue
-        finding = _joined(source, parts)
-        comments = [comment for part in parts for comment in ignores.of(part)]
+        comments = ignores.of(finding)
         if not comments:
             findings.append(finding)
         elif context.settings.fit_tolerances and comments[0].reason.startswith(ROUNDING_NOISE):
@@ -42,10 +33,9 @@ def analyse(source: Source, rules: Rules, context: Context, ignores: Ignores) ->
 def every_finding(source: Source, rules: Rules, context: Context) -> Iterator[Finding]:
     """What each rule would say if it ran alone, and there were no ignore comments."""
     for site in source.sites(context):
-        for piece in (site, *_parts(site)):
-            for rule in rules:
-                if finding := first_finding(piece, [rule]):
-                    yield finding
+        for rule in rules:
+            if finding := first_finding(site, [rule]):
+                yield finding
 
 
 def first_finding(site: LanguageSite, rules: Sequence[Rule[LanguageSite]]) -> Finding | None:
@@ -66,41 +56,6 @@ def first_finding(site: LanguageSite, rules: Sequence[Rule[LanguageSite]]) -> Fi
         else:
             return finding
     return asking
-
-
-def _parts(site: AnySite) -> Sequence[AnySite]:
-    return site.parts() if isinstance(site, Divisible) else ()
-
-
-def _findings_of(site: AnySite, rules: Rules) -> list[Finding]:
-    """One for each part of the site, if each has a rewrite. Otherwise at most one."""
-    parts = _parts(site)
-    found = [finding for part in parts if (finding := first_finding(part, rules))]
-    for finding in found:
-        if finding.status is Status.DEFECT:
-            return [finding]
-    if not parts or len(found) < len(parts):
-        whole = first_finding(site, rules)
-        return [whole] if whole else []
-    for finding in found:
-        if finding.status is Status.LEFT:
-            return [finding]
-    return found
-
-
-def _joined(source: Source, parts: list[Finding]) -> Finding:
-    """One finding that writes the statements of all the parts, each on a line of its own."""
-    first = parts[0]
-    if len(parts) == 1 or not first.edit:
-        return first
-    gap = source.newline(first.start) + source.indent(first.start)
-    return first._replace(
-        edit=first.edit._replace(text=gap.join(part.edit.text for part in parts if part.edit)),
-        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
-        new_imports=tuple(edit for part in parts for edit in part.new_imports),
-        import_uses=tuple(use for part in parts for use in part.import_uses),
-        questions=tuple(question for part in parts for question in part.questions),
-    )
 
 
 def _outermost(findings: list[Finding]) -> list[Finding]:

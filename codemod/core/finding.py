@@ -42,8 +42,10 @@ class Finding(NamedTuple):
     questions: tuple[ValuesQuestion | TypeQuestion, ...] = ()
     # Left only because no test ran it. Such sites are counted apart.
     is_unreached: bool = False
-    # Left only because the source cannot prove the rewrite. These are counted apart too.
+    # The source cannot prove its rewrite or its repair. These are counted apart too.
     waits: bool = False
+    # A defect whose repair fails on the real values.
+    hides_failure: bool = False
     # It only carries its questions, and is dropped once they are answered.
     only_asks: bool = False
     # How many calls in the user's tests proved the rewrite.

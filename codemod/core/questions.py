@@ -1,6 +1,6 @@
 """What a rule asks of the user's tests or compiler, and what it is told."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from enum import Enum, Flag, auto
 from typing import NamedTuple
 
@@ -64,6 +64,7 @@ class ArrayClass(NamedTuple):
 class Test(NamedTuple):
     """The test function that holds a site."""
 
+    # Empty for all tests of the file.
     name: str
     # It has no parameters, decorators or subclasses.
     has_one_case: bool
@@ -77,6 +78,7 @@ class ValuesQuestion(NamedTuple):
     # What the probe takes: the operands by their numbers, the options and functions by names.
     values: Mapping[str, Span]
     # The old condition as code that reads these: `taken["_0"](taken["0"], taken["1"])`.
+    # Empty if there is none, and it is enough that a candidate passes.
     old: str
     # For each side, the names of the faults that can hit it.
     faults: tuple[tuple[str, ...], ...]
@@ -93,6 +95,8 @@ class ValuesQuestion(NamedTuple):
     is_concise: bool
     # Whether to find out if the comparison could fail at all.
     seeks_weakness: bool
+    # The condition is what the author of a defect meant, so the test itself gives no verdict.
+    is_repair: bool
     # None in a helper.
     test: Test | None
 
@@ -142,5 +146,8 @@ class Evidence(NamedTuple):
     # By the start of the question's condition.
     values: Mapping[int, ValuesAnswer] = {}
     weaknesses: Mapping[int, Weakness] = {}
+    # By the start of a defect: what was meant holds, or fails on these values.
+    repairs: Collection[int] = ()
+    hidden_failures: Mapping[int, str] = {}
     # By the start of the site, then by the question's code.
     types: Mapping[int, Mapping[str, Traits]] = {}

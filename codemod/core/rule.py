@@ -86,6 +86,5 @@ class Context(NamedTuple):
     # A script is neither.
     is_test: bool
     is_shipped: bool
-    # Counts of the project's own assertions that no rule reads until the settings name them:
-    # a Python predicate by its full name, a C++ macro family by its prefix.
+    # Counts of the C++ macros that no rule reads until the settings name their prefix.
     unseen: Counter[str]

@@ -50,7 +50,8 @@ class Settings(NamedTuple):
     def prefers_allclose(self) -> bool:
         """Whether `==` becomes assert_allclose even where the source shows no floats."""
         has_tolerance = self.rtol is not None or self.atol is not None
-        return self.exact is False or has_tolerance or not self.runs("array-equal")
+        is_chosen_alone = self.runs("allclose") and not self.runs("array-equal")
+        return self.exact is False or has_tolerance or is_chosen_alone
 
     @property
     def converts_tensors(self) -> bool:

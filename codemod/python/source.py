@@ -1,7 +1,5 @@
 """Python, as the engine sees it."""
 
-import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from codemod.core import Context, Edit, ImportUse, Language, Source, Triggers
@@ -19,16 +17,6 @@ class PythonSource(Source):
     def may_hold_sites(data: bytes, triggers: Callable[[], Triggers]) -> bool:
         # Every word of interest is ASCII, so any one-byte decoding will do.
         return next(prefilter.candidates(data.decode("latin-1"), triggers), None) is not None
-
-    @staticmethod
-    def unseen_assertions(path: str, data: bytes) -> Counter[str]:
-        """The project's own predicates that the file asserts, with their counts."""
-        if b"assert" not in data:
-            return Counter()
-        from codemod.python.syntax.predicates import asserted_predicates
-
-        module_name = os.path.basename(path).removesuffix(".py")
-        return asserted_predicates(data.decode("latin-1"), module_name)
 
     def sites(self, context: Context) -> Iterator[AnySite]:
         from codemod.python.syntax.sites import find_sites

@@ -14,10 +14,6 @@ from codemod.rules import RULES
 # How many reasons, notes or names a list shows without -v.
 _SHOWN = 4
 _PENDING = {Mode.CHECK: "fixable", Mode.DRY_RUN: "to rewrite", Mode.WRITE: "not written"}
-_HELPER_TABLE = """
-[[tool.codemod.helper]]
-replace = "{name}"  # {uses}
-with = ""  # the full name of the assertion to write in its place"""
 
 
 class Summary:
@@ -67,13 +63,13 @@ class Summary:
                 self.warn(warning._replace(rules=()))
         if tally.rules:
             _say("")
+        self._show_hidden_failures()
         for name in RULES:
             if name in tally.rules:
                 self._show_rule(name, tally.rules[name])
         echo(paint(self._headline(), bold=True), err=True)
         self._show_proof()
-        self._show_helpers(tally.unseen[Language.PYTHON])
-        self._show_prefixes(tally.unseen[Language.CPP])
+        self._show_prefixes(tally.unseen)
         self._show_remainder()
         if patch_root:
             where = relative(patch_root)
@@ -82,6 +78,13 @@ class Summary:
             _say(f"The patch leaves this folder: apply it from {where}")
         if step := self._next_step():
             _say(step, label="Next: ")
+
+    def _show_hidden_failures(self) -> None:
+        if failures := self._tally.hidden_failures:
+            heading = f"{_plural(len(failures), 'hidden failure')}, where a real bug may lie:"
+            echo(paint(heading, fg="red", bold=True), err=True)
+        for failure in failures:
+            _say(failure, label="  ")
 
     def _show_rule(self, name: str, rule: RuleTally) -> None:
         """As in `allclose: 12 rewritten, 1 left`, with its notes and reasons below."""
@@ -137,19 +140,6 @@ class Summary:
         for path, trouble in sorted(self.troubles.items()):
             _say(f"The tests {trouble} in {path}. What they had proved until then is kept.")
 
-    def _show_helpers(self, counts: Counter[str]) -> None:
-        if not counts:
-            return
-        names = ", ".join(f"{name} ({count})" for name, count in counts.most_common(_SHOWN))
-        opening = f"Not read: {_plural(counts.total(), 'assertion')} through helpers like {names}."
-        if not self._verbose:
-            _say(f"{opening} -v prints the `helper` tables that take them.")
-            return
-        _say(f"{opening} To take them, fill these in and put them in pyproject.toml:")
-        for name, count in counts.most_common():
-            echo(_HELPER_TABLE.format(name=name, uses=_plural(count, "use")), err=True)
-        _say("")
-
     def _show_prefixes(self, uses: Counter[str]) -> None:
         if not uses:
             return
@@ -166,6 +156,11 @@ class Summary:
         if tally.deferred_sites:
             sites = _plural(tally.deferred_sites, "site")
             _say(f"Remaining after this batch: {sites} in {_plural(tally.deferred_files, 'file')}.")
+        if tally.repairable:
+            _say(
+                f"To repair: {_plural(tally.repairable, 'defect')}. `codemod run --verify auto` "
+                "writes what was meant if it holds, or shows the failure that it hides."
+            )
         if tally.waiting:
             _say(
                 f"Waiting for proof: {_plural(tally.waiting, 'site')}. `codemod run --verify auto` "
@@ -184,7 +179,7 @@ class Summary:
         elif Language.PYTHON in tally.unverified and not tally.waiting:
             return "run your tests. With --verify auto, a run has them prove each rewrite."
         # The line about the waiting sites has named the next step already.
-        if tally.waiting or self._mode is Mode.CHECK or self._verbose:
+        if tally.waiting or tally.repairable or self._mode is Mode.CHECK or self._verbose:
             return None
         if tally.total(Status.LEFT):
             return "`codemod check` lists the sites that were left."

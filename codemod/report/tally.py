@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 
 from codemod.core import Finding, Language, Outcome, Status
-from codemod.files.reading import language_of
 
 
 class RuleTally:
@@ -32,14 +31,16 @@ class Tally:
     def __init__(self) -> None:
         self.files = self.changed = self.errors = self.generated = 0
         self.deferred_sites = self.deferred_files = 0
-        self.waiting = 0
+        self.waiting = self.repairable = 0
+        # Each with its place and its values.
+        self.hidden_failures: list[str] = []
         # Of the sites that no test reached, those that the source proves.
         self.unreached_but_proved = 0
         self.verified_sites = self.verifying_calls = 0
         self.rules: dict[str, RuleTally] = defaultdict(RuleTally)
         # The languages with rewrites that neither the tests nor the compiler were asked about.
         self.unverified: set[Language] = set()
-        self.unseen: dict[Language | None, Counter[str]] = defaultdict(Counter)
+        self.unseen: Counter[str] = Counter()
 
     def add(self, outcome: Outcome) -> None:
         self.files += 1
@@ -55,15 +56,20 @@ class Tally:
             self.deferred_files += 1
             self.deferred_sites += len(outcome.deferred)
         if outcome.unseen:
-            self.unseen[language_of(outcome.path)].update(outcome.unseen)
+            self.unseen.update(outcome.unseen)
         for finding in outcome.findings:
             self._add_finding(finding)
+            if finding.hides_failure and outcome.source:
+                line = outcome.source.line(finding.start)
+                self.hidden_failures.append(f"{outcome.path}:{line}: {finding.detail}")
 
     def _add_finding(self, finding: Finding) -> None:
         self.rules[finding.rule].add(finding)
         if finding.is_unreached and not finding.waits:
             self.unreached_but_proved += 1
-        if finding.waits and not finding.is_unreached:
+        if finding.waits and finding.status is Status.DEFECT:
+            self.repairable += 1
+        elif finding.waits and not finding.is_unreached:
             self.waiting += 1
         if finding.calls:
             self.verified_sites += 1

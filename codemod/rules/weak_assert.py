@@ -28,7 +28,7 @@ def judge(site: Site) -> Finding | None:
     weakness = site.file.context.evidence.weaknesses.get(site.file.start(facts.comparison.node))
     if weakness and (finding := _defect(facts, weakness)):
         return finding
-    if site.siblings or not facts.settings.ask_tests:
+    if not facts.settings.ask_tests:
         return None
     asked = (question(facts, calls=()),)
     return Finding(Status.LEFT, site.start, site.end, "", questions=asked, only_asks=True)

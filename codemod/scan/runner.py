@@ -8,7 +8,6 @@ from codemod.core.errors import ProbedError
 from codemod.core.generated import is_generated
 from codemod.core.ignores import MARKER
 from codemod.files.reading import SOURCES, decode, holds_probes, read_bytes, refuse_binary
-from codemod.python.source import PythonSource
 from codemod.scan.discover import Job
 
 
@@ -20,10 +19,9 @@ def examine(job: Job, data: bytes | None = None) -> Outcome:
     try:
         if data is None:
             data = read_bytes(job.path)
-        outcome = nothing
-        if _is_worth_parsing(job, data):
-            outcome = judge(decode(job.path, job.language, data), job.settings, Evidence())
-        return _with_unseen_helpers(job, data, outcome)
+        if not _is_worth_parsing(job, data):
+            return nothing
+        return judge(decode(job.path, job.language, data), job.settings, Evidence())
     except FileError as error:
         return nothing._replace(error=error)
     except MemoryError:
@@ -46,16 +44,6 @@ def _is_worth_parsing(job: Job, data: bytes) -> bool:
         return True
     triggers = partial(rules.triggers, job.language, job.settings)
     return SOURCES[job.language].may_hold_sites(data, triggers)
-
-
-def _with_unseen_helpers(job: Job, data: bytes, outcome: Outcome) -> Outcome:
-    """Counts the predicates that a Python file asserts, and that no `helper` table names."""
-    if job.language is not Language.PYTHON or outcome.generated or not job.settings.runs("helper"):
-        return outcome
-    counts = PythonSource.unseen_assertions(job.path, data)
-    for helper in job.settings.helper:
-        del counts[helper.replace]
-    return outcome._replace(unseen=counts)
 
 
 def judge(source: Source, settings: Settings, evidence: Evidence) -> Outcome:

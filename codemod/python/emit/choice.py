@@ -86,7 +86,7 @@ def to_verify(facts: Facts, calls: Sequence[NewCall]) -> list[NewCall]:
 
 def _for_other_libraries(facts: Facts) -> list[NewCall]:
     """The operands of `(a == b).all()` may yet turn out to be tensors."""
-    is_wanted = facts.kind is Kind.BOUND or facts.settings.converts_tensors
+    is_wanted = facts.kind is Kind.BOUND or facts.site.is_repair or facts.settings.converts_tensors
     if not facts.comparison.operands_tell_library or facts.library.array_class or not is_wanted:
         return []
     calls = []

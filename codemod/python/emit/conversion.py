@@ -57,7 +57,7 @@ def _finding(facts: Facts, call: NewCall) -> Finding:
         notes=notes,
         edit=Edit(site.start, site.end, statement),
         new_imports=new_imports,
-        import_uses=tuple(uses_changed_by(site, _dropped(facts, arguments), callee, new_imports)),
+        import_uses=tuple(uses_changed_by(site, _dropped(facts, arguments), callee)),
     )
 
 
@@ -91,13 +91,11 @@ def _dropped(facts: Facts, arguments: list[CallArgument]) -> list[ast.expr]:
     """The parts of the old statement that the new one lacks."""
     site, comparison = facts.site, facts.comparison
     dropped = list(comparison.functions)
-    start = site.file.start(comparison.node)
-    # Of the parts of `p and q`, only the first takes the wrapper away.
-    if not site.assertion or any(site.file.start(other) < start for other in site.siblings):
+    if not site.assertion:
         return dropped
     if site.assertion.callee:
         dropped.append(site.assertion.callee)
     message = site.assertion.message
-    if message and not site.siblings and arguments[-1].content not in set(ast.walk(message)):
+    if message and arguments[-1].content not in set(ast.walk(message)):
         dropped.append(message)
     return dropped

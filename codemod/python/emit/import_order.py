@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from codemod.core import Edit, Notice
 from codemod.core.python_project import PythonProject
 from codemod.python.syntax.nodes import first_line, last_line, parse
+from codemod.python.syntax.scopes import DEFINITIONS
 from codemod.python.syntax.sites import File
 
 Import = ast.Import | ast.ImportFrom
@@ -48,56 +49,50 @@ def module_of(statement: Import) -> str:
     return "." * statement.level + (statement.module or "")
 
 
-def among(file: File, imports: list[Import], new: NewImport) -> Edit | None:
-    """The edit that adds an import to a run of them. None if they share lines with other code."""
-    if not all(file.starts_line(statement) and file.ends_line(statement) for statement in imports):
-        return None
+def among(file: File, imports: list[Import], new: NewImport) -> Edit:
+    """The edit that adds an import to a run of them, each of which has its lines to itself."""
     ranks, own = _ranks(file, imports, new)
     rank_of = {statement: ranks.get(_names(statement)[0], own) for statement in imports}
     for statement in imports:
         if edit := _added_to_names(file, statement, new, ranks):
             return edit
 
-    indent = file.source.indent(file.start(imports[0]))
-    line = indent + str(new)
-    if "E402" in file.source.after(file.end(imports[0])):
-        line += "  # noqa: E402"
+    line = str(new)
     peers = _first_paragraph(file, [s for s in imports if rank_of[s].paragraph == own.paragraph])
     later = [statement for statement in peers or imports if rank_of[statement] > own]
     if peers != sorted(peers, key=rank_of.__getitem__):
         # Some other tool sorts them, or none does. Most go by the module alone.
         later = [statement for statement in peers if module_of(statement).lower() >= new.module]
     if peers and later:
-        at = above_comments(file, later[0])
+        at = _above_comments(file, later[0])
         if own.heading and file.source.after(at).strip() == own.heading:
             at = file.source.next_line_start(at)
-        return insert_lines(file, at, [line])
+        return _insert_lines(file, at, [line])
     if peers:
-        return insert_lines(file, below(file, peers[-1]), [line])
-    paragraph = [indent + own.heading, line] if own.heading else [line]
+        return _insert_lines(file, _below(file, peers[-1]), [line])
+    paragraph = [own.heading, line] if own.heading else [line]
     if later:
-        return insert_lines(file, above_comments(file, later[0]), [*paragraph, ""])
-    return insert_lines(file, below(file, imports[-1]), ["", *paragraph])
+        return _insert_lines(file, _above_comments(file, later[0]), [*paragraph, ""])
+    return _insert_lines(file, _below(file, imports[-1]), ["", *paragraph])
 
 
-def alone(file: File, new: NewImport) -> list[str]:
-    """The lines of an import that has no neighbours."""
-    return _sorted(file, f"{new}\n").strip().splitlines()
+def without_peers(file: File, first: ast.stmt, new: NewImport) -> Edit:
+    """For a file that opens with no import: above its first statement."""
+    lines = _sorted(file, f"{new}\n").strip().splitlines()
+    blank_lines = ["", ""] if isinstance(first, DEFINITIONS) else [""]
+    return _insert_lines(file, _above_comments(file, first), lines + blank_lines)
 
 
-def insert_lines(file: File, at: int, lines: list[str]) -> Edit:
-    if file.source.before(at):
-        # The last line of the file has no end.
-        lines = ["", *lines]
+def _insert_lines(file: File, at: int, lines: list[str]) -> Edit:
     newline = file.source.newline(at)
     return Edit(at, at, newline.join(lines) + newline)
 
 
-def below(file: File, statement: ast.stmt) -> int:
+def _below(file: File, statement: ast.stmt) -> int:
     return file.source.next_line_start(file.end(statement))
 
 
-def above_comments(file: File, statement: ast.stmt) -> int:
+def _above_comments(file: File, statement: ast.stmt) -> int:
     """The start of the comments directly above a statement, or else of its line."""
     source, body = file.source, file.tree.body
     line = first_line(statement)
@@ -162,7 +157,7 @@ def _first_paragraph(file: File, imports: list[Import]) -> list[Import]:
     """Up to the first gap. A file that nobody sorts may have several such groups."""
     paragraph = imports[:1]
     for statement in imports[1:]:
-        if above_comments(file, statement) != below(file, paragraph[-1]):
+        if _above_comments(file, statement) != _below(file, paragraph[-1]):
             break
         paragraph.append(statement)
     return paragraph
@@ -193,7 +188,7 @@ def _added_to_names(
     if not file.starts_line(neighbour) or source.after(end).strip() != ",":
         return None
     at = source.next_line_start(end) if is_last else source.line_start(start)
-    return insert_lines(file, at, [f"{source.indent(start)}{new.name},"])
+    return _insert_lines(file, at, [f"{source.indent(start)}{new.name},"])
 
 
 def _with_line_each(file: File, statement: Import, name: str, index: int) -> Edit | None:
@@ -204,8 +199,7 @@ def _with_line_each(file: File, statement: Import, name: str, index: int) -> Edi
     names = [alias.name for alias in statement.names]
     names.insert(index, name)
     lines = [f"from {module_of(statement)} import (", *(f"    {each}," for each in names), ")"]
-    line_break = file.source.newline(start) + file.source.indent(start)
-    return Edit(start, end, line_break.join(lines))
+    return Edit(start, end, file.source.newline(start).join(lines))
 
 
 def _can_take(file: File, statement: Import, new: NewImport) -> bool:

@@ -9,7 +9,7 @@ from codemod.python.emit.import_order import NewImport
 from codemod.python.emit.import_places import import_edit
 from codemod.python.libraries import Replacement
 from codemod.python.syntax.caching import per_file
-from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, IMPORTS, Binding, Scope
+from codemod.python.syntax.scopes import Binding, Scope
 from codemod.python.syntax.sites import File, Site
 
 NO_FREE_NAME = Reason(
@@ -35,15 +35,15 @@ def spell(
     # A file that imports the old assertion by its name gets the new one in the same way.
     is_by_name = any(_is_imported_from(site, old, module) for old in dropped)
     if is_by_name and site.scope.resolve(ast.Name(function)) == f"builtins.{function}":
-        return function, (import_edit(site, NewImport(module, function), dropped),)
+        return function, (import_edit(site.file, NewImport(module, function)),)
     if spelling := next(_own_spellings(site, replacement, dropped), None):
         return spelling, ()
     package, _, rest = replacement.function.partition(".")
     for name in replacement.package_names:
         if _is_free(site, name, package):
-            return f"{name}.{rest}", (import_edit(site, NewImport(package, alias=name), dropped),)
+            return f"{name}.{rest}", (import_edit(site.file, NewImport(package, alias=name)),)
     if not replacement.package_names and _is_free(site, function, replacement.function):
-        return function, (import_edit(site, NewImport(module, function), dropped),)
+        return function, (import_edit(site.file, NewImport(module, function)),)
     raise Leave(NO_FREE_NAME)
 
 
@@ -151,20 +151,8 @@ def _is_in_force(site: Site, scope: Scope, binding: Binding) -> bool:
         return True
     # An optional import is the file's way to get NumPy, and a second one would defeat it.
     is_optional = isinstance(binding.parent, ast.Try) and binding.parent in scope.node.body
-    if binding.parent is not scope.node and not is_optional:
-        return False
-    import_start = site.file.start(binding.statement)
-    if import_start < site.start:
-        return True
-    # A later import serves a function only if nothing can call the function before it.
-    if scope is site.scope or not isinstance(site.scope.node, FUNCTIONS):
-        return False
-    for statement in scope.node.body:
-        is_between = site.start < site.file.start(statement) < import_start
-        is_harmless = isinstance(statement, DEFINITIONS + IMPORTS) or statement is binding.parent
-        if is_between and not is_harmless:
-            return False
-    return True
+    is_unconditional = binding.parent is scope.node or is_optional
+    return is_unconditional and site.file.start(binding.statement) < site.start
 
 
 def _is_free(site: Site, name: str, full_name: str) -> bool:

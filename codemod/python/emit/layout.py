@@ -2,16 +2,14 @@
 
 import ast
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from codemod.core import NEWLINE, Leave, Reason, display_width
+from codemod.core import NEWLINE, Edit, Leave, Reason, display_width, splice_span
 from codemod.python.emit import lines
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
 from codemod.python.facts.own_methods import refuse_own_wrapper
-from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.lexical import COMMENT, STRING
 from codemod.python.syntax.nodes import parse, same
 from codemod.python.syntax.parsing import statement_error
@@ -42,21 +40,6 @@ class CallArgument(NamedTuple):
 def new_statement(site: Site, callee: str, values: Sequence[CallArgument]) -> str:
     """The text of the call `callee(*values)`, laid out for the place of the site."""
     refuse_own_wrapper(site)
-    return _comments_of_assignment(site) + _new_call(site, callee, values)
-
-
-def _comments_of_assignment(site: Site) -> str:
-    """Those around the value of a stored verdict. Each gets a line above the new call."""
-    if not site.stored:
-        return ""
-    file, source = site.file, site.file.source
-    value_start, value_end = file.span(site.stored.value)
-    around = source.text[site.start : value_start] + source.text[value_end : file.start(site.node)]
-    line_break = source.newline(site.start) + source.indent(site.start)
-    return "".join(comment + line_break for comment in re.findall(COMMENT, around))
-
-
-def _new_call(site: Site, callee: str, values: Sequence[CallArgument]) -> str:
     writer = _Writer(site, callee, values)
     layout, codes = writer.arrange()
     text = writer.write(layout, codes)
@@ -90,7 +73,9 @@ class _Writer:
 
     def arrange(self) -> tuple[Layout, _Codes]:
         """The layout of the call, and the kept expressions as they stand in it."""
-        if _is_arranged_by_hand(self._site):
+        file = self._site.file
+        has_hand_layout = file.mentions("fmt: off") or file.mentions("fmt: skip")
+        if has_hand_layout and NEWLINE.search(file.text(self._site.node)):
             return Layout.LINE_EACH, {number: self._moved(number) for number in self._kept}
         one_liners = {}
         for number, code in self.old_codes.items():
@@ -113,25 +98,8 @@ class _Writer:
     def _old_shape(self) -> str:
         """`assert np.allclose(a, b[0])` -> `assert np.allclose(__hole0__, __hole1__)`"""
         site = self._site
-        if not site.stored:
-            return self._with_holes(site.start, site.end)
-        # Only the holes and the comments of a shape matter, and their order.
-        value = self._with_holes(*site.file.span(site.stored.value))
-        assertion = self._with_holes(*site.file.span(site.node))
-        if isinstance(site.node, ast.Assert):
-            return f"assert ({value}) and {assertion.removeprefix('assert')}"
-        return f"({value}) and {assertion}"
-
-    def _with_holes(self, start: int, end: int) -> str:
-        file = self._site.file
-        nodes = self._kept | dict(enumerate(self._site.siblings, len(self._arguments)))
-        shape, position = "", start
-        for number in sorted(nodes, key=lambda number: file.span(nodes[number])):
-            node_start, node_end = file.span(nodes[number])
-            if start <= node_start < end:
-                shape += file.source.text[position:node_start] + hole(number)
-                position = node_end
-        return NEWLINE.sub("\n", shape + file.source.text[position:end])
+        holes = [Edit(*site.file.span(node), hole(number)) for number, node in self._kept.items()]
+        return NEWLINE.sub("\n", splice_span(self._source.text, site.start, site.end, holes))
 
     def _layout(self, one_liners: _Codes) -> Layout:
         if len(one_liners) < len(self._kept) or "#" in self._shape:
@@ -200,23 +168,6 @@ def _indent_unit(site: Site) -> str:
         if indent.startswith(outer) and indent != outer:
             return indent.removeprefix(outer)
     return "\t" if "\t" in indent else "    "
-
-
-def _is_arranged_by_hand(site: Site) -> bool:
-    """Whether the statement has several lines, under `fmt: off` or `fmt: skip`."""
-    source = site.file.source
-    if source.line(site.start) == source.line(site.end):
-        return False
-    if "fmt: skip" in source.after(site.end):
-        return True
-    switches = _formatter_switches(site.file)
-    passed = bisect_left(switches, site.start, key=re.Match.start)
-    return passed > 0 and switches[passed - 1][1] == "off"
-
-
-@per_file
-def _formatter_switches(file: File) -> list[re.Match[str]]:
-    return list(re.finditer(r"fmt: ?(on|off)\b", file.source.text))
 
 
 def _is_same_code(first: str, second: str) -> bool:

@@ -7,8 +7,6 @@ from codemod.core import Leave, Reason, names
 from codemod.python.emit.layout import CallArgument
 from codemod.python.facts.effects import is_effect, may_have_effects
 from codemod.python.facts.messages import is_harmless, is_text, only_prints
-from codemod.python.facts.values import Elements
-from codemod.python.facts.walk import value_of
 from codemod.python.libraries import Replacement
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.lexical import STRING
@@ -49,8 +47,8 @@ def message_for(
     message, is_lazy = assertion.message, assertion.is_keyword
     if message is None or is_constant(message, True) or is_constant(message, None):
         return None
-    if assertion.calls_message:
-        message, is_lazy = _called(site, comparison, message)
+    if assertion.calls_message and not _is_data(site, comparison, message):
+        raise Leave(CALLABLE_MESSAGE)
     if site.file.context.settings.concise and only_prints(message, comparison.operands):
         return None
     if not keyword:
@@ -59,23 +57,15 @@ def message_for(
         raise Leave(MESSAGE_EFFECTS)
     if replacement.message_is_function:
         return _before_report(site, keyword, message)
-    evaluated = [*comparison.operands, *comparison.options.values()]
-    if is_lazy and not is_harmless(site, message, evaluated):
+    if is_lazy and not is_harmless(site, message):
         raise Leave(LAZY_MESSAGE)
     return CallArgument(keyword, message, _as_text(site, message))
 
 
-def _called(site: Site, comparison: Comparison, message: ast.expr) -> tuple[ast.expr, bool]:
-    """What a message that may be callable yields, and whether it does so only on failure."""
-    if isinstance(message, ast.Lambda) and not list(ast.iter_child_nodes(message.args)):
-        return message.body, True
+def _is_data(site: Site, comparison: Comparison, message: ast.expr) -> bool:
+    """Whether it is certainly no function."""
     is_operand = any(same(message, operand) for operand in comparison.operands)
-    is_data = is_operand or isinstance(message, ast.Tuple | ast.List | ast.BinOp)
-    if is_data or is_text(message, site):
-        return message, False
-    if Elements.UNKNOWN in value_of(site, message).elements:
-        raise Leave(CALLABLE_MESSAGE)
-    return message, False
+    return is_operand or isinstance(message, ast.Tuple | ast.BinOp) or is_text(message, site)
 
 
 def _effects_matter(
@@ -159,7 +149,7 @@ def _loop_variables(site: Site, message: ast.expr) -> list[str]:
         if not isinstance(node, ast.Name) or node.id in found:
             continue
         if any(each.statement.lineno in lines for each in site.scope.bindings.get(node.id, ())):
-            if not is_harmless(site, node, []):
+            if not is_harmless(site, node):
                 raise Leave(LAZY_MESSAGE)
             found.append(node.id)
     return found

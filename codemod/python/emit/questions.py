@@ -1,12 +1,13 @@
 """A site and its possible calls -> what to ask the user's tests."""
 
 import ast
+import copy
 from collections.abc import Sequence
 
-from codemod.core import Edit, splice_span
-from codemod.core.questions import ArrayClass, Candidate, Span, ValuesQuestion
+from codemod.core import Kind
+from codemod.core.questions import ArrayClass, Candidate, ValuesQuestion
 from codemod.python.emit.new_calls import Computed, NewCall
-from codemod.python.facts.cases import enclosing_test
+from codemod.python.facts.cases import enclosing_test, tests_of_repair
 from codemod.python.facts.risks import possible_faults
 from codemod.python.facts.sites import Facts
 from codemod.python.libraries import LIBRARIES
@@ -17,9 +18,10 @@ def question(facts: Facts, calls: Sequence[NewCall]) -> ValuesQuestion:
     values = {str(number): operand for number, operand in enumerate(comparison.operands)}
     values |= comparison.options
     values |= {f"_{number}": function for number, function in enumerate(comparison.functions)}
-    spans = {name: site.file.span(node) for name, node in values.items()}
+    # Nothing in the old statement says what a call that was only meant should catch.
+    has_old_claim = not (site.is_repair and facts.kind is Kind.DECLARED)
     faults = []
-    for side in range(len(comparison.operands[:2])):
+    for side in range(len(comparison.operands[:2]) if has_old_claim else 0):
         faults.append(tuple(fault.name for fault in possible_faults(facts, side)))
     array_classes = []
     for library in LIBRARIES.values():
@@ -29,8 +31,8 @@ def question(facts: Facts, calls: Sequence[NewCall]) -> ValuesQuestion:
         kind=facts.kind,
         expected=comparison.expected,
         condition=site.file.span(comparison.node),
-        values=spans,
-        old=_old_code(facts, spans),
+        values={name: site.file.span(node) for name, node in values.items()},
+        old=_old_code(facts, values) if has_old_claim else "",
         faults=tuple(faults),
         candidates=tuple(candidate(facts, call) for call in calls),
         array_classes=tuple(array_classes),
@@ -39,17 +41,16 @@ def question(facts: Facts, calls: Sequence[NewCall]) -> ValuesQuestion:
         raises=comparison.check is not None,
         is_concise=facts.settings.concise,
         seeks_weakness=facts.settings.seeks_weakness,
-        test=enclosing_test(site),
+        is_repair=site.is_repair,
+        test=tests_of_repair(site) if site.is_repair else enclosing_test(site),
     )
 
 
-def _old_code(facts: Facts, spans: dict[str, Span]) -> str:
+def _old_code(facts: Facts, values: dict[str, ast.expr]) -> str:
     """`np.all(a == b)` -> `(taken['_0'](taken['0'] == taken['1']))`"""
     site, comparison = facts.site, facts.comparison
-    start, end = site.file.span(comparison.node)
-    edits = [Edit(*span, f" taken[{name!r}]") for name, span in spans.items()]
-    inside = [edit for edit in edits if start <= edit.start < end]
-    code = splice_span(site.file.source.text, start, end, inside)
+    stand_ins = {id(node): ast.Name(f"taken[{name!r}]") for name, node in values.items()}
+    code = ast.unparse(copy.deepcopy(comparison.node, memo=stand_ins))
     if site.assertion and site.assertion.is_ordering:
         operator = "<" if comparison.operator in (ast.Lt, ast.Gt) else "<="
         return f"({code}) {operator} taken['atol']"

@@ -29,7 +29,7 @@ class Layout(Enum):
 
 class Argument(NamedTuple):
     keyword: str | None
-    # New code. A hole in it takes the old statement's node of that name.
+    # New code. A hole in it stands for an expression of the old statement.
     code: str
 
     def __str__(self) -> str:

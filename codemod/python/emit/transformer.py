@@ -21,7 +21,7 @@ def transformed(shape: str, callee: str, arguments: tuple[Argument, ...], layout
 
 
 class ToCall(cst.CSTTransformer):
-    """Rebuilds the statement that holds the arguments' holes, and leaves any other alone.
+    """Rebuilds the statement as the new call.
 
     Each comment moves with its operand, which forces a line for each argument.
     """
@@ -44,17 +44,15 @@ class ToCall(cst.CSTTransformer):
         return self._rebuilt(updated_node)
 
     def _rebuilt(self, statement: cst.Assert | cst.Expr) -> cst.BaseSmallStatement:
-        old = _parts_of(statement)
+        old = _comments_of(statement)
         holes = [_hole_in(argument) for argument in self._arguments]
-        if any(name and name not in old.kept for name in holes):
-            return statement
         layout = self._layout
         if old.beside or any(old.above.values()):
             layout = Layout.LINE_EACH
         arguments = []
         next_holes = [*holes[1:], _CLOSING]
         for argument, name, following in zip(self._arguments, holes, next_holes, strict=True):
-            node = _argument(argument, old)
+            node = _argument(argument)
             if layout is Layout.LINE_EACH:
                 node = node.with_changes(comma=cst.Comma(whitespace_after=old.gap(name, following)))
             elif layout is Layout.ARGUMENT_LINE and following == _CLOSING:
@@ -67,10 +65,10 @@ class ToCall(cst.CSTTransformer):
 
 
 @lru_cache(maxsize=256)
-def _parts_of(statement: cst.BaseSmallStatement) -> "_OldParts":
-    parts = _OldParts()
-    statement.visit(parts)
-    return parts
+def _comments_of(statement: cst.BaseSmallStatement) -> "_Comments":
+    comments = _Comments()
+    statement.visit(comments)
+    return comments
 
 
 def _hole_in(argument: Argument) -> str:
@@ -80,35 +78,24 @@ def _hole_in(argument: Argument) -> str:
     return ""
 
 
-def _argument(argument: Argument, old: "_OldParts") -> cst.Arg:
-    value = _expression(argument.code).visit(_FillHoles(old.kept))
-    assert isinstance(value, cst.BaseExpression)
+def _argument(argument: Argument) -> cst.Arg:
+    value = _expression(argument.code)
     if not argument.keyword:
         return cst.Arg(value)
     return cst.Arg(value, cst.Name(argument.keyword), _TIGHT_EQUAL)
 
 
-class _FillHoles(cst.CSTTransformer):
-    def __init__(self, kept: dict[str, cst.Name]) -> None:
-        self._kept = kept
-
-    def leave_Name(self, original_node: cst.Name, updated_node: cst.Name) -> cst.Name:
-        # The old parentheses of an operand are needless, and those of the new code are not.
-        node = self._kept.get(updated_node.value, updated_node)
-        return node.with_changes(lpar=updated_node.lpar, rpar=updated_node.rpar)
-
-
-class _OldParts(cst.CSTVisitor):
-    """The nodes to keep, and the comments above and beside each."""
+class _Comments(cst.CSTVisitor):
+    """The comments above and beside each hole."""
 
     def __init__(self) -> None:
-        self.kept: dict[str, cst.Name] = {}
+        self._latest_hole = _OPENING
         self.above: dict[str, list[str]] = defaultdict(list)
         self.beside: dict[str, list[str]] = defaultdict(list)
 
     def visit_Name(self, node: cst.Name) -> None:
         if HOLE.fullmatch(node.value):
-            self.kept[node.value] = node
+            self._latest_hole = node.value
             # Comments wait under the closing parenthesis until a hole follows them.
             self.above[node.value] = self.above.pop(_CLOSING, [])
 
@@ -118,8 +105,7 @@ class _OldParts(cst.CSTVisitor):
 
     def visit_TrailingWhitespace(self, node: cst.TrailingWhitespace) -> None:
         if node.comment:
-            latest_hole = next(reversed(self.kept), _OPENING)
-            self.beside[latest_hole].append(node.comment.value)
+            self.beside[self._latest_hole].append(node.comment.value)
 
     def gap(self, previous: str, following: str) -> cst.ParenthesizedWhitespace:
         """The line break between two arguments, with their comments."""

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from codemod.core import Edit, ImportUse, Source, splice_span
-from codemod.python.syntax.assertions import read_assertion
 from codemod.python.syntax.caching import per_file
-from codemod.python.syntax.nodes import blocks, own_nodes, touches
+from codemod.python.syntax.lexical import COMMENT, STRING
+from codemod.python.syntax.nodes import own_nodes
 from codemod.python.syntax.scopes import IMPORTS, Scope
 from codemod.python.syntax.sites import File, Site
 from codemod.python.testing import is_test
@@ -20,18 +20,16 @@ _TEST_MODULE = re.compile(r"test_.+|.+_tests?|tests")
 _MAYBE_HELPERS = re.compile(r"test_(?:utils?|helpers?|base|common|tools)")
 
 
-def uses_changed_by(
-    site: Site, dropped: Iterable[ast.expr], spelling: str, added: Sequence[Edit]
-) -> Iterator[ImportUse]:
+def uses_changed_by(site: Site, dropped: Iterable[ast.expr], spelling: str) -> Iterator[ImportUse]:
     """The use of an imported name that `spelling` adds, and those in the parts that go."""
     new_name = spelling.partition(".")[0]
-    if statement := _removable_import(site, new_name, added):
+    if statement := _removable_import(site, new_name):
         yield ImportUse(*site.file.span(statement), new_name, _STAYS)
     for part in dropped:
         for node in own_nodes(part):
             if not isinstance(node, ast.Name) or node.id == new_name:
                 continue
-            if statement := _removable_import(site, node.id, added):
+            if statement := _removable_import(site, node.id):
                 total = _count_uses(site.file, site.scope.owner(node.id) or site.scope, node.id)
                 yield ImportUse(*site.file.span(statement), node.id, total)
 
@@ -64,7 +62,7 @@ def removals(
         yield Edit(start, end, rest)
 
 
-def _removable_import(site: Site, name: str, added: Sequence[Edit]) -> ast.stmt | None:
+def _removable_import(site: Site, name: str) -> ast.stmt | None:
     """The import that binds the name, if it is there only for the uses in this file."""
     file, source = site.file, site.file.source
     owner = site.scope.owner(name)
@@ -76,11 +74,8 @@ def _removable_import(site: Site, name: str, added: Sequence[Edit]) -> ast.stmt 
     if owner is file.scope and _may_be_imported_from(file):
         return None
     start, end = file.span(binding.statement)
-    # An import under `try` is there to see whether it works, unless the new one does that now.
-    block_start = source.line_start(file.start(binding.block[0]))
-    block_end = source.next_line_start(file.end(binding.block[-1]))
-    is_replaced = any(block_start <= edit.start <= block_end for edit in added)
-    if binding.parent is not owner.node and not site.comes_after(binding) and not is_replaced:
+    # An import under `try` is there to see whether it works.
+    if binding.parent is not owner.node and not site.comes_after(binding):
         return None
     first, *rest = source.text[start : source.line_end(end)].splitlines()
     if "noqa" in first or any("noqa" in line and name in line for line in rest):
@@ -99,47 +94,13 @@ def _may_be_imported_from(file: File) -> bool:
 
 @per_file
 def _count_uses(file: File, scope: Scope, name: str) -> int:
-    """How often the name is used, or _STAYS if a use is in no site, or may be in a string."""
-    lines = file.lines_with(rf"{re.escape(name)}(?!\w)")
-    total = 0
-    pending = list(scope.node.body)
-    while pending:
-        statement = pending.pop()
-        if not touches(statement, lines):
-            continue
-        for block in blocks(statement):
-            pending += block
-        # A site may start at the assignment above it.
-        may_be_site = touches(statement, file.candidate_lines) or isinstance(statement, ast.Assign)
-        for node in own_nodes(statement):
-            if isinstance(node, ast.Name) and node.id == name:
-                if not may_be_site:
-                    return _STAYS
-                total += 1
-            elif isinstance(node, ast.Constant) and _may_use(node, name, statement, scope):
-                return _STAYS
-    return total
-
-
-def _may_use(constant: ast.Constant, name: str, statement: ast.stmt, scope: Scope) -> bool:
-    """A string may be code, as in `timeit("allclose(a, b)")`, `__all__` or a doctest."""
-    text = constant.value
-    if not isinstance(text, str) or name not in re.findall(r"\w+", text):
-        return False
-    return ">>>" in text or constant not in _prose_in(statement, scope)
-
-
-def _prose_in(statement: ast.stmt, scope: Scope) -> list[ast.AST]:
-    """The nodes of a docstring, or of an assertion's message."""
-    node = statement.value if isinstance(statement, ast.Expr) else statement
-    if isinstance(node, ast.Constant):
-        return [node]
-    assertion = read_assertion(node, scope)
-    if not assertion or not assertion.message:
-        return []
-    if isinstance(assertion.message, ast.JoinedStr):
-        return list(assertion.message.values)
-    return [assertion.message]
+    """Apart from its import. A string that holds it may be code, as in `timeit` or `__all__`."""
+    (binding,) = scope.bindings[name]
+    text = file.source.text if isinstance(scope.node, ast.Module) else file.text(scope.node)
+    text = text.replace(file.text(binding.statement), "", 1)
+    word = rf"\b{name}\b"
+    pieces = re.findall(rf"{COMMENT}|{STRING}|(?<!\.){word}", text)
+    return sum(1 for piece in pieces if not piece.startswith("#") and re.search(word, piece))
 
 
 def _statement_removal(source: Source, start: int, end: int, additions: Sequence[Edit]) -> Edit:

@@ -144,7 +144,8 @@ def _result(call: Application, elements: Elements, form: Form, types: frozenset[
     marks = frozenset[str]()
     if PYTHON not in types and types != {"numpy"}:
         marks = either(call.inputs).marks
-    return Value(elements, form, types, shape, _is_varied(call, shape), _dtype(call), marks)
+    dtype = call.value(0).dtype if call.name in known.KEEP_DTYPE else ""
+    return Value(elements, form, types, shape, _is_varied(call, shape), dtype, marks)
 
 
 def _is_written_out(call: Application) -> bool:
@@ -269,28 +270,6 @@ def _is_varied(call: Application, shape: Shape) -> bool:
     if call.name in known.COPIES or call.name in known.REARRANGERS:
         return call.value(0).is_varied
     return call.name in known.VARIED_RESULTS and shape.has_several_elements
-
-
-def _dtype(call: Application) -> str:
-    """As far as torch shows it without a `dtype=`."""
-    if call.name in known.KEEP_DTYPE:
-        return call.value(0).dtype
-    if call.name in known.MAKE_DEFAULT_FLOATS:
-        return known.DEFAULT_FLOAT
-    if call.name == "tensor" and call.arguments:
-        return _dtype_of_literal(call.arguments[0])
-    return ""
-
-
-def _dtype_of_literal(node: ast.expr) -> str:
-    kinds = {type(number) for number in literal_numbers(node) or ()}
-    if kinds == {bool}:
-        return "bool"
-    if kinds == {int}:
-        return "int64"
-    if kinds in ({float}, {int, float}):
-        return known.DEFAULT_FLOAT
-    return ""
 
 
 def shown_by_arguments(call: Application) -> Elements:

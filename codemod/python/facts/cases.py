@@ -25,6 +25,13 @@ def enclosing_test(site: Site) -> Test | None:
     return Test(function.name, has_one_case=is_plain and len(family(site.file, site.scope)) <= 1)
 
 
+def tests_of_repair(site: Site) -> Test | None:
+    """Those all of whose cases must run. A repair in a helper needs all tests of its file."""
+    if "hypothesis" in site.file.libraries:
+        return enclosing_test(site)
+    return enclosing_test(site) or Test("", has_one_case=False)
+
+
 @per_file
 def _mentioned_tests(file: File) -> set[str]:
     """The names that start with `test`, other than where they are defined."""

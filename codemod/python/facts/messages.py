@@ -2,10 +2,9 @@
 
 import ast
 import re
-import string
 
 from codemod.core import names
-from codemod.python.facts.effects import can_be_rebound, is_effect
+from codemod.python.facts.effects import can_be_rebound
 from codemod.python.syntax.nodes import last_name, same
 from codemod.python.syntax.scopes import Binding
 from codemod.python.syntax.sites import Site
@@ -58,11 +57,6 @@ def _printed_parts(node: ast.expr) -> list[ast.expr]:
     return []
 
 
-def is_harmless(site: Site, message: ast.expr, evaluated: list[ast.expr]) -> bool:
-    """Whether it can be computed on success too. `evaluated` is what the check computes anyway."""
-    return _Safety(site, evaluated).holds(message)
-
-
 def is_text(node: ast.expr, site: Site, follow: bool = True) -> bool:
     match node:
         case ast.Constant(str()) | ast.JoinedStr():
@@ -78,99 +72,31 @@ def is_text(node: ast.expr, site: Site, follow: bool = True) -> bool:
     return False
 
 
-class _Safety:
-    """Whether an expression can be computed with no failure and no effect."""
+def is_harmless(site: Site, message: ast.expr) -> bool:
+    """Whether it can be computed on success too, with no failure and no effect."""
+    match message:
+        case ast.JoinedStr(parts) | ast.Tuple(parts) | ast.List(parts):
+            return all(is_harmless(site, part) for part in parts)
+        case ast.FormattedValue(value, _, None):
+            return is_harmless(site, value)
+        case ast.Name():
+            return _is_bound(site, message) and not can_be_rebound(site.file, message.id)
+    return isinstance(message, ast.Constant)
 
-    def __init__(self, site: Site, evaluated: list[ast.expr]) -> None:
-        self._site = site
-        self._evaluated = evaluated
-        # What is read before this offset may be gone after it.
-        self._last_effect = 0
-        for part in evaluated:
-            for node in ast.walk(part):
-                if isinstance(node, ast.expr) and is_effect(node, site.scope):
-                    self._last_effect = max(self._last_effect, site.file.end(node))
 
-    def holds(self, node: ast.expr) -> bool:
-        match node:
-            case ast.Constant():
-                return True
-            case ast.JoinedStr(parts) | ast.Tuple(parts) | ast.List(parts):
-                return all(map(self.holds, parts))
-            case ast.FormattedValue(value, _, None):
-                return self.holds(value)
-            case ast.BinOp(ast.Constant(str(template)), ast.Mod(), values):
-                return self._fills_percent(template, values)
-            case ast.BinOp(left, ast.Add(), right):
-                return all(is_text(side, self._site) and self.holds(side) for side in (left, right))
-            case ast.Call(ast.Attribute(ast.Constant(str(template)), "format"), values, []):
-                return _plain_fields(template) == len(values) and all(map(self.holds, values))
-            case ast.Call(ast.Name("str" | "repr"), [value], []):
-                return is_text(node, self._site) and self.holds(value)
-            case ast.Name() if self._is_bound(node):
-                return True
-        return self._is_evaluated_anyway(node)
-
-    def _fills_percent(self, template: str, values: ast.expr) -> bool:
-        fields = re.findall("%.?", template.replace("%%", ""))
-        # A lone name may hold a tuple, which would not fit.
-        if isinstance(values, ast.Tuple):
-            count = len(values.elts)
-        elif is_text(values, self._site):
-            count = 1
-        else:
-            return False
-        return set(fields) <= {"%s", "%r"} and len(fields) == count and self.holds(values)
-
-    def _is_evaluated_anyway(self, node: ast.expr) -> bool:
-        if not all(isinstance(part, _LOOKUPS) for part in ast.walk(node)):
-            return False
-        pending: list[ast.AST] = [*self._evaluated]
-        while pending:
-            part = pending.pop()
-            if isinstance(part, ast.expr) and same(part, node) and self._lasts(part):
-                return True
-            if not isinstance(part, _CONDITIONAL):
-                pending += ast.iter_child_nodes(part)
+def _is_bound(site: Site, use: ast.Name) -> bool:
+    owner, found = site.scope.owner(use.id), site.scope.reaching(use.id, use)
+    if any(isinstance(binding.statement, ast.Delete | ast.Try) for binding in found):
         return False
-
-    def _lasts(self, node: ast.expr) -> bool:
-        if self._site.file.start(node) >= self._last_effect:
-            return True
-        return not any(
-            isinstance(part, ast.Subscript | ast.Attribute)
-            or (isinstance(part, ast.Name) and can_be_rebound(self._site.file, part.id))
-            for part in ast.walk(node)
-        )
-
-    def _is_bound(self, use: ast.Name) -> bool:
-        if self._last_effect and can_be_rebound(self._site.file, use.id):
-            return False
-        owner, found = self._site.scope.owner(use.id), self._site.scope.reaching(use.id, use)
-        if any(isinstance(binding.statement, ast.Delete | ast.Try) for binding in found):
-            return False
-        if owner is not self._site.scope:
-            return any(owner and binding.parent is owner.node for binding in found)
-        return any(map(self._has_run, found))
-
-    def _has_run(self, binding: Binding) -> bool:
-        site, statement = self._site, binding.statement
-        if isinstance(statement, ast.AnnAssign) and statement.value is None:
-            return False
-        if isinstance(statement, ast.For | ast.AsyncFor | ast.Match):
-            return any(block is getattr(statement, "body", None) for _, block in site.path)
-        return statement is site.scope.node or site.comes_after(binding)
+    if owner is not site.scope:
+        return any(owner and binding.parent is owner.node for binding in found)
+    return any(_has_run(site, binding) for binding in found)
 
 
-_LOOKUPS = (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.Slice, ast.Tuple, ast.Load)
-_CONDITIONAL = (ast.IfExp, ast.BoolOp, ast.Lambda, ast.ListComp, ast.GeneratorExp, ast.DictComp)
-
-
-def _plain_fields(template: str) -> int | None:
-    """The number of `{}` in a template that has no other kind of field."""
-    try:
-        parts = list(string.Formatter().parse(template))
-    except ValueError:
-        return None
-    fields = [(name, spec) for _, name, spec, _ in parts if name is not None]
-    return len(fields) if all(field == ("", "") for field in fields) else None
+def _has_run(site: Site, binding: Binding) -> bool:
+    statement = binding.statement
+    if isinstance(statement, ast.AnnAssign) and statement.value is None:
+        return False
+    if isinstance(statement, ast.For | ast.AsyncFor | ast.Match):
+        return any(block is getattr(statement, "body", None) for _, block in site.path)
+    return statement is site.scope.node or site.comes_after(binding)

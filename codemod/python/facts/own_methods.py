@@ -3,9 +3,7 @@
 import ast
 
 from codemod.core import Leave, Reason
-from codemod.python.facts.origins import ancestors, family
 from codemod.python.syntax.caching import per_file
-from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site
 
 OWN_WRAPPER = Reason(
@@ -24,30 +22,9 @@ def calls_own_wrapper(site: Site) -> bool:
     callee = site.assertion and site.assertion.callee
     if not isinstance(callee, ast.Attribute) or site.scope.resolve(callee):
         return False
-    classes = _classes_defining(site.file, callee.attr)
-    if not classes:
-        return False
-    is_on_self = isinstance(callee.value, ast.Name) and callee.value.id in ("self", "cls")
-    if not is_on_self or not site.scope.enclosing_class or None in classes:
-        return True
-    # A mixin also gets the methods of the other bases of its subclasses.
-    relatives = family(site.file, site.scope)
-    return any(not classes.isdisjoint(ancestors(site.file, relative)) for relative in relatives)
+    return _defines(site.file, callee.attr)
 
 
 @per_file
-def _classes_defining(file: File, method: str) -> set[Scope | None]:
-    """None stands for any class, as after `TestCase.assertTrue = lenient`."""
-    classes: set[Scope | None] = set()
-    if not file.mentions(f"def {method}") and not file.lines_with(rf"{method}\s*[=:]"):
-        return classes
-    for statement, scope, _ in file.statements_on(file.lines_with(rf"{method}\b")):
-        if isinstance(scope.node, ast.ClassDef) and method in scope.bindings:
-            classes.add(scope)
-        elif f"self.{method}" in scope.bindings:
-            classes.add(scope.enclosing_class)
-        elif isinstance(statement, ast.Assign):
-            for target in statement.targets:
-                if isinstance(target, ast.Attribute) and target.attr == method:
-                    classes.add(None)
-    return classes
+def _defines(file: File, method: str) -> bool:
+    return file.mentions(f"def {method}(") or bool(file.lines_with(rf"{method}\s*[=:]"))

@@ -40,7 +40,7 @@ def may_be_none(site: Site, operand: ast.expr) -> bool:
 
 def side_to_guard(site: Site, operands: Sequence[ast.expr]) -> int | None:
     """The operand that a line above the site can test for None, if there is one."""
-    if not site.file.starts_line(site.stored or site.node):
+    if not site.file.starts_line(site.node):
         return None
     for side in (1, 0):
         operand, other = operands[side], operands[1 - side]
@@ -120,7 +120,7 @@ def _was_used(site: Site, reference: ast.expr) -> bool:
 
 def _statements_above(site: Site) -> Iterator[ast.stmt]:
     """Those of the blocks around the site, within its function. The nearest comes first."""
-    inner = site.stored or site.statement
+    inner = site.statement
     for outer, block in reversed(site.path):
         position = bisect_left(block, inner.lineno, key=last_line)
         yield from (block[index] for index in reversed(range(position)))

@@ -211,8 +211,7 @@ def arithmetic(node: ast.BinOp, left: Value, right: Value) -> Value:
     marks = left.marks | right.marks
     if Form.NUMBER in (left.form, right.form):
         other = right if left.form is Form.NUMBER else left
-        is_varied = other.is_varied and elements.are_only(FINITE_NUMBERS) and _is_one_to_one(node)
-        return Value(elements, other.form, other.types, shape, is_varied, marks=marks)
+        return Value(elements, other.form, other.types, shape, marks=marks)
     form = Form.ARRAY if Form.ARRAY in (left.form, right.form) else Form.UNKNOWN
     return Value(elements, form, _arithmetic_types(left, right), shape, marks=marks)
 
@@ -245,14 +244,6 @@ def _arithmetic_elements(node: ast.BinOp, left: Value, right: Value) -> Elements
     if isinstance(node.op, ast.Pow) and not (dimensions.whole_number(node.right) or 0) > 0:
         return unproved(given)
     return computed_elements(given)
-
-
-def _is_one_to_one(node: ast.BinOp) -> bool:
-    """Whether elements that differ still do afterwards, as in `x + 1` and `x * 2`."""
-    if isinstance(node.op, ast.Add | ast.Sub):
-        return True
-    factors = literal_numbers(node.right) or literal_numbers(node.left) or [0]
-    return isinstance(node.op, ast.Mult | ast.Div) and all(factors)
 
 
 def _arithmetic_types(left: Value, right: Value) -> frozenset[str]:

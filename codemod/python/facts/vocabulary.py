@@ -154,9 +154,6 @@ KEEP_DTYPE = FILLED_LIKE | names(
     "clone copy detach cpu contiguous reshape flatten squeeze unsqueeze transpose t T rand_like "
     "randn_like"
 )
-# A test may change torch's default, so it is not taken for float32.
-DEFAULT_FLOAT = "default"
-MAKE_DEFAULT_FLOATS = names("zeros ones empty eye linspace rand randn")
 # A function, a dtype or a device of one of these names makes a value that needs care.
 MARKS = names("bfloat16 meta as_subclass complex")
 # These methods and attributes are an array's, and never yield None.

@@ -9,7 +9,6 @@ from itertools import islice
 
 from codemod.python.facts import array_types, calls, dtypes, origins, values
 from codemod.python.facts import vocabulary as known
-from codemod.python.facts.array_types import UNKNOWN_TYPE
 from codemod.python.facts.calls import Application
 from codemod.python.facts.changes import Changes, changes_in
 from codemod.python.facts.dimensions import SOME_DIMENSIONS
@@ -182,7 +181,7 @@ class _Walk:
             value = self._name_in_helper(node, scope, owner)
         else:
             value = self._made_at(origins.of_name(self._file, node, scope))
-        if declared := self._declared_types(node, scope, owner):
+        if declared := self._declared_types(node, scope):
             value = value._replace(types=declared, form=Form.ARRAY)
         return self._after_changes(value, node.id, owner)
 
@@ -195,16 +194,15 @@ class _Walk:
                 choices.append(self.value(binding.value, helper))
         return either(choices or [UNKNOWN])
 
-    def _declared_types(self, node: ast.Name, scope: Scope, owner: Scope) -> frozenset[str]:
-        """By an `assert isinstance(...)` that has run since it was bound, or by an annotation."""
+    def _declared_types(self, node: ast.Name, scope: Scope) -> frozenset[str]:
+        """By an `assert isinstance(...)` that has run since it was bound."""
         for claim in scope.reaching(f"{node.id}:", node, certainly=True)[-1:]:
             types = self.value(claim.value, scope).types
             bound_at = [binding.statement.lineno for binding in scope.reaching(node.id, node)]
             is_current = all(line < claim.statement.lineno for line in bound_at)
             if is_current and types.issubset(array_types.ARRAY_TYPES):
                 return types
-        annotated = array_types.type_made_by(owner.annotation(node.id) or "")
-        return frozenset({annotated}) - {UNKNOWN_TYPE}
+        return frozenset()
 
     def _after_changes(self, value: Value, variable: str, owner: Scope) -> Value:
         """Without what a change in place may undo."""

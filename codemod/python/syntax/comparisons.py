@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from codemod.core import Kind, Reason, Trigger
@@ -10,7 +10,7 @@ from codemod.python.libraries import LIBRARIES, NUMPY, TOLERANCES, Check, Librar
 from codemod.python.syntax.assertions import Assertion, bind_arguments, truth_constant
 from codemod.python.syntax.bindings import NUMPY_LOOKALIKES
 from codemod.python.syntax.nodes import is_constant, last_name
-from codemod.python.syntax.scopes import Scope
+from codemod.python.syntax.scopes import Binding, Scope
 
 KEEP_IT = "keep it, and give it a message"
 NEGATED = Reason("there is no assertion that arrays differ", KEEP_IT)
@@ -23,6 +23,7 @@ CHAINED = Reason(
 )
 ALONG_AXIS = Reason("all() has arguments such as axis=", "drop them if every element must match")
 COMPOUND = Reason("the comparison is part of a larger condition", "give it an assertion of its own")
+STORED = Reason("the verdict goes through a variable", "assert the comparison itself")
 HIDDEN_ARGUMENTS = Reason(
     "*args, **kwargs or an unknown argument may hide a default", "spell them out"
 )
@@ -124,6 +125,17 @@ def read_comparison(assertion: Assertion, scope: Scope) -> Comparison | None:
     return as_asserted(comparison, assertion)
 
 
+def read_stored(assertion: Assertion, scope: Scope) -> Comparison | None:
+    """`ok = np.allclose(a, b)`, and then `assert ok`."""
+    name = assertion.condition
+    if not isinstance(name, ast.Name) or not assertion.tests_truth or not assertion.expected:
+        return None
+    match scope.reaching(name.id, name, certainly=True):
+        case [Binding(ast.Assign([ast.Name()], value))] if inner := read_claim(value, True, scope):
+            return replace(inner, node=name, reason_to_leave=STORED)
+    return None
+
+
 def unwrapped(assertion: Assertion, scope: Scope) -> Assertion:
     """Without the `not`, `bool()`, `.item()` and `== True` around its condition."""
     expected, by_identity = assertion.expected, assertion.by_identity
@@ -136,9 +148,6 @@ def unwrapped(assertion: Assertion, scope: Scope) -> Assertion:
             by_identity = False
         case ast.Call(ast.Attribute(inner, "numpy"), [], []):
             pass
-        case ast.Subscript(ast.Call(ast.Attribute(inner, "numpy")), ast.Constant(0)):
-            if not _yields_tensor_of_one(inner, scope):
-                return assertion
         case ast.Compare(inner, [ast.Eq() | ast.Is() as operator], [other]):
             if truth_constant(other) is None:
                 return assertion
@@ -148,14 +157,6 @@ def unwrapped(assertion: Assertion, scope: Scope) -> Assertion:
             return assertion
     inside = assertion._replace(condition=inner, expected=expected, by_identity=by_identity)
     return unwrapped(inside, scope)
-
-
-def _yields_tensor_of_one(node: ast.expr, scope: Scope) -> bool:
-    """As `paddle.allclose` does."""
-    comparison = _read_function(node, scope) if isinstance(node, ast.Call) else None
-    if comparison is None or comparison.library is None:
-        return False
-    return not (comparison.is_elementwise or comparison.returns_python_bool)
 
 
 def as_asserted(comparison: Comparison, assertion: Assertion) -> Comparison:

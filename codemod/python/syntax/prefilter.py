@@ -44,14 +44,12 @@ _SHORT_STRING = (
 )
 # A pair of brackets in the text as it is written.
 BRACKETS = _in_brackets(rf"""[^()\[\]{{}}"'#]++|{_SHORT_STRING}|{COMMENT}""")
-_REST_OF_STATEMENT = (
+REST_OF_STATEMENT = (
     rf"""(?>(?:[^(\[{{"'#\\\r\n]++|{BRACKETS}|{STRING}|{COMMENT}|["']|\\\r?\n?)*)(?![^\r\n])"""
 )
-# `assert ok`, `assertFalse(not ok)` or `assertIs(True, ok)`, but not `assertEqual(x, 1)`.
-_GAP = rf"(?>(?:[\s\\(]|{COMMENT})*)"
+# `assert ok` or `assertTrue(ok, "why")`
 _ASSERTED_VARIABLE = (
-    rf"assert(?:(?:True|False|_)?\b|\w+(?=[^;]{{0,200}}?(?:True|False)\b))"
-    rf"{_GAP}(?:(?:not\b|(?:True|False),|\w+=){_GAP})*(?P<name>\w++)[ \t]*+(?:[,;)#\r\n]|\Z)"
+    rf"assert(?:True|_)?\b(?>(?:[\s\\(]|{COMMENT}|\w+=)*)(?P<name>\w++) *+(?![^,;)#\r\n])"
 )
 _ASSIGNED = r"[ \t]*=(?!=)"
 # From `import` to the end of its statement.
@@ -128,7 +126,7 @@ def _assertions(text: str, index: _TriggerIndex, imports: str, has_aliases: bool
     mentions = cache(text.__contains__)
     for assertion in compiled(_ASSERTION).finditer(text):
         start = assertion.start()
-        statement = compiled(_REST_OF_STATEMENT).match(text, start, start + _LONGEST)
+        statement = compiled(REST_OF_STATEMENT).match(text, start, start + _LONGEST)
         assignment = _assignment_above(text, start)
         # Where a function has another name, no trigger can rule an assertion out.
         if statement and len(statement[0]) < _LONGEST and not has_aliases:
@@ -149,7 +147,7 @@ def _assignment_above(text: str, start: int) -> str:
     while (at := text.rfind(name, earliest, at)) > 0:
         starts_line = text[at - 1].isspace() and not _line_before(text, at).strip()
         if starts_line and compiled(_ASSIGNED).match(text, at + len(name)):
-            statement = compiled(_REST_OF_STATEMENT).match(text, at, start)
+            statement = compiled(REST_OF_STATEMENT).match(text, at, start)
             return "\n" + text[at : statement.end() if statement else start]
     return ""
 
@@ -167,10 +165,11 @@ def _bare_statements(
     for (word, rest), needed in patterns.items():
         if not (has_tests or word in aliases or re.match("assert_.", word)):
             continue
+        if not mentions(word) or not any(map(mentions, needed)):
+            continue
         for found in _bare_pattern(word, rest).finditer(text):
             start = found.start(1)
-            is_used = compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, start))
-            if not is_used and any(map(mentions, needed)):
+            if not compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, start)):
                 yield start
 
 

@@ -123,15 +123,6 @@ class Scope:
             return []
         return [binding.value for binding in self.reaching(name, node)]
 
-    def annotation(self, name: str) -> str | None:
-        """The full name of a parameter's type, if nothing else binds the parameter."""
-        if len(self.bindings.get(name, ())) != 1:
-            return None
-        for parameter in self._parameters():
-            if parameter.arg == name and parameter.annotation:
-                return self.resolve(parameter.annotation)
-        return None
-
     def resolve(self, node: ast.expr) -> str | None:
         """The full name of an imported or built-in thing.
 

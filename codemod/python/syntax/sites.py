@@ -4,22 +4,20 @@ import ast
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from codemod.core import Context, Source
-from codemod.core.engine import Divisible
 from codemod.python.syntax import prefilter
 from codemod.python.syntax.assertions import Assertion, read_assertion
 from codemod.python.syntax.bounds import read_bound
 from codemod.python.syntax.caching import forget_file, per_file
 from codemod.python.syntax.checks import read_check
-from codemod.python.syntax.comparisons import Comparison, read_comparison
+from codemod.python.syntax.comparisons import Comparison, read_comparison, read_stored
 from codemod.python.syntax.module import Module
 from codemod.python.syntax.nodes import blocks, first_line, last_line, own_nodes
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, IMPORTS, Binding, Definition, Scope
-from codemod.python.syntax.stored import stored_verdict, with_value
 
 _IMPORT_OR_SKIP = re.compile(r"""importorskip\(\s*["']([\w.]+)""")
 # A compound statement, and the one of its blocks that leads to the site.
@@ -133,7 +131,7 @@ class File(Module):
 
 
 @dataclass(eq=False)
-class Site(Divisible):
+class Site:
     """An assertion, or an expression that stands as a statement."""
 
     file: File
@@ -143,43 +141,20 @@ class Site(Divisible):
     # The statement, or an assertion's call within it.
     node: ast.stmt | ast.Call
     assertion: Assertion | None
-    # For one part of `p and q`, the others.
-    siblings: Sequence[ast.expr] = ()
-    # The `ok = ...` above `assert ok`. The site starts there, and its condition is that value.
-    stored: ast.Assign | None = None
+    # It stands for what the author of a defect meant, which the text does not say.
+    is_repair: bool = False
 
     def __post_init__(self) -> None:
         self.stands_alone = self.node is self.statement
-        self.start, self.end = self.file.start(self.stored or self.node), self.file.end(self.node)
-
-    def parts(self) -> "list[Site]":
-        """`assert p and q` -> the sites `assert p` and `assert q`. None if it must stay whole."""
-        assertion = self.assertion
-        if not assertion or not assertion.expected or assertion.by_identity:
-            return []
-        conditions = _conjuncts(assertion.condition)
-        if len(conditions) < 2 or not self._may_be_split(assertion):
-            return []
-        parts = []
-        for condition in conditions:
-            others = [other for other in conditions if other is not condition]
-            own = assertion._replace(condition=condition)
-            parts.append(replace(self, assertion=own, siblings=others))
-        return parts
-
-    def _may_be_split(self, assertion: Assertion) -> bool:
-        if not self.stands_alone or not self.file.starts_line(self.node):
-            return False
-        # A comment, and the effect of a message, belong to the whole.
-        if "#" in self.file.source.text[self.start : self.end]:
-            return False
-        if assertion.message and not assertion.is_keyword:
-            return not any(isinstance(node, ast.Call) for node in ast.walk(assertion.message))
-        return True
+        self.start, self.end = self.file.span(self.node)
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        return self.assertion and read_comparison(self.assertion, self.scope)
+        if self.assertion is None:
+            return None
+        return read_comparison(self.assertion, self.scope) or read_stored(
+            self.assertion, self.scope
+        )
 
     @cached_property
     def bound(self) -> Comparison | None:
@@ -224,29 +199,18 @@ class Site(Divisible):
         return self.is_inside(binding.block) and self.file.start(binding.statement) < self.start
 
 
-def _conjuncts(node: ast.expr) -> list[ast.expr]:
-    """`p and (q and r)` -> [p, q, r]"""
-    if not (isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And)):
-        return [node]
-    found = []
-    for value in node.values:
-        found += _conjuncts(value)
-    return found
-
-
 def find_sites(source: Source, context: Context) -> Iterator[Site]:
     try:
-        yield from sites_in(File(source, context))
+        yield from _sites_in(File(source, context))
     finally:
         forget_file()
 
 
-def sites_in(file: File) -> Iterator[Site]:
+def _sites_in(file: File) -> Iterator[Site]:
     for statement, scope, path in file.statements_on(file.candidate_lines):
         whole = statement.value if isinstance(statement, ast.Expr) else statement
         if assertion := read_assertion(whole, scope):
-            site = Site(file, scope, path, statement, statement, assertion)
-            yield _with_stored_verdict(site, assertion) or site
+            yield Site(file, scope, path, statement, statement, assertion)
             continue
         if isinstance(statement, ast.Expr):
             yield Site(file, scope, path, statement, statement, None)
@@ -254,19 +218,3 @@ def sites_in(file: File) -> Iterator[Site]:
         for node in own_nodes(statement):
             if isinstance(node, ast.Call) and (assertion := read_assertion(node, scope)):
                 yield Site(file, scope, path, statement, node, assertion)
-
-
-def _with_stored_verdict(site: Site, assertion: Assertion) -> Site | None:
-    """The site that starts at `ok = ...`, if that compares arrays and can go with `assert ok`."""
-    file = site.file
-    if not site.path or not isinstance(assertion.condition, ast.Name | ast.UnaryOp):
-        return None
-    _, block = site.path[-1]
-    assignment = stored_verdict(site.statement, block, site.scope)
-    if not assignment or not file.starts_line(assignment) or not file.ends_line(assignment):
-        return None
-    joined = replace(site, assertion=with_value(assertion, assignment), stored=assignment)
-    may_be_helper = file.context.settings.helper and isinstance(assignment.value, ast.Call)
-    if joined.comparison or joined.bound or may_be_helper:
-        return joined
-    return None

@@ -36,6 +36,7 @@ def decided(
         return outcome
     answers = {}
     weaknesses = {}
+    hidden_failures = {}
     refusals = {}
     calls: Counter[int] = Counter()
     for finding, question in questions_of(outcome):
@@ -43,6 +44,8 @@ def decided(
         site = records[outcome.path, start]
         if weakness := verdicts.weakness(site.distinct):
             weaknesses[start] = weakness
+        if values := verdicts.hidden_failure(site.distinct):
+            hidden_failures[finding.start] = values
         is_complete = saw_all_calls(question.test, site)
         decision = verdicts.decide(
             question, site.distinct, outcome.settings, tests_failed, is_complete
@@ -53,15 +56,21 @@ def decided(
             answers[start] = decision
             calls[finding.start] += site.calls
 
-    outcome = reexamine(outcome, Evidence(values=answers, weaknesses=weaknesses))
+    evidence = Evidence(answers, weaknesses, repairs=set(calls), hidden_failures=hidden_failures)
+    return _with_refusals(reexamine(outcome, evidence), refusals, calls)
+
+
+def _with_refusals(outcome: Outcome, refusals: dict[int, Refusal], calls: Counter[int]) -> Outcome:
     rewritten_anyway = _rewritten_by_plain_run(outcome) if refusals else set()
     findings = []
     for finding in outcome.findings:
-        if finding.status is Status.FIXABLE and finding.start in refusals:
-            is_at_risk = finding.start in rewritten_anyway
-            finding = _refused(outcome, finding, refusals[finding.start], is_at_risk)
+        refusal = refusals.get(finding.start)
+        if finding.status is Status.FIXABLE and refusal:
+            finding = _refused(outcome, finding, refusal, finding.start in rewritten_anyway)
         elif finding.status is Status.FIXABLE:
             finding = finding._replace(calls=calls[finding.start])
+        elif finding.status is Status.DEFECT and finding.questions and refusal:
+            finding = finding._replace(notes=(f"not repaired: {refusal.message}",))
         findings.append(finding)
     return outcome._replace(findings=tuple(findings))
 

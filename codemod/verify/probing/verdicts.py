@@ -46,6 +46,8 @@ def decide(
     tests_failed: bool,
     saw_all_calls: bool,
 ) -> ValuesAnswer | Refusal:
+    if question.is_repair and (obstacle := _obstacle_to_repair(records, saw_all_calls)):
+        return obstacle
     if not records:
         return Refusal(NOT_REACHED)
     if error := _least(records, "error"):
@@ -64,6 +66,22 @@ def decide(
         if tests_failed and each.fails_by_noise and not each.refusal(ignoring_failures=True):
             return each.fitted(settings)
     return _first_accepted(suitable, saw_all_calls)
+
+
+def _obstacle_to_repair(records: list[Record], saw_all_calls: bool) -> Refusal | None:
+    """A repair is written only if it holds in every call that there is."""
+    if not records:
+        return Refusal("the tests did not reach it")
+    if any(record.get("failed") for record in records):
+        return Refusal("what it meant cannot be tried on the values in your tests")
+    if not saw_all_calls:
+        return Refusal("what it meant held, but the test may have cases that did not run")
+    return None
+
+
+def hidden_failure(records: list[Record]) -> str:
+    """The values on which a repair fails."""
+    return _least(records, "values") or ""
 
 
 def _first_accepted(suitable: list["_Trials"], saw_all_calls: bool) -> ValuesAnswer | Refusal:

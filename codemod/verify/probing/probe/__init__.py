@@ -41,8 +41,8 @@ class Call:
         site = _site(self._number)
         if len(self._values) < site["values"]:
             return value
-        if site["raises"]:
-            # No verdict would follow a failure, so the trial runs the old assertion itself.
+        if site["raises"] or site["is_repair"]:
+            # No verdict may follow, so the trial runs the old assertion itself.
             self._finish(None)
         else:
             # If no verdict follows, the old comparison raised. This may run in the middle of

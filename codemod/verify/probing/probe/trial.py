@@ -47,6 +47,9 @@ class Trial:
         site = self._site
         trials = [self._try(each) if self._suits(each) else None for each in site["candidates"]]
         record: dict[str, Any] = {"failed": not self._passed, "trials": trials}
+        is_refuted = any(trial and trial["fails"] for trial in trials)
+        if site["is_repair"] and not self._passed and is_refuted:
+            record["values"] = self._operands.shown()
         if site["seeks_weakness"] and self._passed:
             record["weakness"] = measure_weakness(site["kind"], self._operands, self._old_passes)
         return record
@@ -62,12 +65,14 @@ class Trial:
         # A rewrite stays in the library of its operands.
         return not (self._site["values_tell_library"] and any(operands.libraries))
 
+    def _options(self, candidate: dict[str, Any]) -> dict[str, Any]:
+        codes = candidate["options"].items()
+        return {name: eval(_compiled(code), self._names, self._given) for name, code in codes}
+
     def _try(self, candidate: dict[str, Any]) -> dict[str, Any]:
-        options = {}
-        for name, code in candidate["options"].items():
-            options[name] = eval(_compiled(code), self._names, self._given)
+        options = self._options(candidate)
         failure = self._failure(candidate, options, self._operands.values)
-        trial: dict[str, Any] = {}
+        trial: dict[str, Any] = {"fails": isinstance(failure, AssertionError)}
         if self._passed != (failure is None):
             trial["objection"] = self._objection(candidate["function"].rpartition(".")[2], failure)
             if failure and not isinstance(failure, AssertionError):
@@ -82,6 +87,9 @@ class Trial:
 
     def _old_passes(self, values: list[Any]) -> bool:
         """An error counts as a failure."""
+        if not self._site["old"]:
+            candidates = self._site["candidates"]
+            return not all(self._failure(each, self._options(each), values) for each in candidates)
         operands = {str(number): value for number, value in enumerate(values)}
         try:
             result = eval(_compiled(self._site["old"]), {"taken": {**self._given, **operands}})

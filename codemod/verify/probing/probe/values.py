@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sys
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
 
 # From here on, a float cannot tell a whole number from the next.
 _LARGEST_EXACT = 2**53
+_MOST_SHOWN = 6
 
 
 class Operands:
@@ -65,6 +67,17 @@ class Operands:
         """All that may decide which faults an assertion catches on such values."""
         return tuple(_kind(value, array) for value, array in zip(self.values, self.arrays))
 
+    def shown(self) -> str:
+        """Both values in short. Of long arrays of numbers, the elements that differ most."""
+        first, second = self.arrays[:2]
+        are_numbers = self.have_floats or self.are_whole
+        if first.shape != second.shape or first.size <= _MOST_SHOWN or not are_numbers:
+            return " against ".join(map(_shown, self.values[:2], self.arrays))
+        with np.errstate(all="ignore"):
+            distance = np.where(first == second, 0, np.abs(first * 1.0 - second))
+        index = np.unravel_index(np.argmax(distance), first.shape)
+        return f"{first[index]!s} against {second[index]!s}, at {[int(i) for i in index]}"
+
     def pieces(self) -> list[Any]:
         """A few elements of each array: the largest, and one that differs from it."""
         values = [value.detach() if hasattr(value, "detach") else value for value in self.values]
@@ -78,6 +91,13 @@ class Operands:
         except Exception:
             # Such as a DataFrame, which cannot be flattened.
             return values
+
+
+def _shown(value: Any, array: Any) -> str:
+    if array.size > _MOST_SHOWN:
+        return f"{array.ravel()[:_MOST_SHOWN].tolist()}... of shape {array.shape}"
+    is_array = hasattr(value, "shape") and array.dtype != object
+    return shorten(repr(array.tolist() if is_array else value), 120, placeholder="...")
 
 
 def _kind(value: Any, array: Any) -> tuple[Any, ...]:
