@@ -63,6 +63,7 @@ def joined_literals(code):
 
 def refused_by_paddle(code):
     """The calls that lack what Paddle's CI wants. Like it, this cuts each at its first `;`."""
+    code = " ".join(code.split())
     calls = re.findall(r"PADDLE_(?:ENFORCE\w{0,9}|THROW)\([^;]*", code)
     is_good = re.compile(r'(?!PADDLE_ENFORCE\()(?:[^,]+,)*?[^"]*errors::[^"]+"[^"]{21}').match
     return [call for call in calls if not is_good(call)]

@@ -1,6 +1,7 @@
 """`enforce-message` and `errors-namespace`, against Paddle's real headers and library."""
 
 import shutil
+import subprocess
 
 import pytest
 from conftest import program, refused_by_paddle
@@ -69,3 +70,21 @@ def test_ignored_namespace_stays(directive, statement, is_mended):
     old = f"void F() {{\n  // codemod: {directive}[errors-namespace]\n  {statement}\n}}\n"
     new = migrate(old, "a.cc", rules=frozenset(RULES))
     assert ("phi::errors::Fatal" in new, "common" in new, new != old) == (True, False, is_mended)
+
+
+@pytest.mark.parametrize("style", ["", "BasedOnStyle: Google\nBinPackArguments: false\n"])
+def test_rewrites_pass_its_ci_in_any_column(project, style):
+    if style:
+        program("clang-format")
+        project.write(".clang-format", style)
+    checks = [
+        'CHECK_EQ(s, "abc");',
+        'CHECK(n) << "a   b   c   d   e   f and then many more words";',
+    ]
+    nested = "".join(f"if (n) {{\n{chr(10).join(checks)}\n" for _ in range(24)) + "}\n" * 24
+    project.write("a.cc", f"void F(std::string s, int n) {{\n{nested}}}\n")
+    if style:
+        subprocess.run(["clang-format", "-i", project.root / "a.cc"], check=True)
+    project.run("run")
+    assert "CHECK" not in project.read("a.cc")
+    assert refused_by_paddle(project.read("a.cc")) == []

@@ -1,7 +1,6 @@
 """The hazards again, built and run with torch's macros and with declared ones of either style."""
 
 import importlib.util
-import re
 import signal
 from pathlib import Path
 
@@ -41,13 +40,10 @@ PADDLES_OWN = {
     "(AlreadyExists) The key 1 already": "The key 1 already",
     "(Unimplemented) Odd numbers are not supported: 3.": "Odd numbers are not supported: 3",
     "count():1 != 5:5": "count() must be 5",
-    "but received it != text.end():0 != true:1.": "Failed to find the value 0 in text",
+    "but received it != text.end():0 != true:1.": "it must not be at the end of text",
     'a"b': "must be",
-    "must be equal to b (1).": "must be equal to b, but got 2 and 1",
+    "must be equal to b (1).": "must be equal to b, but received 2 and 1",
 }
-
-# What a target cannot take: a macro may drop a manipulator.
-LEFT_FOR = {"arguments": "std::hex", "no throw": "std::hex"}
 
 pytestmark = pytest.mark.xdist_group("targets")
 
@@ -68,10 +64,9 @@ def built(project, name, text, *flags):
 @pytest.mark.parametrize("name", TARGETS)
 def test_verdicts_and_texts(project, name):
     # Built without glog, so a check that was left would not compile.
-    cases = [case for case in CASES if not re.search(LEFT_FOR.get(name, "(?!)"), case[0])]
-    run = built(project, name, source(code for code, _ in cases))
+    run = built(project, name, source(code for code, _ in CASES))
     wrong = []
-    for number, (code, text) in enumerate(cases):
+    for number, (code, text) in enumerate(CASES):
         done, words = run(number), PADDLES_OWN.get(text, text or "").removesuffix(".")
         if done.returncode != (0 if text is PASSES else 1) or words not in done.stderr:
             wrong.append((code, done.returncode, done.stderr.partition("\n")[0]))
@@ -85,9 +80,9 @@ def test_sites_that_are_left_keep_their_abort(project, glog, name):
     assert [run(number).returncode for number in range(len(LEFT))] == [-signal.SIGABRT] * len(LEFT)
 
 
-def test_stream_keeps_its_manipulators_and_their_order(project):
-    code = 'CHECK(calls) << "flags " << std::hex << 255 << " " << count() << count();'
-    assert "flags ff 12" in built(project, "stream", source([code]))(0).stderr
+def test_stream_keeps_the_order_of_its_values(project):
+    code = 'CHECK(calls) << "flags " << count() << count();'
+    assert "flags 12" in built(project, "stream", source([code]))(0).stderr
 
 
 def test_signed_against_unsigned_keeps_its_verdict(project):

@@ -7,7 +7,6 @@ import pytest
 from conftest import ROOT, flags_for
 
 from codemod.cli.commands import run
-from codemod.cpp.wording.error_types import TABLE, first_row
 from codemod.rules import RULES
 from codemod.settings.keys import CHECKS, TABLES
 
@@ -38,11 +37,6 @@ def test_page(project, rule):
         # Beside the default rules, which must not take the sites first.
         found = [(f["line"], f["status"]) for f in project.findings("--extend-rule", rule)]
         assert found == [(line, "defect") for line in indented]
-
-
-@pytest.mark.parametrize("row", TABLE, ids=lambda row: row.example)
-def test_example_of_an_error_type_reaches_its_row(row):
-    assert first_row({row.clue: [row.example]}) == row
 
 
 def test_readme_examples(project):

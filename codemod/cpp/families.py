@@ -39,8 +39,8 @@ class MacroFamily(NamedTuple):
     shortest_opening: int = 0
     # Known to be one statement, so that an `else` may follow without braces.
     is_statement: bool = False
-    # It hands the pieces of a message to one stream, so `std::hex` may be one of them.
-    takes_manipulators: bool = False
+    # Other checks that take a condition. They are read, and never written.
+    variants: frozenset[str] = frozenset()
     # Relatives that are known, and have no equivalent in another family.
     other_checks: frozenset[str] = frozenset()
     other_throws: frozenset[str] = frozenset()
@@ -50,7 +50,7 @@ class MacroFamily(NamedTuple):
     @property
     def checks(self) -> frozenset[str]:
         named = {self.check, self.not_null, *self.comparisons.values(), *self.by_error.values()}
-        return frozenset(named - {""})
+        return self.variants.union(named) - {""}
 
     @property
     def macros(self) -> frozenset[str]:
@@ -102,14 +102,10 @@ PADDLE = MacroFamily(
 TORCH = MacroFamily(
     Style.ARGUMENTS,
     check="TORCH_CHECK",
-    by_error={
-        "InvalidArgument": "TORCH_CHECK_VALUE",
-        "OutOfRange": "TORCH_CHECK_INDEX",
-        "Unimplemented": "TORCH_CHECK_NOT_IMPLEMENTED",
-    },
+    by_error={"Unimplemented": "TORCH_CHECK_NOT_IMPLEMENTED"},
+    variants=_spellings("TORCH_CHECK_", "VALUE|INDEX|TYPE"),
     headers=("<c10/util/Exception.h>",),
     folders=("torch/", "ATen/", "c10/"),
-    takes_manipulators=True,
 )
 # Code that uses several gets the first.
 TARGETS = {"paddle": PADDLE, "torch": TORCH}

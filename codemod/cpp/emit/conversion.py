@@ -57,7 +57,7 @@ def check(site: CppSite, condition: Expr, streamed: list[Expr], expected: bool =
     choice = forms.for_truth(site, condition, expected)
     diagnosis = Diagnoser(site, Printer(site, [condition, *streamed])).of_truth(condition, expected)
     own = authors_text(site, streamed)
-    return convert(site, choice, messages.for_check(site, diagnosis, own, condition))
+    return convert(site, choice, messages.for_check(site, diagnosis, own))
 
 
 def failure(site: CppSite, streamed: list[Expr]) -> Finding:

@@ -46,7 +46,7 @@ def hoisted(site: CppSite) -> Finding:
     kept = qualified_within(site, source.text[start : site.start] + operand, (start, end))
 
     diagnosis = Diagnoser(site, Printer(site, [pointer])).of_null(pointer)
-    message = messages.for_check(site, diagnosis, "", pointer)
+    message = messages.for_check(site, diagnosis, "")
     call = conversion.new_call(site, forms.for_not_null(site, pointer), message)
     indent, newline = source.indent(start), source.newline(start)
     lines = CallLayout(site.file.context.width).lines(call, indent, indent, ";")

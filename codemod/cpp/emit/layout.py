@@ -108,7 +108,9 @@ class CallLayout:
             line = f'{indent}"{pieces[-1]}{word}"'
             if number == len(words):
                 line += tail
-            is_too_short = len(pieces) == 1 and len(pieces[0]) < PADDLE.shortest_opening
+            is_too_short = (
+                len(pieces) == 1 and len(re.sub(" +", " ", pieces[0])) < PADDLE.shortest_opening
+            )
             if self._fits(line) or is_too_short:
                 pieces[-1] += word
             else:

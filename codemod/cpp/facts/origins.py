@@ -1,19 +1,16 @@
-"""The call that gave a checked variable its value."""
-
-import re
+"""Where a checked variable got its value, and how it is used afterwards."""
 
 from codemod.core import names
-from codemod.cpp.facts import libraries
-from codemod.cpp.facts.inference import inference
-from codemod.cpp.facts.project import unit
 from codemod.cpp.facts.values import CHANGES, declarations
 from codemod.cpp.syntax.declarations import Role
-from codemod.cpp.syntax.expressions import AND, COMMA, COMPARISON, OR, CallExpr, Expr, expression
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.sites import CppSite
 
 _BREAKS_FLOW = names("; } for while do :")
 # It keeps the time linear.
 _MOST_USES = 20
+# How far below a check its variable is looked for, in tokens.
+_LOOK_AHEAD = 400
 
 
 def origin(site: CppSite, expr: Expr) -> Expr:
@@ -36,53 +33,13 @@ def origin(site: CppSite, expr: Expr) -> Expr:
     if any(words[at + 1] in CHANGES or words[at - 1] in ("++", "--", "&", ">>") for at in uses):
         return expr
     value = variable.initial_value if words[variable.at + 1] == "=" else None
-    if words[variable.at + 1] == "(" and variable.type.name in libraries.SMART_POINTERS:
-        value = next(iter(variable.parameters), None)
-    return _without_owner(value.bare) if value else expr
+    return value.bare if value else expr
 
 
-def _without_owner(value: Expr) -> Expr:
-    """`std::shared_ptr<T>(Read(path))` is null where `Read(path)` is."""
-    call = value.call
-    if call and call.name in libraries.SMART_POINTERS and call.arguments:
-        return call.arguments[0].bare
-    return value
-
-
-def source_calls(site: CppSite, condition: Expr) -> list[CallExpr]:
-    """The calls whose results it tests: `!file.is_open() || fd < 0` -> is_open, open."""
-    condition = condition.bare
-    if condition.negated:
-        return source_calls(site, condition.negated)
-    if condition.level in (COMMA, OR, AND, COMPARISON):
-        calls = []
-        for part in condition.split(condition.level):
-            if part.words and part is not condition:
-                calls += source_calls(site, part)
-        return calls
-    if condition.words[1:2] == ["="] and len(condition.words) > 2:
-        return source_calls(site, condition[2:])
-    call = origin(site, condition).call
-    if call and call.receiver and call.name in ("ok", "get"):
-        return source_calls(site, call.receiver)
-    return [call] if call else []
-
-
-def is_file_stream(site: CppSite, expr: Expr) -> bool:
-    return any(each.type.name.endswith("fstream") for each in declarations(site, expr))
-
-
-def is_foreign(site: CppSite, call: CallExpr) -> bool:
-    """Whether the function is a library's: no header in sight has it or its namespace."""
-    if not call.receiver and is_in_foreign_namespace(site, call.callee):
-        return True
-    return not inference(site.file).lookup.everywhere(call.name)
-
-
-def is_in_foreign_namespace(site: CppSite, name: Expr) -> bool:
-    has_namespace = name.words[1:2] == ["::"] and name.words[0].islower()
-    opening = re.compile(rf"namespace\s+(?:\w+::)*{name.words[0]}\b") if has_namespace else None
-    return opening is not None and not any(opening.search(f.code) for f in unit(site.file).files)
+def is_dereferenced_below(expr: Expr) -> bool:
+    """As the `p` of `CHECK(p); p->Run();` is."""
+    following = " ".join(expr.tokens.words[expr.first : expr.first + _LOOK_AHEAD])
+    return f" {' '.join(expr.words)} ->" in following
 
 
 def _just_assigned(site: CppSite, name: str) -> Expr | None:

@@ -42,7 +42,7 @@ def fault_in(macro: str, inside: Expr, lists: Set[str] = frozenset()) -> str | N
 
 def passes_ci(call: str) -> bool:
     """Whether it has an error type, and a first literal that is long enough for Paddle's CI."""
-    return _ACCEPTED.search(call) is not None
+    return _ACCEPTED.search(" ".join(call.split())) is not None
 
 
 def statement_error(statement: str, in_macro: bool = False) -> str | None:

@@ -9,11 +9,11 @@ from codemod.cpp.wording.templates import Phrase
 
 class Diagnosis(NamedTuple):
     fault: Phrase
-    # What the form of the check suggests, if anything.
-    error: str = ""
-    # The operands that the sentence ends with, each with the text that prints it.
-    received: Mapping[Expr, str] = {}
-    # What the first operand is compared with. Empty if the check compares no values.
+    # The operands that can be shown, each with the text that prints it.
+    values: Mapping[Expr, str] = {}
+    # What the first operand is compared with.
     bounds: tuple[Expr, ...] = ()
-    # Whether a macro with two operands would show the values by itself.
-    is_in_hint: bool = False
+    # The error type that the form of the check suggests, if any.
+    error: str = ""
+    # Whether the sentence leaves open which value is which.
+    needs_labels: bool = False

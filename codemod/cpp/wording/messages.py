@@ -4,13 +4,15 @@ Paddle's CI refuses a message that opens with too few characters. Such a one nam
 """
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from codemod.cpp.facts.branches import guard_of
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.wording import error_types, operands, phrases, text
+from codemod.cpp.wording import operands, phrases, text
 from codemod.cpp.wording.diagnosis import Diagnoser
+from codemod.cpp.wording.error_types import OF_CHECKS, OF_FAILURES, error_type
 from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.templates import Phrase, Template, Words, listed
@@ -26,9 +28,10 @@ _NUMERALS = {
     "4": {"four"},
 }
 _LABELLED_VALUE = re.compile(r"[\w.>()-]+ *[:=] *%s")
-_NAME_OF_TEXT = re.compile(r"(?i)err|m(?:es)?s(?:a)?ge?|what|why|reason|status|str|text|debug")
+# The last sentence says what is wanted, and not yet what went wrong.
 _ENDS_WITH_DEMAND = re.compile(
-    r"\b(?:should|must)\b(?:(?!\bbut\b|\b(?:is|are) not\b)[^.!?%])*[.!]$"
+    r"(?i)\b(?:should|must|needs?|expect(?:s|ed)?|requires?|only)\b"
+    r"(?:(?!\bbut\b|\b(?:is|are) not\b|please)[^.!?%])*[.!]$"
 )
 
 
@@ -37,36 +40,24 @@ class Message(NamedTuple):
     text: str
 
 
-def for_check(
-    site: CppSite, diagnosis: Diagnosis, own: str, condition: Expr | None = None
-) -> Message:
+def for_check(site: CppSite, diagnosis: Diagnosis, own: str) -> Message:
     """`own` is what the author wrote."""
-    error = error_types.of_check(site, diagnosis, own, condition or site.inside)
-    if _says_enough(own) and (words := _long_enough(site, _with_values(site, own, diagnosis))):
-        return Message(error, words)
-    return Message(error, _generated(site, diagnosis, error, own))
+    words = _long_enough(site, _with_values(site, own, diagnosis)) if _says_enough(own) else ""
+    error = error_type(OF_CHECKS, own, diagnosis.error)
+    return Message(error, words or _generated(site, diagnosis, own))
 
 
 def for_failure(site: CppSite, own: str) -> Message:
     """For a statement that always fails. The test that led to it may say why."""
-    guard, diagnosis = guard_of(site), None
-    if guard:
+    error = error_type(OF_FAILURES, own)
+    guard = guard_of(site)
+    if guard and guard.is_current and not (_says_enough(own) and _long_enough(site, own)):
         diagnosis = Diagnoser(site, Printer(site, [guard.condition])).of_guard(guard)
-    error = error_types.of_failure(site, own, guard, diagnosis)
-    if guard and diagnosis and guard.is_current:
-        words = _long_enough(site, own) if _says_enough(own) else ""
-        return Message(error, words or _generated(site, diagnosis, error, own))
+        return Message(error, _generated(site, diagnosis, own))
     if not own:
         return Message(error, _in_place(site, Template.UNREACHABLE.fill()).sentence())
     words = _long_enough(site, own) or Template.SOME_ERROR.fill(words=own).capitalized()
     return Message(error, words if text.has_words(own) else text.without_stop_after_value(words))
-
-
-def with_cause(message: Message, cause: str, error: str = "") -> Message:
-    """`cause` prints what errno or a status says. `error` replaces a vague type."""
-    words = Template.WITH_DETAIL.fill(words=message.text.rstrip(".!"), detail=cause)
-    is_vague = message.error in ("InvalidArgument", "PreconditionNotMet", "Fatal")
-    return Message(error if error and is_vague else message.error, str(words))
 
 
 def _says_enough(own: str) -> bool:
@@ -94,14 +85,14 @@ def _opens_well(site: CppSite, words: str) -> bool:
     return text.opening_length(words) >= site.target.shortest_opening
 
 
-def _generated(site: CppSite, diagnosis: Diagnosis, error: str, own: str) -> str:
+def _generated(site: CppSite, diagnosis: Diagnosis, own: str) -> str:
     """The diagnosis as a sentence, followed by the little that the author wrote."""
     fault = diagnosis.fault
-    is_shown = text.has_words(own) and any(value in own for value in diagnosis.received.values())
-    if diagnosis.received and not is_shown:
-        # What a function has worked out itself, it has not received.
-        template = Template.BUT_GOT if error == "PreconditionNotMet" else Template.BUT_RECEIVED
-        fault = template.fill(words=fault, values=listed([*diagnosis.received.values()]))
+    said = str(fault) + (own if text.has_words(own) else "")
+    unsaid = {side: shown for side, shown in diagnosis.values.items() if shown not in said}
+    if unsaid:
+        values = _labelled(site, unsaid) if diagnosis.needs_labels else _plain(unsaid)
+        fault = Template.BUT_RECEIVED.fill(words=fault, values=values)
     if (not own and _only_repeats_hint(site, fault)) or not _opens_well(site, fault.sentence()):
         fault = _in_place(site, fault)
     if not _opens_well(site, fault.sentence()):
@@ -130,34 +121,33 @@ def _in_place(site: CppSite, fault: Phrase) -> Phrase:
 
 
 def _followed_by(fault: Phrase, own: str) -> str:
-    """Where the author streamed only values, each gets its name, unless it is a text already."""
-    values = [value for value in text.values(own) if value not in text.values(str(fault))]
-    if not text.has_words(own) and not values:
+    is_new = text.has_words(own) or not set(text.values(own)) <= set(text.values(str(fault)))
+    if not is_new:
         return fault.sentence()
-    is_named = all(re.fullmatch(r"[\w.>-]{1,40}(?:\(\))?", value.code) for value in values)
-    is_text = any(_NAME_OF_TEXT.search(value.code) for value in values)
-    if is_named and not is_text and not text.has_words(own):
-        equations = _equations({value.code: text.value(*value) for value in values})
-        return str(Template.GOT.fill(words=fault.sentence(), values=equations))
     detail = own if text.has_words(own) else text.without_stop_after_value(own)
     return str(Template.WITH_DETAIL.fill(words=fault.capitalized(), detail=detail))
 
 
 def _with_values(site: CppSite, own: str, diagnosis: Diagnosis) -> str:
-    """The author's words, and the values that neither they nor the macro's hint show."""
-    received = diagnosis.received
-    if not received or text.values(own) or (site.target.comparisons and diagnosis.is_in_hint):
+    """The author's words, and the values, unless the author shows one of them."""
+    values = diagnosis.values
+    if not values or any(shown.strip("'") in own for shown in values.values()):
         return own
     names_bounds = all(_mentions(own, bound) for bound in diagnosis.bounds)
-    if names_bounds and _ENDS_WITH_DEMAND.search(own):
-        values = listed([*received.values()])
-        return f"{Template.BUT_GOT.fill(words=own[:-1].rstrip(), values=values)}."
-    named = {str(phrases.named(site, side)): value for side, value in received.items()}
-    return str(Template.GOT.fill(words=own, values=_equations(named)))
+    if names_bounds and not diagnosis.needs_labels and _ENDS_WITH_DEMAND.search(text.outline(own)):
+        return f"{Template.BUT_RECEIVED.fill(words=own[:-1].rstrip(), values=_plain(values))}."
+    return str(Template.RECEIVED.fill(words=own, values=_labelled(site, values)))
 
 
-def _equations(values: dict[str, str]) -> Words:
-    return listed([Template.EQUATION.fill(subject=name, value=values[name]) for name in values])
+def _plain(values: Mapping[Expr, str]) -> Words:
+    """ "1 and 2"."""
+    return listed([*dict.fromkeys(values.values())])
+
+
+def _labelled(site: CppSite, values: Mapping[Expr, str]) -> Words:
+    """ "x = 1 and y = 2"."""
+    names = {shown: phrases.named(site, side) for side, shown in values.items()}
+    return listed([Template.EQUATION.fill(subject=names[shown], value=shown) for shown in names])
 
 
 def _mentions(own: str, constant: Expr) -> bool:

@@ -1,21 +1,21 @@
 """Names in code -> English: `x.size()` is "the size of x", and `FLAGS_n` is "the flag --n"."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from codemod.core import names
-from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.expressions import CallExpr, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import is_name
 from codemod.cpp.wording import text
-from codemod.cpp.wording.names import QUESTIONS, VERBS, is_action, words_of
 from codemod.cpp.wording.templates import Phrase, Template, Words
 
 # What a method or a member tells of its object, by its name in lower case.
 _PROPERTIES = {
     **{name: name for name in names("size length rank type shape dims height width")},
     **dict.fromkeys(names("ndim ndims numaxes num_axes"), "rank"),
-    **dict.fromkeys(names("numel elem_cnt production"), "number of elements"),
+    "numel": "number of elements",
     "dtype": "data type",
     "rows": "number of rows",
     "cols": "number of columns",
@@ -28,12 +28,10 @@ _NOUNS = names(
     "size length rank type shape height width depth norm count id index name dimension level "
     "layout place format capacity extension device mode state rate resolution version"
 )
-_OPTIONS = re.compile(r"(?:\w+_)?(?:options?|opts|config|conf|cfg|settings)_?")
-# These tell of the object that holds the options.
-_OF_THE_OPTIONS = names("size empty get name")
+# After one of these, the name tells what the function does or asks.
+_VERBS = names("is has can should check read set update add compute find infer parse load")
+_SPELLINGS = {"attr": "attribute", "var": "variable", "arg": "argument", "expr": "expression"}
 _SHAPES = names("dims shape shape_view")
-# `ctx.Input("X")` gives what its users know as X.
-_GETS_BY_NAME = re.compile(r"(?i)^at$|^get$|input|output|tensor|blob|attr")
 _MACRO_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]+")
 _LONGEST_NAME = 80
 
@@ -55,19 +53,16 @@ def name_if_any(site: CppSite, expr: Expr) -> Words:
     code = expr.flat.removeprefix("this->")
     if flag := re.fullmatch(r"(?:(?:absl::)?GetFlag\()?FLAGS_(\w+)\)?", code):
         return Template.THE_NAMED.fill(noun="flag", name=f"--{flag[1]}")
-    access = _access(expr)
-    if access.receiver and _OPTIONS.fullmatch(access.receiver.flat) and not site.place.macro:
-        is_own_property = expr.call and access.words[-1] in _OF_THE_OPTIONS
-        if not is_own_property and not is_action(expr):
-            return Template.THE_NAMED.fill(noun="option", name=access.words[-1])
     has_hash = "#" in code and any(word[0] == "#" for word in expr.words)
     if len(code) <= _LONGEST_NAME and code.isprintable() and ";" not in code and not has_hash:
         return _quoted(site, code)
-    if expr.call:
-        return Template.THE_CALL.fill(function=expr.call.name)
-    if expr.receiver:
-        return expr.words[-1]
-    return ""
+    return the_call(site, expr.call) if expr.call else ""
+
+
+def the_call(site: CppSite, call: CallExpr) -> Phrase:
+    """With the function's object or namespace, where that is one word."""
+    name = call.callee.flat if len(call.callee.words) == 3 else call.name
+    return Template.THE_CALL.fill(function=_quoted(site, name))
 
 
 def _quoted(site: CppSite, code: str) -> str:
@@ -88,38 +83,19 @@ def _quoted(site: CppSite, code: str) -> str:
 def subject(site: CppSite, expr: Expr) -> Words:
     """`x.voxel_size()` is "the voxel size of x". What is no such getter stays code."""
     if found := property_of(expr):
-        return Template.PROPERTY.fill(property=found.noun, owner=owner_name(site, found))
+        return Template.PROPERTY.fill(property=found.noun, owner=named(site, found.owner))
     return named(site, expr)
-
-
-def owner_name(site: CppSite, found: Property) -> Words:
-    """The 'X' of `ctx.Input("X")->dims()`. What has a `size()` may be a list of the inputs X."""
-    owner, call = found.owner, found.owner.call
-    if found.noun == "size":
-        return named(site, owner)
-    if call and call.receiver and call.arguments and _GETS_BY_NAME.search(call.name):
-        key, *others = call.arguments
-        if key.is_text and all(other.is_one_of("0") for other in others):
-            return named(site, key)
-    return named(site, owner)
 
 
 def property_of(expr: Expr) -> Property | None:
     expr = text.uncast(expr)
-    if expr.call and expr.call.name in ("size", "ssize") and not expr.call.receiver:
-        return next((Property("size", owner) for owner in expr.call.arguments), None)
     access = _access(expr)
     if not access.receiver or access.receiver.is_one_of("this"):
         return None
-    if _OPTIONS.fullmatch(access.receiver.flat) and access.words[-1] not in _OF_THE_OPTIONS:
-        return None
     name, holder = access.words[-1], _access(access.receiver)
     noun = _PROPERTIES.get(re.sub("^get_?", "", name.lower()))
-    if holder.receiver and holder.words[-1] in _SHAPES:
-        if noun in ("rank", "number of elements"):
-            return Property(noun, holder.receiver)
-        if name == "size":
-            return Property("rank", holder.receiver)
+    if name == "size" and holder.receiver and holder.words[-1] in _SHAPES:
+        return Property("rank", holder.receiver)
     if not noun and expr.call:
         noun = _noun(name)
     return Property(noun, access.receiver) if noun else None
@@ -138,18 +114,19 @@ def _noun(getter: str) -> str:
         del words[0]
     if words[:1] == ["num"] and words[1:]:
         return " ".join(["number of", *(word for word in words[1:] if word != "of")])
-    if words and words[-1] in _NOUNS and words[0] not in VERBS and words[0] not in QUESTIONS:
+    if words and words[-1] in _NOUNS and words[0] not in _VERBS:
         return " ".join(words)
     return ""
 
 
-def introduced(noun: str, name: Words) -> Words:
-    """ "the argument x", but not "the key key" or "the key the call to f"."""
-    if isinstance(name, Phrase):
-        return name
-    if name == noun:
-        return Template.THE.fill(noun=noun)
-    return Template.THE_NAMED.fill(noun=noun, name=name)
+@cache
+def words_of(name: str) -> tuple[str, ...]:
+    """`HasAttr` and `has_attr` are "has" and "attribute"."""
+    words = re.findall(r"NaN|[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+", name.removeprefix("m_"))
+    # A lone letter shows that the name was not made of words.
+    if not words or any(len(word) == 1 for word in words):
+        return (name,)
+    return tuple(_SPELLINGS.get(word.lower(), word.lower()) for word in words)
 
 
 def place_name(site: CppSite) -> str:

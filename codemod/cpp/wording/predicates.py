@@ -5,17 +5,15 @@ import re
 from codemod.core import names
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.wording.names import words_of
 from codemod.cpp.wording.operands import SIZES
-from codemod.cpp.wording.phrases import named, subject, with_article
+from codemod.cpp.wording.phrases import named, subject, with_article, words_of
 from codemod.cpp.wording.templates import Phrase, Template, Words, must_be
 
 # What a thing is, where a function of these words returns true. A leading "is" is left out.
 _STATES = {
     **{name: name for name in names("empty defined initialized valid joinable")},
-    "CPU": "on CPU",
-    "GPU": "on GPU",
-    "XPU": "on XPU",
+    "cpu": "on CPU",
+    "gpu": "on GPU",
     "good": "in a good state",
     "fail": "in a failed state",
     "bad": "in a bad state",
@@ -26,19 +24,13 @@ _STATES = {
     "all finite": "finite",
     "isnan": "NaN",
     "isinf": "infinite",
+    "nan": "NaN",
     "has value": "set",
 }
-# The same for what one thing is to another.
-_RELATIONS = {
-    **dict.fromkeys(("equal", "equals", "same"), "equal to"),
-    **dict.fromkeys(("approx", "near", "close"), "close to"),
-}
-_VERBS = {"starts with": "start with", "ends with": "end with", "matches": "match"}
-_PREPOSITIONS = names("with to of in on at from than as by inside within")
 _ADJECTIVE = re.compile(
     r"\w{3,}(?:ed|ble|ive|ous|ic|al|ing|ar|ite|ent|ful|less)|empty|valid|null|open|zero|ready|full"
     r"|const|constant|void|unknown|dense|sparse|alive|done|unique|inline|parallel|even|odd|true"
-    r"|false|set|square|busy|idle|free|NaN"
+    r"|false|set|square|busy|idle|free"
 )
 _NOUN = re.compile(
     r"(?:u?int|b?float)\d*|bool|string|integer|number|scalar|vector|matrix|tensor|array|buffer|list"
@@ -46,7 +38,6 @@ _NOUN = re.compile(
     r"|expression|object|map|sequence|\w+ment"
 )
 _METHOD_CASTS = names("As as dyn_cast isa is Is IsType")
-_FREE_CASTS = names("dynamic_cast dynamic_pointer_cast dyn_cast isa")
 
 
 def demand(site: CppSite, test: Expr, wanted: bool) -> Phrase | None:
@@ -67,12 +58,6 @@ def demand(site: CppSite, test: Expr, wanted: bool) -> Phrase | None:
         return must_be(involved[-1], with_article(" ".join(rest)), wanted)
     if len(involved) == 1:
         return _of_one(involved[0], name, wanted, is_member=not arguments)
-    if len(involved) >= 2 and (relation := _relation(name)):
-        related = Template.RELATED.fill(relation=relation, other=involved[1])
-        return must_be(involved[0], related, wanted)
-    if len(involved) == 2 and wanted and (verb := _VERBS.get(" ".join([first, *rest]))):
-        deed = Template.RELATED.fill(relation=verb, other=involved[1])
-        return Template.MUST.fill(subject=involved[0], object=deed)
     return None
 
 
@@ -84,7 +69,7 @@ def _of_one(thing: Words, name: str, wanted: bool, is_member: bool) -> Phrase | 
     owned = possession(name)
     if not owned or not is_member:
         return None
-    if not owned.endswith(("s", "NaN", "data")):
+    if not owned.endswith(("s", "nan", "data")):
         owned = with_article(owned)
     template = Template.MUST_HAVE if wanted else Template.MUST_NOT_HAVE
     return template.fill(subject=thing, object=owned)
@@ -97,8 +82,6 @@ def _quality(name: str) -> str:
         return state
     if not rest and first.endswith(("able", "ible", "ized", "ous")) and len(first) > 7:
         return first
-    if rest[-1:] == ["valid"] and not {"not", "in"} & {first, *rest}:
-        return "valid"
     if first != "is" or not rest or rest[0] in ("not", "non"):
         return ""
     if _NOUN.fullmatch(rest[-1]) and len(rest) <= 3:
@@ -109,14 +92,6 @@ def _quality(name: str) -> str:
     return ""
 
 
-def _relation(name: str) -> str:
-    """The "compatible with" of `IsCompatibleWith`."""
-    first, *rest = words_of(name)
-    if first == "is" and rest and rest[-1] in _PREPOSITIONS:
-        return " ".join(rest)
-    return _RELATIONS.get(" ".join(rest) if first == "is" else name.lower(), "")
-
-
 def possession(function: str) -> str:
     """The "attribute" of `HasAttr`. Empty for any other kind of name."""
     first, *rest = words_of(function)
@@ -124,19 +99,15 @@ def possession(function: str) -> str:
 
 
 def of_cast(site: CppSite, expr: Expr, wanted: bool = True) -> Phrase | None:
-    """For `x.As<T>()`, `dynamic_cast<T*>(x)` and `x.as_tensor()`: "x must be a T"."""
+    """For `x.As<T>()` and `x.as_tensor()`: "x must be a T"."""
     call = expr.bare.call
-    if not call:
+    if not call or not call.receiver or call.arguments:
         return None
-    words = words_of(call.name)
-    if call.template and call.template.words and {"<", ","}.isdisjoint(call.template.words):
-        kind = with_article(str(named(site, call.template)).strip("* ").removeprefix("const "))
-        if call.name in _FREE_CASTS and len(call.arguments) == 1:
-            return must_be(named(site, call.arguments[0]), kind, wanted)
-        if (call.name in _METHOD_CASTS or words[-1] == "as") and not call.arguments:
-            if call.receiver:
-                return must_be(named(site, call.receiver), kind, wanted)
-            return must_be(Template.THE.fill(noun="object"), kind, wanted)
-    if call.receiver and not call.arguments and words[0] == "as" and _NOUN.fullmatch(words[-1]):
-        return must_be(named(site, call.receiver), with_article(" ".join(words[1:])), wanted)
-    return None
+    first, *rest = words_of(call.name)
+    if call.name in _METHOD_CASTS and call.template and call.template.words:
+        kind = str(named(site, call.template)).strip("* ").removeprefix("const ")
+    elif first == "as" and rest and _NOUN.fullmatch(rest[-1]):
+        kind = " ".join(rest)
+    else:
+        return None
+    return must_be(named(site, call.receiver), with_article(kind), wanted)

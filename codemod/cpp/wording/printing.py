@@ -5,16 +5,11 @@ from copy import copy
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts.effects import is_pure, may_change, mutates
-from codemod.cpp.facts.streaming import can_print_operand, can_stream
-from codemod.cpp.facts.values import ANY_POINTER, declarations, traits
-from codemod.cpp.syntax.expressions import Expr, expression
+from codemod.cpp.facts.streaming import can_print_operand
+from codemod.cpp.facts.values import ANY_POINTER, traits
+from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.syntax.tokens import is_string
 from codemod.cpp.wording import operands, text
-from codemod.cpp.wording.manipulators import is_manipulator
-
-# It keeps the time linear.
-_MOST_USES = 20
 
 
 class Printer:
@@ -44,9 +39,9 @@ class Printer:
 
     def _text(self, expr: Expr) -> str:
         site = self._site
-        if site.place.macro or operands.is_spelled_out(text.uncast(expr)):
+        if site.place.macro or operands.speaks_for_itself(expr):
             return ""
-        if not is_pure(site, expr) or any(map(is_manipulator, self._computed)):
+        if not is_pure(site, expr):
             return ""
         if any(
             mutates(site, other) or (other is not expr and may_change(site, other, expr))
@@ -56,17 +51,15 @@ class Printer:
         found = traits(site, expr) or Traits(0)
         if found & (Traits.BOOL | ANY_POINTER):
             return ""
-        if Traits.STRING in found:
-            return f"'{text.passed(site, expr)}'"
-        is_against_character = any(word.endswith("'") for word in site.inside.words)
-        if Traits.CHARACTER in found and is_against_character:
+        is_letter = Traits.CHARACTER in found and any(w.endswith("'") for w in site.inside.words)
+        if Traits.STRING in found or is_letter:
             return f"'{text.passed(site, expr)}'"
         if Traits.BYTE in found:
             return text.as_number(expr)
         if Traits.NUMBER in found:
             return text.passed(site, expr)
         was_printed = expr in self._printed and can_print_operand(site, expr)
-        if (was_printed or _is_streamed_nearby(site, expr)) and text.can_be_passed(site, expr):
+        if was_printed and text.can_be_passed(site, expr):
             return text.passed(site, expr)
         return ""
 
@@ -80,19 +73,6 @@ class Printer:
         between = self._site.tokens.words[expr.first : self._site.place.at]
         is_adjacent = between.count(";") == 1 and between[-1] == ";" and "{" not in between
         return is_adjacent and not expr.calls
-
-
-def _is_streamed_nearby(site: CppSite, expr: Expr) -> bool:
-    """Whether the function logs this very variable, which shows that a stream can print it."""
-    found = declarations(site, expr) if len(expr.words) == 1 else []
-    if len(found) != 1 or not found[0].visible_until or not can_stream(site, expr):
-        return False
-    own = site.file.declarations
-    for at in own.uses_between(expr.words[0], found[0].at, found[0].visible_until)[:_MOST_USES]:
-        if own.words[at - 1] == "<<" and own.words[at + 1] in ("<<", ";"):
-            is_same = declarations(site, expression(site.tokens, at, at + 1)) == found
-            return is_same and is_string(own.words[at - 2])
-    return False
 
 
 def _cannot_fail(expr: Expr) -> bool:

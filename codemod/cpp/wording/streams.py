@@ -9,7 +9,7 @@ from codemod.cpp.families import Style
 from codemod.cpp.syntax.expressions import SHIFT, Expr, expression
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.syntax.tokens import SPLICE
-from codemod.cpp.wording.manipulators import StreamState, is_manipulator
+from codemod.cpp.wording import text
 
 UNREADABLE = Reason("what follows the check is more than a chain of <<", "put it in parentheses")
 NO_INSERTER = Reason(
@@ -19,6 +19,9 @@ NO_INSERTER = Reason(
 ORDER = Reason(
     "streamed values with effects would be computed in another order", "assign them to names first"
 )
+MANIPULATOR = Reason(
+    "the new message cannot spell this manipulator", "build that text first, in an ostringstream"
+)
 STREAMED_PARAMETER = Reason(
     "a macro parameter is streamed, and may hold << itself", "put it in parentheses"
 )
@@ -27,6 +30,12 @@ STREAMED_PARAMETER = Reason(
 _PLAIN_STRING = re.compile(r'''"((?>(?:[^\\"]|\\[ntr"'\\?])*))"''')
 _SPLICE = re.compile(SPLICE)
 _LINE_END = re.compile(r"(?:(?:::)?std::)?(endl|flush)")
+# Without `std::`, `left`, `right`, `internal` and `ends` are more often variables.
+_MANIPULATOR = re.compile(
+    r"(?:::)?(?:std::(?:left|right|internal|ends)|(?:std::|google::)?(?:hex|oct|dec|fixed|COUNTER"
+    r"|scientific|(?:hex|default)float|(?:no)?(?:boolalpha|show(?:base|point|pos)|uppercase)"
+    r"|(?:re)?set(?:w|fill|precision|base|iosflags)\(.*))"
+)
 _PLAIN_CHARACTER = re.compile(r"'([^\\]|\\[ntr\"'\\])'")
 
 
@@ -40,6 +49,8 @@ def streamed_values(site: CppSite) -> list[Expr]:
     shifts_right = any(chain.words[index] == ">>" for index in chain.operators)
     if chain.level < SHIFT or shifts_right or not all(piece.words for piece in pieces):
         raise Leave(UNREADABLE)
+    if any(_MANIPULATOR.fullmatch("".join(piece.bare.words)) for piece in pieces):
+        raise Leave(MANIPULATOR)
     if not all(can_stream(site, piece) for piece in pieces if as_text(piece) is None):
         raise Leave(NO_INSERTER)
     if site.target.style is not Style.STREAM:
@@ -49,7 +60,6 @@ def streamed_values(site: CppSite) -> list[Expr]:
 
 def _refuse_what_needs_a_stream(site: CppSite, pieces: list[Expr]) -> None:
     values = [p for p in pieces if as_text(p) is None and not (p.is_text or p.is_number)]
-    values = [value for value in values if not is_manipulator(value)]
     if any(_may_hold_shifts(site, value) for value in values):
         raise Leave(STREAMED_PARAMETER)
     impure = [value for value in values if not is_pure(site, value)]
@@ -59,15 +69,9 @@ def _refuse_what_needs_a_stream(site: CppSite, pieces: list[Expr]) -> None:
 
 def authors_text(site: CppSite, pieces: list[Expr]) -> str:
     words = ""
-    state = StreamState(site)
     for piece in pieces:
         literal = as_text(piece)
-        if literal is not None:
-            words += state.of_literal(literal)
-        elif is_manipulator(piece):
-            words += state.of_manipulator(piece)
-        else:
-            words += state.of_value(piece)
+        words += text.printed(site, piece) if literal is None else literal
     return sentence(words)
 
 

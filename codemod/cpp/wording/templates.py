@@ -18,20 +18,18 @@ class Template(Enum):
     ARGUMENT = "the argument {name} of {function}"
     THE_CALL = "the call to {function}"
     FOR_KEY = "{thing} for {key}"
-    EACH_ELEMENT = "each element of {owner}"
     WITH_VALUE = "{subject} ({value})"
     EQUATION = "{subject} = {value}"
 
     # What it may be.
     EQUAL_TO = "equal to {bound}"
+    DIFFERENT_FROM = "different from {bound}"
     LESS_THAN = "less than {bound}"
     GREATER_THAN = "greater than {bound}"
     AT_MOST = "at most {bound}"
     AT_LEAST = "at least {bound}"
     MULTIPLE_OF = "a multiple of {bound}"
-    WITHIN = "within {margin} of {bound}"
     AT_THE_END = "at the end of {container}"
-    RELATED = "{relation} {other}"
 
     # Lists.
     COMMA = "{first}, {second}"
@@ -41,47 +39,28 @@ class Template(Enum):
     OR_CLAUSE = "{first}, or {second}"
 
     # Demands. Unlike "x is too large", each is true of every value that fails, NaN included.
-    MUST = "{subject} must {object}"
     MUST_BE = "{subject} must be {object}"
     MUST_NOT_BE = "{subject} must not be {object}"
     MUST_HAVE = "{subject} must have {object}"
     MUST_NOT_HAVE = "{subject} must not have {object}"
     MUST_SHARE = "{subject} must have the same {object}"
-    MUST_DIFFER = "{subject} must differ from {object}"
     MUST_CONTAIN = "{subject} must contain {object}"
     MUST_NOT_CONTAIN = "{subject} must not contain {object}"
     MUST_RETURN = "{subject} must return {object}"
-    MUST_EXIST = "{subject} must exist"
-    MUST_NOT_EXIST = "{subject} must not exist yet"
     MUST_HOLD = "the condition {subject} must be {object}"
 
     # What went wrong.
-    SOME_CONDITION = "a required condition does not hold"
+    SOME_CONDITION = "the checked condition must hold"
     NOT_FOUND = "failed to find {object} in {subject}"
-    NO_MATCH = "the search found no match ({flag} is false)"
     ALREADY_EXISTS = "{object} already exists in {subject}"
     RETURNED_NULL = "{call} returned a null pointer"
-    RETURNED_NOTHING = "{call} returned no valid result"
-    CALL_FAILED = "the call to {function} failed"
-    CALL_FAILED_WITH = "the call to {function} failed with status {value}"
-    FAILED_TO = "failed to {action}"
-    FAILED_TO_GET = "failed to get {key} from {holder}"
-    FAILED_TO_READ = "failed to read {data} from the file"
-    FAILED_TO_WRITE = "failed to write {data} to the file"
-    CANNOT_USE_FILE = "the stream {subject} is in a failed state"
-    CANNOT_OPEN = "failed to open the file {value}"
-    NO_SUCH_PATH = "the path {value} does not exist"
-    FAILED_VALIDATION = "{subject} did not pass validation"
-    REPORTS_FAILURE = "{subject} reports a failure"
     UNHANDLED = "found an unhandled value of {subject}"
     UNREACHABLE = "reached code that must not be reached"
 
     # What is added to a sentence.
-    WITH_PATH = "{thing} {key}"
     WITH_DETAIL = "{words}: {detail}"
     BUT_RECEIVED = "{words}, but received {values}"
-    BUT_GOT = "{words}, but got {values}"
-    GOT = "{words} Got {values}."
+    RECEIVED = "{words} Received {values}."
 
     # Where it happened, for a message that would say too little without.
     IN_PLACE = "{fault} in {place}"

@@ -72,7 +72,8 @@ def format_and_arguments(text: str) -> tuple[str, list[str]]:
 
 def opening_length(text: str) -> int:
     """How many characters stand before the first quote or semicolon, as Paddle's CI counts."""
-    return len(outline(text).partition('"')[0].partition(";")[0])
+    opening = re.split('[";]', outline(text))[0]
+    return len(re.sub(r"\s+", " ", opening))
 
 
 def without_stop_after_value(text: str) -> str:
@@ -80,11 +81,6 @@ def without_stop_after_value(text: str) -> str:
     if text.endswith(f"{_MARK}."):
         return text[:-1]
     return text
-
-
-def with_specifier(text: str, specifier: str) -> str:
-    """The text of one value, with another specifier than `%s`."""
-    return text.replace(f"{_SEPARATOR}%s", _SEPARATOR + specifier)
 
 
 def printed(site: CppSite, expr: Expr) -> str:
