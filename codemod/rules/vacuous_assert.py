@@ -28,9 +28,13 @@ _REWRITING_RULES = [
 _LITERAL = r"[( ]*(?:[-+.\d]|\w{0,2}[\"'])"
 _NUMBERS = r"(?:[-+.\d(\[]|[\w.]*array ?\()"
 _GAP = r"(?>(?:[\s(]|#.*)*)"
-_SAME_SIDES = rf"[ (]((?:len\( ?)?{REFERENCE})[ )]*(?:==|,)[ (]*\1(?![\w.])"
+_END = r"[) ]*(?:[,;]|$)"
+_MEASURE = rf"\b(?:len|type|{'|'.join(MEASURES)})(?: ?[(\[]{SKIP}[)\]])?"
+_SAME_SIDES = (
+    rf"[ (](?=[\w.\[\]:, -]*?{_MEASURE})((?:len\( ?)?{REFERENCE})[ )]*(?:==|,)[ (]*\1(?![\w.])"
+)
 _SAME_ARGUMENTS = rf"\w*\s*\({_GAP}(?P<first>{REFERENCE})[\s)]*,{_GAP}(?P=first)(?![\w.])"
-_BEFORE_HANDLER = rf"{REST_OF_STATEMENT}\s*except[\s(]+AssertionError"
+_BEFORE_HANDLER = rf"{REST_OF_STATEMENT}\s*except[\s(]+AssertionError[^:]*:\s*pass"
 
 
 def judge(site: Site) -> Finding | None:
@@ -91,29 +95,31 @@ def _triggers(_: Settings) -> list[Trigger]:
         *comparisons,
         # np.allclose(a, b) and (a == b).all(), as statements
         *(trigger._replace(pattern=r"[\s\\)]*+[(#]", is_bare=True) for trigger in functions),
-        Trigger(names("all"), pattern=r"\s*\(", is_bare=True),
+        Trigger(names("all"), pattern=r"(?<=\.all)\s*\(", is_bare=True),
         # assertEqual(a.all(), b.all())
         Trigger(REDUCTIONS, names("assertEqual assertEquals assertLess assertLessEqual")),
         # assert abs(a - b < tol)
         Trigger(ABSOLUTE, names("<"), rf"abs\w*[ )]*\([( ]*{SKIP}<"),
-        # assertTrue(x for x in xs) and assert [x == 0 for x in xs]
-        Trigger(names("for"), pattern=rf"(?:^assert\w*[ (]|\ball ?\()[(\[{{ ]*{SKIP} for "),
+        # assertTrue(x for x in xs)
+        Trigger(names("for"), pattern=rf"(?:^assert(?:True|_)?|\.all) ?\([( ]*{SKIP} for "),
+        # assert [x == 0 for x in xs]
+        Trigger(names("for"), pattern=rf"^assert(?:True|_)?[( ]*[\[{{]{SKIP}[\]}}]{_END}"),
         # assert (x, "why")
         Trigger(
             names("assert assertTrue assert_"),
             comma,
-            rf"^(?:assert|\w+ ?\() ?\([( ]*{SKIP},{SKIP}\)[) ]*(?:[,;]|$)",
+            rf"^(?:assert|\w+ ?\() ?\([( ]*{SKIP},{SKIP}\){_END}",
             opening=r"(?:assert|\w+[\s\\]*\()[\s\\]*[(#]",
         ),
         # assertTrue(x, 12), assertTrue(12, x) and assertTrue(a.shape, b.shape)
         Trigger(names("assertTrue"), comma, rf"^\w+ ?\((?:{_LITERAL}|{SKIP}, ?{_NUMBERS})"),
-        Trigger(measures, names("assertTrue"), rf"^\w+ ?\({SKIP}, ?[^ )\"]"),
+        Trigger(measures, names("assertTrue"), rf'{_MEASURE}[ )]*, ?(?![ )]|\w?")'),
         # assert a.shape == a.shape
         Trigger(measures, names("== assertEqual assertEquals"), _SAME_SIDES),
         # assert_array_equal(a, a)
         Trigger(names("assert_"), pattern=_SAME_ARGUMENTS, is_bare=True),
         # assert_close(a, b), "why" and assertEqual(a, 1) and assertEqual(b, 2)
-        Trigger(names("assert"), pattern=rf"[_A-Z]\w+ *{BRACKETS}[ \\]*(?:,|and)", is_bare=True),
+        Trigger(names("assert"), pattern=rf"[_A-Z]\w* *{BRACKETS}[ \\]*(?:,|and)", is_bare=True),
         # try: assert_close(a, b); except AssertionError: pass
         Trigger(names("assert"), pattern=_BEFORE_HANDLER, is_bare=True, mention="AssertionError"),
     ]

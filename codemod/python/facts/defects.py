@@ -31,7 +31,7 @@ MESSAGE_OUTSIDE = "the message stands outside the call, so it is never shown; ma
 NEVER_REACHED = "an assertion returns None, so what follows `and` never runs; write two statements"
 BOUND_INSIDE = "the bound stands inside abs(), so any negative difference passes; move it outside"
 ONE_OBJECT = "both sides are one object; compare it with the value that you expect"
-SWALLOWED = "`except AssertionError: pass` swallows its failure; remove the `try`"
+SWALLOWED = "`except AssertionError: pass` swallows its failure; drop it, or use assertRaises"
 
 # A name with any attributes and indices, as in `rows[0].shape`. It cannot compute anything anew.
 REFERENCE = r"[^\W\d]\w*+(?>(?:\.\w+|\[[\w:,. -]*\])*)"
@@ -212,12 +212,10 @@ def _is_swallowed(site: Site) -> bool:
     match site.path[-1][0]:
         case ast.Try(body, [ast.ExceptHandler(ast.Name("AssertionError"), _, [ast.Pass()])], []):
             is_call = isinstance(site.node, ast.Expr) and _is_assertion_call(site, site.node.value)
-            # `assert False` marks a place that a test of errors must not reach.
-            is_claim = site.assertion and not isinstance(site.assertion.condition, ast.Constant)
             source = site.file.source
             end = source.line_end(site.file.end(site.path[-1][0]))
             has_comment = "#" in source.text[source.line_end(site.end) : end]
-            return bool(is_call or is_claim) and site.node is body[-1] and not has_comment
+            return bool(is_call or site.assertion) and site.node is body[-1] and not has_comment
     return False
 
 
