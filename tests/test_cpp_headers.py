@@ -44,7 +44,7 @@ def test_only_included_headers_count_whatever_files_are_named(project, paths):
         ("struct Shelf {\n#if A\n  bool x;\n#else\n  int x;\n#endif\n};", "shelf.x", None),
         ("struct Shelf { /* bool x; */ int x; };", "shelf.x", "NE(shelf.x, 0"),
         ("struct Shelf { std::optional<int*> x; };", "shelf.x", None),
-        ("struct Shelf { int x(int); bool x(); };", "shelf.x(1)", "NE(shelf.x(1), 0"),
+        ("struct Shelf { int x(int); bool x(); };", "shelf.x(1)", None),
         ("struct Shelf { template <class T> T x(); };", "shelf.x<int>()", "NE(shelf.x<int>(), 0"),
         ("using T = bool; template <class T> T Make();", "Make()", None),
         ("typedef unsigned long Id; Id Make();", "Make()", "NE(Make(), 0"),

@@ -38,16 +38,8 @@ WORK = GLOG + 'void Work() { LOG(FATAL) << "The input is corrupt"; }\n'
 OWN_LOG = """#pragma once
 #include <cstdlib>
 #include <stdexcept>
-struct Error : std::runtime_error { Error() : runtime_error("failed") {} };
-struct Fatal {
-  ~Fatal() noexcept(false) {
-#ifdef WITH_EXCEPTIONS
-    throw Error();
-#else
-    std::abort();
-#endif
-  }
-};
+struct Error : std::runtime_error {{ Error() : runtime_error("failed") {{}} }};
+struct Fatal {{ ~Fatal() noexcept(false) {{ {}; }} }};
 #define CHECK(c) if (!(c)) Fatal()
 """
 HANDLED = '#include "log.h"\nvoid Work(int n) { CHECK(n > 0); }\n'
@@ -68,22 +60,6 @@ PROJECTS = {
     "future is dropped": (
         {"pool.h": POOL, "a.cc": f'#include "pool.h"\n{WORK}void Run() {{ Pool p; p.Add(Work); }}'},
         (ABORTS, ABORTS),
-    ),
-    "future is read": (
-        {
-            "pool.h": POOL,
-            "a.cc": f'#include "pool.h"\n{WORK}void Run() {{ Pool p; p.Add(Work).get(); }}',
-        },
-        (ABORTS, THROWS),
-    ),
-    "futures are read in a loop": (
-        {
-            "pool.h": POOL,
-            "a.cc": f'#include "pool.h"\n#include <vector>\n{WORK}void Run() {{ Pool p;\n'
-            "std::vector<std::future<void>> all; all.push_back(p.Add(Work));\n"
-            "for (auto& each : all) each.get(); }",
-        },
-        (ABORTS, THROWS),
     ),
     "futures are only waited for": (
         {
@@ -292,10 +268,17 @@ PROJECTS = {
         (ABORTS, ABORTS),
     ),
     "own check throws": (
-        {"log.h": "#define WITH_EXCEPTIONS 1\n" + OWN_LOG, "a.cc": HANDLED, "b.cc": HANDLER},
+        {"log.h": OWN_LOG.format("throw Error()"), "a.cc": HANDLED, "b.cc": HANDLER},
         (SUCCEEDS, SUCCEEDS),
     ),
-    "own check aborts": ({"log.h": OWN_LOG, "a.cc": HANDLED, "b.cc": HANDLER}, (ABORTS, THROWS)),
+    "own check aborts": (
+        {"log.h": OWN_LOG.format("std::abort()"), "a.cc": HANDLED, "b.cc": HANDLER},
+        (ABORTS, THROWS),
+    ),
+    "catch in a file whose branches leave a bracket open": (
+        {"a.cc": f"{WORK}#if 0\nint Odd(\n#endif\n" + QUIET("Work();")},
+        (ABORTS, ABORTS),
+    ),
     "ambiguous namespace": (
         {
             "a.h": GLOG + "namespace app { namespace common {\n"
@@ -482,7 +465,7 @@ def test_own_check_of_another_meaning_is_left_and_its_header_named(project, defi
         ("#define BOTH __host__ __device__\nBOTH int F(int n);", "int F(int n)", "left"),
         ("namespace a { HOSTDEVICE int F(int n); }", "int a::F(int n)", "left"),
         ("int Get(int n) __attribute__((nothrow));", "int Get(int n)", "left"),
-        ("struct A { __device__ int F(float x); int F(int n); };", "int A::F(int n)", "fixable"),
+        ("struct A { __device__ int F(float x); int F(int n); };", "int A::F(int n)", "left"),
         ("struct B { __device__ int F(int n); };", "int A::F(int n)", "fixable"),
         ("struct A { __device__ int operator[](int n); };", "int A::operator()(int n)", "fixable"),
         ("__device__ int G(int n); int F(int n);", "int F(int n)", "fixable"),

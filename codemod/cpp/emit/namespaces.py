@@ -8,7 +8,6 @@ from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.mentions import (
     MOVING_RULE,
     OLD_NAMESPACES,
-    is_old,
     qualified,
     respell_old_names,
 )
@@ -55,24 +54,22 @@ def successor(file: CppFile, place: Occurrence, old: Expr) -> str:
 
 def kept(site: CppSite, error: Expr) -> str:
     """An author's error type: as it was spelled, or its name alone if it needs a namespace."""
-    if error.words[-3:-1] == ["errors", "::"] and not _is_moving(site, error[:-2]):
-        return "".join(error.words)
+    spelling = "".join(error.words)
+    if "errors::" in spelling and moved_within(site, spelling) == spelling:
+        return spelling
     return error.words[-1]
 
 
 def moved_within(site: CppSite, code: str) -> str:
     """Code that a rewrite takes over, with the old namespaces that this run moves."""
-    if "errors" not in code or not _moves_old_names(site.file):
-        return code
-    if _ignores(site.file).over(site.start, site.end, MOVING_RULE):
+    if "errors" not in code or not _moves_in(site):
         return code
     return respell_old_names(code, errors_namespace(site.file, site.place))
 
 
-def _is_moving(site: CppSite, name: Expr) -> bool:
-    if not _moves_old_names(site.file) or not is_old(name):
-        return False
-    return not _ignores(site.file).over(site.start, site.end, MOVING_RULE)
+def _moves_in(site: CppSite) -> bool:
+    file = site.file
+    return _moves_old_names(file) and not _ignores(file).over(site.start, site.end, MOVING_RULE)
 
 
 @per_file
@@ -88,10 +85,9 @@ def _ignores(file: CppFile) -> Ignores:
 @per_file
 def _other_common_from(file: CppFile) -> int:
     """The offset from which on `common` may mean another namespace."""
-    words = file.tokens.words
-    for at in file.tokens.indices(["namespace"]):
-        if words[at - 1] == "using" or words[at + 1] == "common":
-            return file.tokens.start(at)
+    for each in file.declarations.namespace_statements:
+        if each.is_using or each.path[:1] == ("common",):
+            return file.tokens.start(each.at)
     return len(file.source.text)
 
 

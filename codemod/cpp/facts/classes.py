@@ -19,8 +19,7 @@ class Copying(Enum):
     IMPLICIT = auto()
     # It has a public copy constructor, so it is meant to be a value.
     DECLARED = auto()
-    # It has virtual functions, so a copy of a reference may lose the derived part.
-    SLICES = auto()
+    # Or a copy of a reference may lose the derived part.
     MAY_FAIL = auto()
 
 
@@ -36,8 +35,7 @@ def copying(definition: Declaration) -> Copying:
     if constructor:
         access = re.findall(r"(public|protected|private) :", before)
         return Copying.MAY_FAIL if access and access[-1] != "public" else Copying.DECLARED
-    if f"{name} ( {name} &&" in code or _UNCOPYABLE_MEMBER.search(code):
+    is_polymorphic = " virtual " in code or " override " in code
+    if is_polymorphic or f"{name} ( {name} &&" in code or _UNCOPYABLE_MEMBER.search(code):
         return Copying.MAY_FAIL
-    if " virtual " in code or " override " in code:
-        return Copying.SLICES
     return Copying.IMPLICIT

@@ -29,10 +29,10 @@ _TELLING = 3
 def death_tests(view: View) -> Iterator[Zone]:
     """A zone for each alternative of each pattern."""
     own = view.own
-    for at in own.tokens.indices(_macros_in(view.unit.file, view.unit.project)):
-        if own.words[at + 1] != "(" or view.file.branch_at(at).is_dead:
+    for at in own.tokens.free_calls(_macros_in(view.unit.file, view.unit.project)):
+        if view.file.branch_at(at).is_dead:
             continue
-        statement, *rest = own.group(at + 1)[1:-1].macro_arguments()
+        statement, *rest = own.arguments(at).macro_arguments()
         for alternative in _pattern(rest).split("|"):
             literal = re.sub(r"\\+\w|\[[^]]*]", " ", _GLOGS_OWN.sub(" ", alternative))
             words = tuple(re.findall(r"\b[A-Za-z_]\w*", literal))

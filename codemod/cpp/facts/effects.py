@@ -53,7 +53,7 @@ def may_change(site: CppSite, writer: Expr, reader: Expr) -> bool:
 
 @per_site
 def _written(site: CppSite, expr: Expr) -> set[str]:
-    written = _assigned(expr.words)
+    written = _assigned(expr)
     for each in _writing_calls(site, expr):
         if each.call:
             written |= _written_by(each.call, declarations(site, each))
@@ -65,17 +65,9 @@ def _writing_calls(site: CppSite, expr: Expr) -> list[Expr]:
     return [each for each in expr.calls if not _only_reads(site, each)]
 
 
-def _assigned(words: list[str]) -> set[str]:
-    """The names next to a `++` or before a `=`, each with the object that it is a member of."""
-    found = set()
-    for index, word in enumerate(words):
-        if word in CHANGES:
-            first = index - 1
-            while first > 1 and words[first - 1] in (".", "->"):
-                first -= 2
-            stop = index + 2 if word in ("++", "--") else index
-            found.update(words[max(first, 0) : stop])
-    return found
+def _assigned(code: Expr) -> set[str]:
+    """Where there is a `++` or an `=`, any name may be what it changes."""
+    return set() if CHANGES.isdisjoint(code.words) else set(code.words)
 
 
 def _written_by(call: CallExpr, found: list[Declaration]) -> set[str]:
@@ -89,7 +81,7 @@ def _written_by(call: CallExpr, found: list[Declaration]) -> set[str]:
             if _is_writable(parameter):
                 objects.append(argument)
         if not call.receiver and (body := function.body):
-            written |= {name for name in _assigned(body.words) if not _is_local(function, name)}
+            written |= {name for name in _assigned(body) if not _is_local(function, name)}
     for each in objects:
         if names := variables(each):
             written.add(names[0].words[0])
@@ -114,25 +106,11 @@ def _only_reads(site: CppSite, expr: Expr) -> bool:
         return all(d.role is Role.FUNCTION for d in found) and any(map(_is_getter, found))
     if not call.receiver:
         return call.name in libraries.READING_FUNCTIONS
-    if not call.arguments and _is_const_object(site, call.receiver):
-        return True
     if call.name in libraries.READING_METHODS or _COUNTS.fullmatch(call.name):
         return True
     # Of the methods whose result is known, only protobuf's write.
     is_known = bool(libraries.method_result(call.name).name)
     return is_known and "To" not in call.name and not call.name.startswith("Parse")
-
-
-def _is_const_object(site: CppSite, receiver: Expr) -> bool:
-    """A `const T& x`, of which only const member functions can be called."""
-    found = declarations(site, receiver) if len(receiver.words) == 1 else []
-    if len(found) != 1 or found[0].type.pointers or found[0].type.name in libraries.WRAPPERS:
-        return False
-    words, first = found[0].home.words, found[0].at
-    is_dot = receiver.tokens.words[receiver.first + 1] == "."
-    while first > 0 and words[first - 1] not in (";", "{", "}", "(", ","):
-        first -= 1
-    return is_dot and words[first] == "const"
 
 
 def _is_getter(function: Declaration) -> bool:

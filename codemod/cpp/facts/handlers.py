@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.statements import handlers, statements
 from codemod.cpp.syntax.tokens import Tokens
 
 # Patterns for tokens that are joined by blanks.
@@ -22,21 +24,14 @@ _JUMPS = ("return", "continue", "break", "goto")
 
 def swallows(tokens: Tokens, index: int, is_in_main: bool = False) -> bool:
     """Whether a handler from the index on takes it, and lets the program go on."""
-    while tokens.words[index : index + 2] == ["catch", "("]:
-        parenthesis = tokens.partner(index + 1)
-        if not parenthesis or tokens.words[parenthesis + 1] != "{":
-            break
-        end = tokens.partner(parenthesis + 1) or len(tokens.words) - 1
-        caught = " ".join(tokens.words[index + 2 : parenthesis])
-        if _CATCHES_IT.search(caught):
-            statements = _statements(tokens, parenthesis + 2, end)
-            is_kept = _is_rethrown_later(tokens, " ".join(tokens.words[parenthesis:end]))
-            if not is_kept and not _passes_it_on(statements, is_in_main):
-                return True
-        if "std :: exception " in f"{caught} ":
+    for caught, body in handlers(tokens, index):
+        kind = " ".join(caught.words)
+        is_passed_on = _is_rethrown_later(body) or _passes_it_on(body, is_in_main)
+        if _CATCHES_IT.search(kind) and not is_passed_on:
+            return True
+        if "std :: exception " in f"{kind} ":
             # The handlers after it never see the exception of any target.
             break
-        index = end + 1
     return False
 
 
@@ -46,9 +41,9 @@ def macro_swallows(body: str) -> bool:
     return any(swallows(tokens, at) for at in tokens.indices(["catch"]))
 
 
-def _is_rethrown_later(tokens: Tokens, handler: str) -> bool:
+def _is_rethrown_later(handler: Expr) -> bool:
     """As after `error = std::current_exception();`, where the file rethrows `error`."""
-    kept = _KEEPS_IT.search(handler)
+    tokens, kept = handler.tokens, _KEEPS_IT.search(" ".join(handler.words))
     if not kept:
         return False
     for at in tokens.indices([word for word in tokens.uses if word.lower().startswith("rethrow")]):
@@ -57,24 +52,12 @@ def _is_rethrown_later(tokens: Tokens, handler: str) -> bool:
     return False
 
 
-def _passes_it_on(statements: list[list[str]], is_in_main: bool) -> bool:
+def _passes_it_on(handler: Expr, is_in_main: bool) -> bool:
     """Whether every path through a handler throws, or ends the program with a failure."""
-    for words in statements:
+    for words in statements(handler):
         statement = " ".join(words)
         if _ENDS_OR_THROWS.match(statement) or (is_in_main and _FAILS_MAIN.match(statement)):
             return True
         if any(word in _JUMPS for word in words):
             return False
     return False
-
-
-def _statements(tokens: Tokens, index: int, stop: int) -> list[list[str]]:
-    """The words of each outermost statement."""
-    found = []
-    while index < stop:
-        last = tokens.next_of(index, ";", "{")
-        if tokens.words[last] == "{":
-            last = tokens.partner(last) or stop
-        found.append([word for word in tokens.words[index : last + 1] if word[:1] != "#"])
-        index = last + 1
-    return found

@@ -22,7 +22,6 @@ _STANDARD = known.CONTAINERS | known.WRAPPERS | known.STRINGS
 # `int(x)` makes an int.
 _CONSTRUCTED = known.NUMBERS | {"bool", "string"}
 _NEVER_ALIASES = known.NUMBERS | known.BYTES | {"", "bool"}
-_POINTER_MAKER = re.compile(r"make_shared|make_unique|\w+_pointer_cast")
 # Of `auto`s, aliases and bases that lead to others. It also ends a cycle.
 _LONGEST_CHAIN = 6
 
@@ -65,11 +64,7 @@ class Inference:
         """Of the variable or member that it names, or of the function that it calls."""
         if not expr.call:
             return self._named_by(expr)
-        if self._is_ordinary_size(expr.call):
-            return []
-        overloads = self._named_by(expr.call.callee)
-        count = len(expr.call.arguments)
-        return [each for each in overloads if _takes(each, count)] or overloads
+        return [] if self._is_ordinary_size(expr.call) else self._named_by(expr.call.callee)
 
     def _named_by(self, path: Expr) -> list[Declaration]:
         """For `name`, `a.name` and `a::name`."""
@@ -137,8 +132,6 @@ class Inference:
             return BOOL
         if first in ("*", "&", "-", "+", "~", "++", "--"):
             return self._prefixed(first, self.type_of(expr[1:]))
-        if first == "new":
-            return Type(pointers=1)
         if cast := expr.c_cast:
             return read_type(cast[0].words)
         if expr.words[-1] == "]" and len(expr.groups) > 1:
@@ -212,8 +205,6 @@ class Inference:
         """For casts and constructors. `given` is the `T` of `name<T>(...)`."""
         if given and name in known.CASTS:
             return given
-        if given and _POINTER_MAKER.fullmatch(name):
-            return Type("unique_ptr" if "unique" in name else "shared_ptr", (given,))
         if name in _CONSTRUCTED or self.lookup.types(name):
             return Type(name, (given,) if given else ())
         return None
@@ -239,9 +230,6 @@ class Inference:
             return UNKNOWN
         if len(kinds) == 1:
             return kinds.pop()
-        differ_only_in_spelling = len({kind.value._replace(qualifier="") for kind in kinds}) == 1
-        if differ_only_in_spelling:
-            return max(kinds, key=lambda kind: (kind.is_reference, kind.qualifier))
         if all(kind.pointers for kind in kinds):
             return Type(pointers=1)
         return NUMBER if all(map(known.is_number, kinds)) else UNKNOWN
@@ -269,8 +257,7 @@ class Inference:
         self._depth += 1
         kind = self.type_of(value)
         self._depth -= 1
-        is_loop_variable = variable.home.words[variable.at + 1] == ":"
-        return known.element(kind) if is_loop_variable else kind
+        return known.element(kind) if variable.is_loop_variable else kind
 
     def _without_aliases(self, kind: Type) -> Type:
         for _ in range(_LONGEST_CHAIN):
@@ -281,9 +268,6 @@ class Inference:
             if not meanings:
                 return kind
             is_settled = len(meanings) == 1 and all(d.role is Role.ALIAS for d in found)
-            if not is_settled and all(each.name in known.SMART_POINTERS for each in meanings):
-                # Many classes have a `Ptr` of their own.
-                return kind.standing_for(Type("unique_ptr", (UNKNOWN,)))
             kind = kind.standing_for(meanings.pop() if is_settled else UNKNOWN)
         return kind.standing_for(UNKNOWN)
 
@@ -310,9 +294,6 @@ class Inference:
         if known.NOT_COPYABLE.fullmatch(kind.name):
             return Traits(0)
         found = self.definitions(kind)
-        # Such aliases, as in `Frame::UniquePtr`, mostly come from a macro.
-        if not found and kind.name.endswith("Ptr"):
-            return Traits.SMART_POINTER
         if found and all(each.role is Role.ENUM for each in found):
             return Traits.ENUM | Traits.COPYABLE
         return Traits.COPYABLE if self._is_copyable(kind, _LONGEST_CHAIN) else None
@@ -325,8 +306,7 @@ class Inference:
             how = copying(definition)
             if how is Copying.DECLARED:
                 continue
-            is_sliced = how is Copying.SLICES and kind.is_reference
-            if not depth or how is Copying.MAY_FAIL or is_sliced:
+            if not depth or how is Copying.MAY_FAIL:
                 return False
             for base in bases(definition):
                 if not self._is_copyable(kind._replace(name=base, qualifier=""), depth - 1):
@@ -349,17 +329,6 @@ def _literal_type(expr: Expr) -> Type | None:
 def is_enumerator(expr: Expr) -> bool:
     """By its spelling, as in `Mode::kFast`."""
     return re.fullmatch(r"(?:\w+::)+k[A-Z]\w*", expr.flat) is not None
-
-
-def _takes(function: Declaration, count: int) -> bool:
-    """Whether it can be called with so many arguments."""
-    if function.role is not Role.FUNCTION:
-        return function.type.name not in _CONSTRUCTED
-    parameters = function.parameters
-    fixed = [each for each in parameters if "..." not in each.words]
-    required = [each for each in fixed if "=" not in each.words]
-    is_variadic = len(fixed) < len(parameters)
-    return len(required) <= count and (count <= len(parameters) or is_variadic)
 
 
 @per_file

@@ -148,8 +148,4 @@ def member(owner: Type, name: str) -> Type:
         return Type(pointers=1).standing_for(element(owner).value)
     if name in ("find", "begin", "end") and owner.name in CONTAINERS:
         return Type("iterator", (element(owner),))
-    if name in ("insert", "emplace") and owner.name in SETS | MAPS and "multi" not in owner.name:
-        return Type("pair", (UNKNOWN, BOOL))
-    if name.endswith("find") and owner.name in STRINGS:
-        return NUMBER
     return method_result(name)

@@ -38,6 +38,7 @@ class ProjectFile:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
+        self._answers: dict[frozenset[str], bool] = {}
 
     @cached_property
     def code(self) -> str:
@@ -79,7 +80,7 @@ class ProjectFile:
     def parsed(self) -> ParsedFile:
         return _parse(self.text)
 
-    @property
+    @cached_property
     def stem(self) -> str:
         """`a/log.h`, `log-inl.h` and `log_test.cc` -> "log"."""
         return re.sub(r"(?:[-_](?:inl|impl|test|unittest))?\..*", "", os.path.basename(self.path))
@@ -91,6 +92,12 @@ class ProjectFile:
     def mentions(self, word: str) -> bool:
         """The set of its words costs as much as a hundred searches, so it waits for a first hit."""
         return ("words" in vars(self) or word in self.text) and word in self.words
+
+    def holds_any(self, parts: frozenset[str]) -> bool:
+        """Each unit that includes it asks the same again."""
+        if parts not in self._answers:
+            self._answers[parts] = any(part in self.text for part in parts)
+        return self._answers[parts]
 
     def may_declare(self, name: str) -> bool:
         word = "operator" if name.startswith("operator") and not name.isidentifier() else name

@@ -8,7 +8,6 @@ from codemod.cpp.facts.zones import View
 from codemod.cpp.syntax import calls
 from codemod.cpp.syntax.braces import Body, Braces
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.tokens import is_name
 
 
 class Routine(NamedTuple):
@@ -47,11 +46,12 @@ class Routine(NamedTuple):
     def has_unseen_calls(self) -> bool:
         """An operator, a constructor or an override runs where its name is not written."""
         name, lookup = self.body.heading.name, self.home.types.lookup
-        if self.is_lambda or name.startswith("operator") or name == self.body.owner:
-            return not self.is_lambda
+        if self.is_lambda:
+            return False
+        is_special = name.startswith("operator") or name == self.body.owner
         classes = lookup.ancestors(self.owner) if self.owner else []
         is_virtual = any(d.is_virtual for each in classes for d in lookup.members(each, name))
-        return is_virtual or "override" in self.body.lead
+        return is_special or is_virtual or "override" in self.body.lead
 
 
 # By the names through which they are called.
@@ -112,8 +112,8 @@ def may_mean(view: View, at: int, routine: Routine) -> bool:
     if len(path.words) > 2:
         scope = path.words[-3]
         return scope in routine.body.namespace or _is_related(view, scope, routine)
-    if is_name(own.words[at - 1]) and own.words[at - 1] not in ("return", "else", "do", "throw"):
-        # It is declared here. In a block of `extern "C"`, that concerns its definition too.
+    if calls.is_declared(own, at):
+        # In a block of `extern "C"`, that concerns its definition too.
         return not routine.owner and not own.nesting.braces_around(at).function
     return _may_be_unqualified(view, at, routine)
 
@@ -131,18 +131,10 @@ def _may_be_method(view: View, path: Expr, routine: Routine) -> bool:
 
 
 def _may_be_unqualified(view: View, at: int, routine: Routine) -> bool:
-    lookup, braces = view.types.lookup, view.own.nesting.braces_around(at)
-    caller = braces.function.owner if braces.function else ""
-    if lookup.local(routine.name, at):
+    if view.types.lookup.local(routine.name, at):
         return False
-    if routine.owner:
-        return _is_related(view, caller, routine)
-    if caller and lookup.members(caller, routine.name):
-        return False
-    if view is routine.home:
-        return True
-    has_namesake = any(each.braces and not each.owner for each in view.own.of(routine.name))
-    return not has_namesake
+    function = view.own.nesting.braces_around(at).function
+    return not routine.owner or _is_related(view, function.owner if function else "", routine)
 
 
 def _is_related(view: View, owner: str, routine: Routine) -> bool:

@@ -78,25 +78,17 @@ def _marks_noexcept(word: str, following: str, unit: Unit) -> bool:
 
 
 def c_regions(own: Declarations, unit: Unit) -> list[Expr]:
-    """What each `extern "C"` governs, also where a macro spells it."""
-    words, found = own.words, []
-    starts = [at for at in own.tokens.indices(['"C"']) if words[at - 1] == "extern"]
+    """What each `extern "C"` governs. A block that a macro opens is taken to end with the file."""
+    tokens, found = own.tokens, []
     used = unit.macros.keys() & own.uses.keys()
     macros = [name for name in used if _EXTERN_C.search(_specifier(name, unit))]
-    for at in starts + own.tokens.indices(["__BEGIN_DECLS", *macros]):
-        if words[at] == "__BEGIN_DECLS" or "{" in unit.macros.get(words[at], ""):
-            stop = _end_of_macro_block(words, at, unit)
-        else:
-            stop = own.statement_end(at + 1) + 1
-        found.append(expression(own.tokens, at + 1, stop))
+    for at in tokens.indices(["extern", "__BEGIN_DECLS", *macros]):
+        word, code = own.words[at], expression(tokens, at + 1, tokens.statement_end(at) + 1)
+        if word == "__BEGIN_DECLS" or "{" in unit.macros.get(word, ""):
+            found.append(expression(tokens, at + 1, len(own.words)))
+        elif word != "extern" or code.words[:1] == ['"C"']:
+            found.append(code)
     return found
-
-
-def _end_of_macro_block(words: list[str], at: int, unit: Unit) -> int:
-    for index in range(at + 1, len(words)):
-        if words[index] == "__END_DECLS" or "}" in unit.macros.get(words[index], "").split()[:1]:
-            return index
-    return len(words) - 1
 
 
 def reason_in_c_header(function: str, unit: Unit) -> Reason | None:
@@ -114,10 +106,6 @@ def reason_in_c_header(function: str, unit: Unit) -> Reason | None:
 @lru_cache(maxsize=1)
 def _c_headers(unit: Unit) -> list[ProjectFile]:
     """Those that may hold an `extern "C"`."""
-    macros = {"__BEGIN_DECLS", *(name for name, body in unit.macros.items() if '"C"' in body)}
-    return [each for each in unit.headers if _spells_c(each) or any(map(each.mentions, macros))]
-
-
-@lru_cache(maxsize=8192)
-def _spells_c(file: ProjectFile) -> bool:
-    return '"C"' in file.text
+    macros = [name for name, body in unit.macros.items() if '"C"' in body]
+    signs = frozenset({'"C"', "__BEGIN_DECLS", *macros})
+    return [each for each in unit.headers if each.holds_any(signs)]

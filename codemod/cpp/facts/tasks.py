@@ -12,7 +12,6 @@ from codemod.cpp.facts.project import Project, ProjectFile, Unit
 from codemod.cpp.facts.routines import Routines
 from codemod.cpp.facts.zones import FUTURE, View, Zone, files_with_zones, view_of
 from codemod.cpp.syntax import calls
-from codemod.cpp.syntax.declarations import Declarations
 from codemod.cpp.syntax.expressions import Expr
 
 # The names of functions that run a callable later, and of objects and classes that do.
@@ -21,17 +20,15 @@ _DEFERS = re.compile(
     r"|(?:enqueue|submit|schedule|post|spawn|(?:add|push|run)_?(?:task|job|work))\w*"
 )
 _RUNS_TASKS = re.compile(r"(?i)pool|executor|scheduler|workers|(?:work|task|job)_?queue")
-# For the tokens before a call, joined by blanks.
-_KEEPS_FUTURE = re.compile(r"(\w+) (?:=|\. (?:push|emplace)_back \()$")
 
 
 def zones(view: View, places: list[int], routines: Routines) -> Iterator[Zone]:
     """The tasks that lead to the places, through these routines."""
-    for at in _callables(view, places, routines):
+    for at in callables(view, places, routines):
         yield from _zones_around(view, at)
 
 
-def _callables(view: View, places: list[int], routines: Routines) -> list[int]:
+def callables(view: View, places: list[int], routines: Routines) -> list[int]:
     """Where a lambda starts that leads to the places, or such a function is handed on."""
     own = view.own
     found: set[int] = set()
@@ -45,33 +42,19 @@ def _callables(view: View, places: list[int], routines: Routines) -> list[int]:
     return sorted(found)
 
 
-def callbacks(view: View, places: list[int], routines: Routines) -> list[Expr]:
-    """The callables that may be stored and called later, unlike the argument of `std::sort`."""
-    own, kept = view.own, []
-    for at in _callables(view, places, routines):
-        opening = own.nesting.around(at)
-        callee = calls.callee_before(own, opening) if own.words[opening] == "(" else None
-        is_algorithm = callee and callee.words[0] == "std" and callee.words[-1] != "bind"
-        is_variable = own.words[at - 1] == "=" and own.words[at - 3] == "auto"
-        is_value = own.words[at] == "[" or calls.is_handed_on(own, at)
-        if is_value and not is_algorithm and not is_variable:
-            kept.append(calls.value_at(own, at))
-    return kept
-
-
 def _zones_around(view: View, callable_at: int) -> Iterator[Zone]:
     """For the `[` of a lambda or the name of a function, if a call is given that."""
     own = view.own
     # Outwards, through wrappers such as `std::bind`.
     for opening in calls.calls_around(own, callable_at):
         callee = calls.callee_before(own, opening)
-        if callee and (reason := _reason_in_call(view, callee, opening)):
+        if callee and (reason := _reason_in_call(view, callee)):
             for argument in own.group(opening)[1:-1].items:
                 if argument.holds(callable_at):
                     yield Zone(argument, reason)
 
 
-def _reason_in_call(view: View, callee: Expr, opening: int) -> Reason | None:
+def _reason_in_call(view: View, callee: Expr) -> Reason | None:
     name = callee.words[-1]
     owner = view.types.owner(callee).name if callee.receiver else ""
     is_known = owner if callee.receiver else callee.words[0] != "std"
@@ -79,9 +62,7 @@ def _reason_in_call(view: View, callee: Expr, opening: int) -> Reason | None:
         return reason
     last_object = callee.receiver.outermost_words[-3:] if callee.receiver else []
     is_task = _DEFERS.fullmatch(name) or any(map(_RUNS_TASKS.search, [owner, *last_object]))
-    if is_task and not _is_awaited(view.own, callee, view.own.closing(opening)):
-        return view.zone(callee, FUTURE, callee.stop - 1).reason
-    return None
+    return view.zone(callee, FUTURE, callee.stop - 1).reason if is_task else None
 
 
 def _swallowed_by(view: View, name: str, owner: str) -> Reason | None:
@@ -109,18 +90,3 @@ def _catchers(project: Project, name: str) -> list[ProjectFile]:
     definition = re.compile(rf"{name}(?:(?:::\w+)?{body}|\s*(?:final\s*)?(?::[^:][^;()]*)?{{)")
     files = [f for f in files_with_zones(project) if f.mentions(name) and "catch" in f.text]
     return [file for file in files if definition.search(file.text)]
-
-
-def _is_awaited(own: Declarations, callee: Expr, end: int) -> bool:
-    """Whether `get()` rethrows what the future holds: at once, or later in the function."""
-    function = own.nesting.braces_around(end).function
-    before = " ".join(own.words[own.tokens.statement_start(callee.first) : callee.first])
-    after = " ".join(own.words[end + 1 : own.closing(function.opening) if function else end])
-    if after.startswith(". get ("):
-        return True
-    kept = _KEEPS_FUTURE.search(before)
-    if not kept:
-        return False
-    # `futures[i].get()`, or `for (auto& each : futures) each.get();`
-    holders = [kept[1], *re.findall(rf"(\w+) : {kept[1]} \)", after)]
-    return any(re.search(rf"\b{name} (?:\[ \w+ \] )?\. get \(", after) for name in holders)

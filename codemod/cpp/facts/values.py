@@ -1,15 +1,13 @@
 """What is known of an expression's type and value. The compiler is believed before the source."""
 
 import re
-from itertools import takewhile
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts import libraries
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.families import GLOG
-from codemod.cpp.syntax.declarations import Declaration, Declarations, Role
+from codemod.cpp.syntax.declarations import Declaration
 from codemod.cpp.syntax.expressions import ASSIGNMENTS, Expr
-from codemod.cpp.syntax.nesting import Nesting
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file, per_site
 from codemod.cpp.syntax.tokens import is_name, is_number, is_string
 
@@ -22,11 +20,6 @@ FORMATTER = re.compile(
     r"|(?:s|str|string_?)?(?:format|s?printf)"
 )
 CONSTANT_NAME = re.compile(r"k[A-Z]\w*|[A-Z][A-Z\d_]{2,}")
-# What is so named is taken for a string or a number, which can be copied.
-_NAME_OF_VALUE = re.compile(
-    r"FLAGS_\w+|GetFlag|(?i:\w*(?:name|path|file|dir|message|msg|error|type|size|count|index"
-    r"|(?:_|\b)(?:id|idx|num|case|code|mode|level|width|height|rows|cols|line))_?)"
-)
 
 
 @per_site
@@ -35,13 +28,9 @@ def traits(site: CppSite, expr: Expr) -> Traits | None:
     found = site.compiled_traits(expr)
     if found is not None:
         return found
-    types = inference(site.file)
-    if site.place.macro:
-        kinds = {parameter.type for parameter in declarations(site, expr.bare)}
-        is_plain = len(kinds) == 1 and all(k.pointers or k.name in libraries.TRAITS for k in kinds)
-        return types.traits(kinds.pop()) if is_plain else None
     if is_opaque(site, expr.bare):
         return None
+    types = inference(site.file)
     return types.traits(types.type_of(expr))
 
 
@@ -51,17 +40,8 @@ def has_trait(site: CppSite, expr: Expr, any_of: Traits) -> bool:
 
 
 def declarations(site: CppSite, expr: Expr) -> list[Declaration]:
-    """Of the variable that it names or the function that it calls."""
-    macro = site.place.macro
-    if not macro:
-        return inference(site.file).declarations(expr)
-    # In a `#define`, only the parameters of a function that it defines are known.
-    if len(expr.words) > 1 or expr.words[0] in macro.parameters:
-        return []
-    found = Declarations(Nesting(site.tokens)).of(expr.words[0])
-    visible = [d for d in found if d.at < expr.first < (d.visible_until or 0)]
-    is_own = all(d.role is Role.PARAMETER and d.type.name != "auto" for d in visible)
-    return visible if is_own else []
+    """Of the variable that it names or the function that it calls. A `#define` shows none."""
+    return [] if site.place.macro else inference(site.file).declarations(expr)
 
 
 def is_opaque(site: CppSite, expr: Expr) -> bool:
@@ -130,13 +110,13 @@ def _is_declared_copyable(site: CppSite, expr: Expr) -> bool:
     call = expr.call
     if not call:
         is_deduced = any(d.type.name == "auto" and not d.type.is_reference for d in found)
-        return is_deduced or bool(_NAME_OF_VALUE.fullmatch(expr.words[-1]))
+        # gflags has only numbers and strings.
+        return is_deduced or expr.words[-1].startswith("FLAGS_")
     if call.name == "static_cast" and call.template:
         return call.template.words[-1:] != ["&"]
     if found and not any(d.type.is_reference for d in found):
         return True
-    is_value = not found and _NAME_OF_VALUE.fullmatch(call.name)
-    return call.name in libraries.VALUE_METHODS or bool(is_value or FORMATTER.fullmatch(call.name))
+    return call.name in libraries.VALUE_METHODS or bool(FORMATTER.fullmatch(call.name))
 
 
 def lacks_address(site: CppSite, expr: Expr) -> bool:
@@ -145,8 +125,7 @@ def lacks_address(site: CppSite, expr: Expr) -> bool:
     if expr.call or not has_trait(site, expr, Traits.NUMBER):
         return False
     for found in declarations(site, expr):
-        before = found.home.words[max(found.at - 6, 0) : found.at]
-        specifiers = set(takewhile(is_name, reversed(before)))
+        specifiers = found.specifiers
         if found.owner and not found.visible_until and specifiers >= {"static", "const"}:
             return True
         is_constant = "const" in specifiers or "constexpr" in specifiers

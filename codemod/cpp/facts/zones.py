@@ -26,7 +26,7 @@ SWALLOWED = Reason(
 )
 FUTURE = Reason(
     "it runs as a task, whose future or pool may swallow the exception",
-    "keep the abort, or make sure that get() is called",
+    "keep the abort, or convert it by hand if get() rethrows it",
 )
 OPENMP = Reason(
     "an exception must not leave an OpenMP region", "keep the abort, or check before the region"
@@ -148,8 +148,8 @@ def _swallowing(view: View) -> Iterator[Zone]:
         name = own.words[at]
         if "catch" in macros[name] and name in view.unit.macros:
             # The arguments of `IGNORE(f())`, or the code of its block before `API_END()`.
-            if re.search(r"\btry\b", macros[name]) and own.words[at + 1] == "(":
-                yield view.zone(own.group(at + 1), SWALLOWED)
+            if re.search(r"\btry\b", macros[name]) and tokens.is_called(at):
+                yield view.zone(own.arguments(at), SWALLOWED)
             else:
                 block = own.nesting.braces_around(at).opening
                 yield view.zone(expression(tokens, block + 1, at), SWALLOWED, at)
@@ -159,11 +159,11 @@ def hooks(view: View) -> Iterator[Zone]:
     """`signal(SIGINT, Stop);` -> `Stop`."""
     own = view.own
     for at in own.tokens.free_calls(_INSTALLERS):
-        for handler in own.group(at + 1)[1:-1].items[-1:]:
+        for handler in own.arguments(at).items[-1:]:
             yield view.zone(handler, HOOK)
     for at in own.tokens.indices(["sa_handler", "sa_sigaction"]):
-        if own.words[at + 1] == "=":
-            yield view.zone(expression(own.tokens, at + 2, own.next_of(at + 2, ";", ",")), HOOK)
+        if own.tokens.is_assigned(at):
+            yield view.zone(own.assigned_value(at), HOOK)
 
 
 def terminating(view: View) -> Iterator[Zone]:
@@ -177,7 +177,7 @@ def terminating(view: View) -> Iterator[Zone]:
     # The branches of the parent and the child are not told apart.
     for at in own.tokens.free_calls(["fork", "vfork"]):
         function = own.nesting.braces_around(at).function
-        if function and own.words[at + 2] == ")":
+        if function and not own.arguments(at).words:
             yield view.zone(expression(own.tokens, at + 1, own.closing(function.opening)), FORKED)
 
 
@@ -194,12 +194,14 @@ def _functions_that_cannot_throw(view: View, macros: dict[str, str]) -> Iterator
 def _openmp_regions(view: View, macros: dict[str, str]) -> Iterator[Zone]:
     own = view.own
     starts = [each.at for each in view.file.directives if _OPENMP_PRAGMA.match(each.rest)]
-    for at in own.tokens.indices(["_Pragma", "__pragma"]):
-        if _OPENMP_PRAGMA.search(" ".join(own.words[at : at + 5])):
+    for at in own.tokens.free_calls(["_Pragma", "__pragma"]):
+        if _OPENMP_PRAGMA.search(own.arguments(at).flat):
             starts.append(at)
     pragmas = [name for name, body in macros.items() if _OPENMP_PRAGMA.search(body)]
     for at in starts + own.tokens.indices(pragmas):
-        yield view.zone(expression(own.tokens, at + 1, own.statement_end(at + 1) + 1), OPENMP, at)
+        yield view.zone(
+            expression(own.tokens, at + 1, own.tokens.statement_end(at) + 1), OPENMP, at
+        )
 
 
 def _deleters(own: Declarations) -> Iterator[Expr]:

@@ -65,7 +65,13 @@ def value_at(own: Declarations, at: int) -> Expr:
 
 def is_handed_on(own: Declarations, name: int) -> bool:
     """As `Work` is in `Add(Work)`, `f = Work;` and `Add(&A::Work, this)`."""
-    return own.words[name + 1] in (",", ")", ";", "}") and own.words[name - 1] not in (".", "->")
+    return own.words[name + 1] in (",", ")", ";", "}") and not own.tokens.is_member(name)
+
+
+def is_declared(own: Declarations, name: int) -> bool:
+    """As `Work` is in `void Work(`."""
+    before = own.words[name - 1]
+    return is_name(before) and before not in ("return", "else", "do", "throw")
 
 
 def may_construct(own: Declarations, name: int) -> bool:

@@ -1,16 +1,18 @@
 """The declarations of a name in one file. Only the names that are asked for are looked at."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from codemod.core import names
-from codemod.cpp.syntax.braces import ANGLES, CLASS_KEYS, Body, Braces, Heading
+from codemod.cpp.syntax.braces import CLASS_KEYS, Body, Braces, Heading
 from codemod.cpp.syntax.expressions import COMMA, Expr, expression
 from codemod.cpp.syntax.nesting import Nesting
-from codemod.cpp.syntax.tokens import OPENING, is_name
-from codemod.cpp.syntax.types import QUALIFIERS, SPECIFIERS, UNKNOWN, Type, read_type
+from codemod.cpp.syntax.tokens import is_name
+from codemod.cpp.syntax.types import QUALIFIERS, UNKNOWN, Type, read_type
 
 # What may stand between a type and the name that it declares.
 _DECLARATORS = QUALIFIERS | {"*", "&", "&&", "..."}
@@ -61,9 +63,19 @@ class Declaration(NamedTuple):
         """The `x` of `T name = x`, or the range of `for (T name : x)`."""
         if self.home.words[self.at + 1] not in ("=", ":"):
             return None
-        stop = self.home.next_of(self.at + 2, ";")
-        value = expression(self.home.tokens, self.at + 2, stop).split(COMMA)[0]
+        value = self.home.assigned_value(self.at)
         return value if value.words else None
+
+    @property
+    def is_loop_variable(self) -> bool:
+        """As in `for (T name : x)`."""
+        return self.home.words[self.at + 1] == ":"
+
+    @property
+    def specifiers(self) -> set[str]:
+        """The names right before it: `static`, `const` and `int`."""
+        before = self.home.words[max(self.at - _LONGEST_TYPE, 0) : self.at]
+        return set(takewhile(is_name, reversed(before)))
 
     @property
     def parameters(self) -> list[Expr]:
@@ -105,6 +117,16 @@ class Declaration(NamedTuple):
         return self.home.group(opening) if opening else None
 
 
+class NamespaceStatement(NamedTuple):
+    """`using namespace a::b;`, `namespace a::b {` or `namespace a = b;`."""
+
+    at: int
+    path: tuple[str, ...]
+    around: Braces
+    is_using: bool
+    opens: bool
+
+
 class Declarations:
     def __init__(self, nesting: Nesting) -> None:
         self.nesting = nesting
@@ -117,14 +139,21 @@ class Declarations:
         self.of = cache(self._of)
 
     @cached_property
+    def namespace_statements(self) -> list[NamespaceStatement]:
+        found = []
+        for at in self.uses["namespace"]:
+            end = self.next_of(at, "{", ";", "=")
+            path = tuple(filter(is_name, self.words[at + 1 : end]))
+            is_using, opens = self.words[at - 1] == "using", self.words[end] == "{"
+            found.append(
+                NamespaceStatement(at, path, self.nesting.braces_around(at), is_using, opens)
+            )
+        return found
+
+    @cached_property
     def namespaces(self) -> set[str]:
         """The names of those that the file opens."""
-        found = set()
-        for at in self.uses["namespace"]:
-            end = self.next_of(at, "{", ";")
-            if self.words[end] == "{":
-                found.update(self.words[at + 1 : end])
-        return found
+        return {name for each in self.namespace_statements if each.opens for name in each.path}
 
     @cached_property
     def template_parameters(self) -> set[str]:
@@ -134,9 +163,24 @@ class Declarations:
                 found.add(self.words[at + 1])
         return found
 
+    def prototypes(self, name: str) -> Iterator[Braces]:
+        """Those that mention a name. The `;` of each stands in for the opening brace of a body."""
+        for at in self.tokens.indices([name]):
+            around, end = self.nesting.braces_around(at), self.next_of(at, ";", "{")
+            if not around.function and self.words[end] == ";":
+                yield Braces(self.tokens, end, around)
+
     def uses_between(self, name: str, first: int, stop: int) -> list[int]:
         uses = self.uses[name]
         return uses[bisect_right(uses, first) : bisect_left(uses, stop)]
+
+    def arguments(self, name: int) -> Expr:
+        """What stands between the parentheses after a name."""
+        return self.group(name + 1)[1:-1]
+
+    def assigned_value(self, name: int) -> Expr:
+        """The `x` of `name = x;` and of `name = x, ...`."""
+        return expression(self.tokens, name + 2, self.next_of(name + 2, ";")).split(COMMA)[0]
 
     def group(self, opening: int) -> Expr:
         """A pair of brackets, with all that they hold."""
@@ -243,7 +287,7 @@ class Declarations:
         elif "auto" not in lead or lead[-1] not in ("auto", *_DECLARATORS):
             return None
         elif words[outer] == "(":
-            end = self.statement_end(outer)
+            end = self.tokens.statement_end(outer)
         else:
             end = self.closing(outer)
         return Declaration(self, at, Role.VARIABLE, UNKNOWN, visible_until=end)
@@ -256,7 +300,7 @@ class Declarations:
         if opener in _CONTROL:
             if may_be_product and opener != "catch":
                 return None
-            end = self.statement_end(opening)
+            end = self.tokens.statement_end(opening)
             return Declaration(self, at, Role.VARIABLE, kind, visible_until=end)
         outer = self.nesting.around(opening)
         is_macro = opener.isupper() and self._heading(outer).body is Body.BLOCK
@@ -275,15 +319,6 @@ class Declarations:
         is_first = words[opening - 2] == ":" and not is_name(words[opening - 3])
         return is_name(words[opening - 1]) and (is_first or words[opening - 2] == ",")
 
-    def statement_end(self, index: int) -> int:
-        while True:
-            index = self.next_of(index, "{", ";")
-            if self.words[index] == "{":
-                index = self.closing(index)
-            if self.words[index + 1 : index + 2] != ["else"]:
-                return index
-            index += 1
-
     def _type_before(self, name: int, around: int, after: str) -> list[str] | None:
         """The words of the type that stands before a name, if that is what they are."""
         words, last = self.words, name - 1
@@ -291,8 +326,9 @@ class Declarations:
             last -= 1
         declarators = words[last + 1 : name]
         if words[last] == ",":
-            shared = self._shared_type(last, around)
-            return None if shared is None else shared + declarators
+            # The `b` of `int a, b;` hides any other, though its type is not worked out.
+            is_listed = words[around] == "{" or words[around - 1] == "for"
+            return ["?"] if is_listed and after in ("=", ";", ",", "[") else None
         if words[last] == ")":
             return ["?"] if words[self.tokens.partners[last] - 1] == "decltype" else None
         first = self._type_start(last)
@@ -328,37 +364,3 @@ class Declarations:
             else:
                 break
         return first
-
-    def _shared_type(self, comma: int, around: int) -> list[str] | None:
-        """The `int` of `int a = 1, b`."""
-        words = self.words
-        if words[around] == "(" and words[around - 1] != "for":
-            return None
-        first = self._statement_start(comma, around)
-        if first is None:
-            return None
-        name, depth = first - 1, 0
-        while name + 1 < comma and (depth > 0 or words[name + 1] not in _AFTER_NAME):
-            name += 1
-            depth += ANGLES.get(words[name], 0)
-        spelled = words[first:name]
-        while spelled and spelled[-1] in _DECLARATORS:
-            del spelled[-1]
-        is_typed = any(is_name(word) and word not in SPECIFIERS for word in spelled)
-        if not is_typed or not is_name(words[name]):
-            return None
-        if self._type_start(first + len(spelled) - 1) != first:
-            return None
-        # The comma may stand between a template's arguments.
-        return ["?"] if words[name:comma].count("<") > words[name:comma].count(">") else spelled
-
-    def _statement_start(self, index: int, around: int) -> int | None:
-        words = self.words
-        for _ in range(_LONGEST_TYPE):
-            word = words[index - 1]
-            is_block = word == "}" and words[index] not in (",", "(", ".")
-            is_label = word == ":" and words[index - 2] in ("public", "private", "protected")
-            if index - 1 == around or word == ";" or word[:1] == "#" or is_block or is_label:
-                return index
-            index = self.tokens.partners[index - 1] if word in OPENING else index - 1
-        return None

@@ -116,13 +116,8 @@ def _divided(branch: Branch, directive: Directive) -> tuple[Branch, Branch]:
     """The branch where the directive's test holds, and the one where it does not."""
     test = directive.rest
     if _DEVICE_PASS.search(test):
-        on_device = branch._replace(is_device=True)
-        # A test of the version, or a compound one, may hold on the device in any branch.
-        if re.search(r"[<>=&|]", test):
-            return on_device, on_device
-        if directive.keyword.endswith("ndef") or test.startswith("!"):
-            return branch, on_device
-        return on_device, branch
+        # Which branch runs on the device is not worked out.
+        return branch._replace(is_device=True), branch._replace(is_device=True)
     if _NEVER.match(test):
         return branch._replace(is_dead=True), branch
     if _ALWAYS.match(test):

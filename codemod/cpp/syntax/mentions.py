@@ -6,7 +6,7 @@ from codemod.core import Trigger
 from codemod.cpp.families import PADDLE
 from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.sites import CppFile, CppSite, Occurrence
-from codemod.cpp.syntax.tokens import is_name
+from codemod.cpp.syntax.tokens import is_name, replace_in_code
 
 OLD_NAMESPACES = Trigger(frozenset({"phi", "platform"}), pattern=r"[\s\\]*::[\s\\]*errors\b")
 MOVING_RULE = "errors-namespace"
@@ -50,8 +50,7 @@ def is_old(name: Expr) -> bool:
 
 
 def respell_old_names(code: str, new: str) -> str:
-    literal_or_name = rf'"(?:[^"\\]|\\.)*"|(?<![\w:])({_OLD.pattern})\b'
-    return re.sub(literal_or_name, lambda found: new if found[1] else found[0], code)
+    return replace_in_code(rf"(?<![\w:]){_OLD.pattern}\b", new, code)
 
 
 def qualified(place: Occurrence) -> Expr:

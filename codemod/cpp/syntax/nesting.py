@@ -57,7 +57,8 @@ class Nesting:
 
     def closing(self, opening: int) -> int:
         """The partner of a bracket, or else the end of the file."""
-        return self.tokens.partners.get(opening) or len(self.tokens.words) - 1
+        is_bracket = self.tokens.words[opening] in CLOSING
+        return (self.tokens.partner(opening) if is_bracket else None) or len(self.tokens.words) - 1
 
     def braces(self, bracket: int) -> Braces:
         """The braces that open at this bracket, or else the nearest around it."""

@@ -1,12 +1,30 @@
-"""Where a site stands among the statements around it."""
+"""Statements: those of a block, the handlers of a `try`, and where a site stands among them."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 
 from codemod.cpp.families import GLOG
 from codemod.cpp.syntax.braces import words_before
 from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.syntax.tokens import is_name
+from codemod.cpp.syntax.tokens import Tokens, is_name
+
+
+def statements(block: Expr) -> Iterator[list[str]]:
+    """The words of each outermost statement, without directives."""
+    tokens, first = block.tokens, block.first
+    while first < block.stop:
+        stop = tokens.statement_end(first) + 1
+        yield [word for word in tokens.words[first:stop] if word[:1] != "#"]
+        first = stop
+
+
+def handlers(tokens: Tokens, at: int) -> Iterator[tuple[Expr, Expr]]:
+    """The `a` and `b` of each `catch (a) { b }` from this token on."""
+    while tokens.words[at : at + 1] == ["catch"]:
+        opening, end = tokens.next_of(at, "{"), tokens.statement_end(at)
+        yield expression(tokens, at + 2, opening - 1), expression(tokens, opening + 1, end)
+        at = end + 1
 
 
 def is_statement(site: CppSite) -> bool:

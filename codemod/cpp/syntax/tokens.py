@@ -94,8 +94,22 @@ class Tokens:
     def free_calls(self, names: Iterable[str]) -> Iterator[int]:
         """Where a function so named is called, and not a method."""
         for at in self.indices(names):
-            if self.words[at + 1] == "(" and self.words[at - 1] not in (".", "->"):
+            if self.is_called(at) and not self.is_member(at):
                 yield at
+
+    def is_called(self, name: int) -> bool:
+        return self.words[name + 1] == "("
+
+    def is_member(self, name: int) -> bool:
+        return self.words[name - 1] in (".", "->")
+
+    def is_assigned(self, name: int) -> bool:
+        return self.words[name + 1] == "="
+
+    def is_outermost_scope(self, name: int) -> bool:
+        """As `a` is in `a::b`, and not in `x::a::b` or `namespace a::b`."""
+        is_opened = self.words[name - 1] == "namespace" and self.words[name - 2] != "using"
+        return self.words[name + 1] == "::" and self.words[name - 1] != "::" and not is_opened
 
     def start(self, index: int) -> int:
         return self.ends[index] - len(self.words[index])
@@ -116,6 +130,16 @@ class Tokens:
                 index = self.partner(index) or len(self.words) - 2
             index += 1
         return index
+
+    def statement_end(self, index: int) -> int:
+        """The `;` or `}` that ends the statement here, with its `else` if it has one."""
+        while True:
+            index = self.next_of(index, "{", ";")
+            if self.words[index] == "{":
+                index = self.partner(index) or len(self.words) - 1
+            if self.words[index + 1 : index + 2] != ["else"]:
+                return index
+            index += 1
 
     def inside(self, index: int) -> "Tokens":
         """The tokens of a directive, after its `#`."""
@@ -168,6 +192,12 @@ def without_comments(text: str) -> str:
         return " " + "\\\n" * found[0].count("\n") if found[0][0] == "/" else found[0]
 
     return _COMMENT_OR_LITERAL.sub(blanked, text)
+
+
+def replace_in_code(pattern: str, new: str, code: str) -> str:
+    """Literals and comments stay as they are."""
+    skipped = _COMMENT_OR_LITERAL.pattern
+    return re.sub(f"{skipped}|(?P<old>{pattern})", lambda m: new if m["old"] else m[0], code)
 
 
 def words_in(text: str) -> frozenset[str]:
