@@ -123,7 +123,6 @@ _index = cache(_TriggerIndex)
 
 def _assertions(text: str, index: _TriggerIndex, imports: str, has_aliases: bool) -> Iterator[int]:
     all_is_builtin = "*" not in imports and _words(imports).isdisjoint((b"all", b"any"))
-    mentions = cache(text.__contains__)
     for assertion in compiled(_ASSERTION).finditer(text):
         start = assertion.start()
         statement = compiled(REST_OF_STATEMENT).match(text, start, start + _LONGEST)
@@ -131,10 +130,14 @@ def _assertions(text: str, index: _TriggerIndex, imports: str, has_aliases: bool
         # Where a function has another name, no trigger can rule an assertion out.
         if statement and len(statement[0]) < _LONGEST and not has_aliases:
             needed = _mentions_needed(statement[0] + assignment, index, all_is_builtin)
-            if not any(map(mentions, needed)):
+            if not any(_mentions(text, word) for word in needed):
                 continue
         if not compiled(_BEFORE_PROSE).fullmatch(_line_before(text, start)):
             yield start
+
+
+# A file with thousands of assertions is searched once for each word.
+_mentions = lru_cache(maxsize=16)(str.__contains__)
 
 
 def _assignment_above(text: str, start: int) -> str:
@@ -158,14 +161,13 @@ def _bare_statements(
     """A library's assertions and, in a test, calls such as `np.allclose(a, b)`."""
     if not index.bare_patterns:
         return
-    mentions = cache(text.__contains__)
     patterns = dict(index.bare_patterns)
     for alias in aliases:
         patterns[alias, ""] = {""}
     for (word, rest), needed in patterns.items():
         if not (has_tests or word in aliases or re.match("assert_.", word)):
             continue
-        if not mentions(word) or not any(map(mentions, needed)):
+        if word not in text or not any(mention in text for mention in needed):
             continue
         for found in _bare_pattern(word, rest).finditer(text):
             start = found.start(1)
