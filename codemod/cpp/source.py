@@ -33,7 +33,7 @@ class CppSource(Source):
         if may_be_ambiguous or _MAY_HOLD_CHECKS.search(self.text):
             context = with_target(self, context)
         file = CppFile(self, context)
-        context.unseen.update(count_uses(file))
+        context.unseen.update(count_uses(self.text, context.settings))
         yield from find_sites(file)
         yield from ambiguity.find_ambiguous_names(file)
         if OLD_NAMESPACES in context.triggers:

@@ -118,6 +118,6 @@ def _errors_in_calls(file: CppFile) -> list[Occurrence]:
         words = place.tokens.words
         if words[place.at].startswith("PADDLE_") and not place.branch.is_dead:
             for at in range(place.at, place.tokens.partner(place.at + 1) or 0):
-                if words[at : at + 2] == ["errors", "::"]:
+                if words[at] == "errors" and place.tokens.is_scope(at):
                     found.append(place._replace(at=at))
     return found

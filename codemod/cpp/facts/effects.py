@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from codemod.cpp.facts import libraries
-from codemod.cpp.facts.values import CHANGES, FORMATTER, declarations, variables
+from codemod.cpp.facts.values import CHANGES, FORMATTER, declarations
 from codemod.cpp.syntax.declarations import Declaration, Role
 from codemod.cpp.syntax.expressions import CallExpr, Expr
 from codemod.cpp.syntax.sites import CppSite, per_site
@@ -47,8 +47,7 @@ def may_change(site: CppSite, writer: Expr, reader: Expr) -> bool:
     """Whether the source shows that computing one may change the value of the other."""
     if "(" not in writer.words and CHANGES.isdisjoint(writer.words):
         return False
-    read = {variable.words[0] for variable in variables(reader)}
-    return bool(read) and not read.isdisjoint(_written(site, writer))
+    return not _written(site, writer).isdisjoint(reader.variables)
 
 
 @per_site
@@ -83,8 +82,7 @@ def _written_by(call: CallExpr, found: list[Declaration]) -> set[str]:
         if not call.receiver and (body := function.body):
             written |= {name for name in _assigned(body) if not _is_local(function, name)}
     for each in objects:
-        if names := variables(each):
-            written.add(names[0].words[0])
+        written.update(each.variables[:1])
     return written
 
 

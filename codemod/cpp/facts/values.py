@@ -9,7 +9,7 @@ from codemod.cpp.families import GLOG
 from codemod.cpp.syntax.declarations import Declaration
 from codemod.cpp.syntax.expressions import ASSIGNMENTS, Expr
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file, per_site
-from codemod.cpp.syntax.tokens import is_name, is_number, is_string
+from codemod.cpp.syntax.tokens import is_number, is_string
 
 ANY_POINTER = Traits.POINTER | Traits.SMART_POINTER
 # The operators that change a variable.
@@ -139,14 +139,3 @@ def has_class_iterators(site: CppSite, container: Expr) -> bool:
     if site.place.macro:
         return False
     return inference(site.file).type_of(container).name in libraries.CLASS_ITERATORS
-
-
-def variables(expr: Expr) -> list[Expr]:
-    """The plain names in it: `a.size() + f(b)` -> `a` and `b`."""
-    words = ["", *expr.words, ""]
-    found = []
-    for index, word in enumerate(expr.words):
-        before, after = words[index], words[index + 2]
-        if is_name(word) and before not in (".", "->", "::") and after not in ("(", "::"):
-            found.append(expr[index : index + 1])
-    return found

@@ -216,6 +216,17 @@ class Expr:
         return found
 
     @property
+    def variables(self) -> list[str]:
+        """The plain names in it: `a.size() + f(b)` -> `a` and `b`."""
+        found = []
+        for before, word, after in zip(
+            ["", *self.words], self.words, [*self.words[1:], ""], strict=False
+        ):
+            if is_name(word) and before not in (".", "->", "::") and after not in ("(", "::"):
+                found.append(word)
+        return found
+
+    @property
     def items(self) -> list["Expr"]:
         """The items of a list with commas; none if one of them is empty."""
         items = self.split(COMMA)

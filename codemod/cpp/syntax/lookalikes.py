@@ -4,30 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from codemod.cpp.families import GLOG, TORCH
-from codemod.cpp.syntax.sites import CppFile
+from codemod.core import Settings
+from codemod.cpp.families import GLOG, TORCH, glog_names, target
 
-_FATAL_CHECKS = "|".join(GLOG.checks)
 # The D of `MY_DCHECK` is no part of a prefix.
-_LOOKALIKE = re.compile(rf"(\w*[A-Z_])(?<![DPQ])({_FATAL_CHECKS}|LOG|LOG_IF)")
+_LOOKALIKE = re.compile(rf"(\w*[A-Z_])(?<![DPQ])(?:{'|'.join(GLOG.checks)}|LOG|LOG_IF)")
+# It starts at the end of the name, since `re` finds a literal far faster than a word.
+_CALL = re.compile(r"(?:CHECK\w*+|LOG\w*+(?=\(FATAL))(?=\(([^;]*))")
 # Follows the name of a macro in a count of the uses that have a message streamed into them.
 _STREAMED = " <<"
 
 
-def count_uses(file: CppFile) -> Counter[str]:
+def count_uses(text: str, settings: Settings) -> Counter[str]:
     """`MY_CHECK(a); MY_CHECK(b) << "why";` is one `MY_CHECK` and one `MY_CHECK <<`."""
-    tokens, words = file.tokens, file.tokens.words
-    candidates = {word for word in tokens.uses if "CHECK" in word or "LOG" in word}
     uses: Counter[str] = Counter()
-    for at in tokens.indices(candidates - file.macros - GLOG.other_checks - TORCH.checks):
-        found = _LOOKALIKE.fullmatch(words[at])
-        closing = tokens.partner(at + 1) if found and words[at + 1] == "(" else None
-        if not found or not closing or ("LOG" in found[2] and words[at + 2] != "FATAL"):
-            continue
-        if words[closing + 1] == "<<":
-            uses[words[at] + _STREAMED] += 1
-        else:
-            uses[words[at]] += 1
+    for call in _CALL.finditer(text):
+        line = text[text.rfind("\n", 0, call.start()) + 1 : call.end()]
+        name = re.split(r"\W", line)[-1]
+        is_read = name in glog_names(settings) or name in target(settings).macros | TORCH.checks
+        is_code = "//" not in line and not line.endswith(f"define {name}")
+        if is_code and _LOOKALIKE.fullmatch(name) and not is_read:
+            uses[name + _STREAMED if re.search(r'\)\s*<<\s*"', call[1]) else name] += 1
     return uses
 
 

@@ -106,10 +106,13 @@ class Tokens:
     def is_assigned(self, name: int) -> bool:
         return self.words[name + 1] == "="
 
+    def is_scope(self, name: int) -> bool:
+        return self.words[name + 1] == "::"
+
     def is_outermost_scope(self, name: int) -> bool:
         """As `a` is in `a::b`, and not in `x::a::b` or `namespace a::b`."""
         is_opened = self.words[name - 1] == "namespace" and self.words[name - 2] != "using"
-        return self.words[name + 1] == "::" and self.words[name - 1] != "::" and not is_opened
+        return self.is_scope(name) and self.words[name - 1] != "::" and not is_opened
 
     def start(self, index: int) -> int:
         return self.ends[index] - len(self.words[index])

@@ -6,11 +6,11 @@ CHECK(i >= 0 && i < v.size())  ->  "i must be non-negative and less than the siz
 import re
 
 from codemod.core.questions import Traits
-from codemod.cpp.facts.branches import Guard
 from codemod.cpp.facts.origins import is_dereferenced_below, origin
 from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait, is_zero, traits
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import AND, OR, SUM, Expr
+from codemod.cpp.syntax.guards import Guard
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import compounds, operands, phrases, predicates
 from codemod.cpp.wording.faults import Diagnosis

@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from codemod.cpp.facts.branches import guard_of
 from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.guards import guard_of
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, phrases, text
 from codemod.cpp.wording.diagnosis import Diagnoser
@@ -51,7 +51,7 @@ def for_failure(site: CppSite, own: str) -> Message:
     """For a statement that always fails. The test that led to it may say why."""
     error = error_type(OF_FAILURES, own)
     guard = guard_of(site)
-    if guard and guard.is_current and not (_says_enough(own) and _long_enough(site, own)):
+    if guard and not (_says_enough(own) and _long_enough(site, own)):
         diagnosis = Diagnoser(site, Printer(site, [guard.condition])).of_guard(guard)
         return Message(error, _generated(site, diagnosis, own))
     if not own:
