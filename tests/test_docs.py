@@ -25,12 +25,12 @@ def test_page(project, rule):
         name = project.write(NAMES[example[1]], example[2]).name
         project.run("run", *flags_for(rule))
         assert project.read(name) == example[3]
-    elif rule == "weak-assert":
+    if rule == "weak-assert":
         code = REPORTED.search(page)[2]
         project.write("test_example.py", f"{code}\ntest_flux()\n")
         found = project.findings("--rule", rule, "--verify", f"{sys.executable} test_example.py")
         assert len(found) == code.count("\n    ")
-    else:
+    elif not example or REPORTED.search(page):
         language, code = REPORTED.search(page).groups()
         project.write(NAMES[language], code)
         indented = [n for n, line in enumerate(code.split("\n"), 1) if line.startswith(" ")]

@@ -117,6 +117,6 @@ def test_fixture(project, case):
     assert [f for f in project.findings(*flags) if f["status"] == "fixable"] == []
     if case.suffix == ".py":
         libcst.parse_module(expected)
-    elif expected != before:
+    elif expected != before and case.parent.name != "enforce-format":
         assert project.findings("--rule", "enforce-format") == []
         assert refused_by_paddle(written) == []

@@ -17,7 +17,7 @@ class CppSource(Source):
 
     @staticmethod
     def may_hold_sites(data: bytes, triggers: Callable[[], Triggers]) -> bool:
-        return any(pattern.search(data) for pattern in _patterns(triggers()))
+        return any(test(data) for test in _tests(triggers()))
 
     def sites(self, context: Context) -> Iterator[AnySite]:
         from codemod.cpp.emit import ambiguity
@@ -53,11 +53,13 @@ class CppSource(Source):
 
 
 @cache
-def _patterns(triggers: Triggers) -> list[re.Pattern[bytes]]:
-    """One for each word that holds no other: `re` finds a literal far faster than a choice."""
-    patterns = []
-    for trigger in triggers:
+def _tests(triggers: Triggers) -> list[Callable[[bytes], object]]:
+    """A search for each word that holds no other: `re` finds a literal far faster than a choice."""
+    from codemod.cpp.syntax.format_filter import FORMATS, may_hold_faults
+
+    tests: list[Callable[[bytes], object]] = []
+    for trigger in triggers - {FORMATS}:
         for word in trigger.words:
             if not any(other in word for other in trigger.words - {word}):
-                patterns.append(re.compile(rf"{word}\w*+{trigger.pattern}".encode()))
-    return patterns
+                tests.append(re.compile(rf"{word}\w*+{trigger.pattern}".encode()).search)
+    return [*tests, may_hold_faults] if FORMATS in triggers else tests

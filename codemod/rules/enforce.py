@@ -1,8 +1,9 @@
 """The CHECK family -> `PADDLE_ENFORCE_*`, or the check of another target."""
 
-from codemod.core import Finding, Leave, Reason, Rule, Settings, Status, Trigger
+from codemod.core import Finding, Leave, Reason, Rule, Settings, Trigger
 from codemod.cpp.emit import ambiguity, conversion, forms
 from codemod.cpp.emit.hoisting import hoisted
+from codemod.cpp.facts.constants import constant_check
 from codemod.cpp.facts.hazards import QUIET, refuse_without_target
 from codemod.cpp.families import CHECKS, GLOG, TORCH
 from codemod.cpp.syntax.expressions import AND, Expr
@@ -18,7 +19,6 @@ DEBUG_ONLY = Reason(
     "keep it, unless release builds should run this check too",
 )
 NO_EQUIVALENT = Reason("no new macro does what this one does", "write its condition out in a CHECK")
-NEVER_FAILS = "a string literal is always true, so this check never fails; put `false` before it"
 
 _TAKING_A_CONDITION = {"CHECK", "DCHECK", "QCHECK", "PCHECK", *TORCH.checks}
 
@@ -26,8 +26,8 @@ _TAKING_A_CONDITION = {"CHECK", "DCHECK", "QCHECK", "PCHECK", *TORCH.checks}
 def judge(site: CppSite) -> Finding | None:
     if isinstance(site, ambiguity.AmbiguousName):
         return ambiguity.qualification(site)
-    if site.name in _TAKING_A_CONDITION and _checks_a_literal(site):
-        return Finding(Status.DEFECT, site.start, site.end, NEVER_FAILS)
+    if site.name in _TAKING_A_CONDITION and (defect := constant_check(site)):
+        return defect
     if site.name not in CHECKS or not site.is_glog:
         return None
     refuse_without_target(site)
@@ -43,11 +43,6 @@ def judge(site: CppSite) -> Finding | None:
     if site.name == GLOG.not_null and not is_statement(site):
         return hoisted(site)
     return _comparison(site)
-
-
-def _checks_a_literal(site: CppSite) -> bool:
-    first = site.inside.macro_arguments()[0]
-    return bool(first.words) and first.bare.is_text and not site.place.branch.is_dead
 
 
 def _comparison(site: CppSite) -> Finding:

@@ -5,11 +5,9 @@ from codemod.cpp.emit import namespaces
 from codemod.cpp.emit.respelling import respelled
 from codemod.cpp.facts.hazards import PARAMETER_NAME, takes_namespace
 from codemod.cpp.families import ENFORCES
-from codemod.cpp.syntax.formats import passes_ci
+from codemod.cpp.syntax.formats import REFUSED_NOTE, passes_ci
 from codemod.cpp.syntax.mentions import MOVING_RULE, OLD_NAMESPACES, Mention
 from codemod.cpp.syntax.sites import CppSite
-
-REFUSED_NOTE = "Paddle's CI refuses this message once its line changes: see enforce-message"
 
 
 def judge(site: CppSite) -> Finding | None:

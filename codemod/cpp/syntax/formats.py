@@ -10,6 +10,9 @@ from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.tokens import CLOSING, OPENING, SPLICE, Tokens, is_string
 
 SPECIFIER = re.compile(r"(?s)%(?:%|[#0\- +]*+(\*|\d*+)(?:\.(\*|-?\d*+))?[lhLjzt]*+(.?))")
+# A specifier that ends in one of these aborts.
+_UNKNOWN = ("", "a", "A", "n")
+_PRINTF_SPECIFIER = re.compile(r"(?<![\d%])%[\d.]*[lz]*[diufgsx](?![A-Za-z])")
 _ESCAPE = re.compile(r"(?s)\\(?:x([\da-fA-F]+)|([0-7]{1,3})|.)")
 # A name that may stand for several arguments.
 LIST = re.compile(r"(?:^|_)(?:ARGS|PARAMS|VALUES|LIST)(?:_|$)|^\.\.\.$")
@@ -17,8 +20,9 @@ ERROR_TYPES = names(
     "InvalidArgument NotFound OutOfRange AlreadyExists ResourceExhausted Fatal PreconditionNotMet "
     "PermissionDenied ExecutionTimeout Unimplemented External Unavailable InvalidType"
 )
-_FORMATTING = ERROR_TYPES | {"Sprintf"}
+FORMATTING = ERROR_TYPES | {"Sprintf"}
 _ACCEPTED = re.compile(rf'errors\s*::[^"]*"[^";]{{{PADDLE.shortest_opening}}}')
+REFUSED_NOTE = "Paddle's CI refuses this message once its line changes: see enforce-message"
 # How many arguments come before the error.
 OPERANDS = {
     PADDLE.throw: 0,
@@ -38,6 +42,26 @@ def fault_in(macro: str, inside: Expr, lists: Set[str] = frozenset()) -> str | N
         if fault := _mismatch(arguments, lists):
             return fault
     return None
+
+
+def values_needed(template: str) -> int | None:
+    """2 for "%s is %d%%". None if tinyformat cannot handle it."""
+    needed = 0
+    for found in SPECIFIER.finditer(template):
+        if found[3] in _UNKNOWN:
+            return None
+        if found[0] != "%%":
+            needed += 1 + found[0].count("*")
+    return needed
+
+
+def has_unread_format(inside: Expr) -> bool:
+    """As `c, "got %d", n` has, for a macro that only puts its arguments side by side."""
+    message = inside.items[1:]
+    if len(message) < 2 or not message[0].is_text:
+        return False
+    specifiers = _PRINTF_SPECIFIER.findall("".join(map(_characters, message[0].words)))
+    return len(specifiers) == len(message) - 1
 
 
 def passes_ci(call: str) -> bool:
@@ -79,7 +103,7 @@ def _formats_with_values(macro: str, inside: Expr) -> Iterator[Expr]:
 
 def _formatting_calls(code: Expr) -> Iterator[Expr]:
     for index, (name, word) in enumerate(pairwise(code.words), code.first + 1):
-        if word == "(" and name in _FORMATTING:
+        if word == "(" and name in FORMATTING:
             yield expression(code.tokens, index + 1, code.tokens.partner(index) or index)
 
 
@@ -90,12 +114,10 @@ def _mismatch(arguments: Expr, lists: Set[str]) -> str | None:
     if not template.is_text:
         return None
     text = "".join(map(_characters, template.words)).partition("\0")[0]
-    needed = 0
-    for found in SPECIFIER.finditer(text):
-        if found[3] in ("", "a", "A", "n"):
-            return f"tinyformat cannot handle `{found[0]}`: write %% for a percent sign"
-        if found[0] != "%%":
-            needed += 1 + found[0].count("*")
+    needed = values_needed(text)
+    if needed is None:
+        specifier = next(found[0] for found in SPECIFIER.finditer(text) if found[3] in _UNKNOWN)
+        return f"tinyformat cannot handle `{specifier}`: write %% for a percent sign"
     if needed == len(values) or _is_uncountable(values, needed, lists):
         return None
     noun = "value" if needed == 1 else "values"

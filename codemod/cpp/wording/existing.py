@@ -40,7 +40,7 @@ def read(site: CppSite, arguments: list[Expr]) -> ExistingMessage:
     first, *values = _unwrapped(site, arguments)
     template = _format(first)
     if template is not None:
-        return ExistingMessage(error, _filled(template, values), values)
+        return ExistingMessage(error, filled(template, values), values)
     if values:
         raise Leave(ODD_FORMAT if '"' in first.flat else UNKNOWN_MESSAGE)
     if not error and not _is_string(site, first):
@@ -76,7 +76,7 @@ def _format(literals: Expr) -> str | None:
     return template
 
 
-def _filled(template: str, values: list[Expr]) -> str:
+def filled(template: str, values: list[Expr]) -> str:
     """With each value in the place of its specifier."""
     pending = [value.flat for value in reversed(values)]
 
@@ -89,15 +89,15 @@ def _filled(template: str, values: list[Expr]) -> str:
             raise Leave(ODD_FORMAT)
         return text.value(", ".join(pending.pop() for _ in range(count)), specifier)
 
-    filled = ""
+    words = ""
     for piece in text.pieces(template):
         if isinstance(piece, text.PrintedValue):
-            filled += text.value(piece.code)
+            words += text.value(piece.code)
         else:
-            filled += SPECIFIER.sub(fill, piece)
+            words += SPECIFIER.sub(fill, piece)
     if pending:
         raise Leave(ODD_FORMAT)
-    return filled
+    return words
 
 
 def _is_string(site: CppSite, expr: Expr) -> bool:

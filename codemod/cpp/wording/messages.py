@@ -136,6 +136,11 @@ def _with_values(site: CppSite, own: str, diagnosis: Diagnosis) -> str:
     names_bounds = all(_mentions(own, bound) for bound in diagnosis.bounds)
     if names_bounds and not diagnosis.needs_labels and _ENDS_WITH_DEMAND.search(text.outline(own)):
         return f"{Template.BUT_RECEIVED.fill(words=own[:-1].rstrip(), values=_plain(values))}."
+    return with_labels(site, own, values)
+
+
+def with_labels(site: CppSite, own: str, values: Mapping[Expr, str]) -> str:
+    """ "Bad shape. Received x = 1 and y = 2." """
     return str(Template.RECEIVED.fill(words=own, values=_labelled(site, values)))
 
 
