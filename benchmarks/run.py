@@ -23,7 +23,7 @@ WHEELS = [
 ]
 CODEMOD = str(Path(sys.executable).with_name("codemod"))
 DRY_RUN = [CODEMOD, "run", "--dry-run"]
-AST_GREP = [str(Path(sys.executable).with_name("ast-grep")), "scan", "--json=stream", "--rule"]
+AST_GREP = [str(Path(sys.executable).with_name("ast-grep")), "scan", "--json=stream"]
 SAMPLES = {
     ".py": (
         "import numpy as np\n",
@@ -81,6 +81,11 @@ def compare(title: str, pairs: int, *sides: tuple[list[str], Path]) -> None:
         f"| {title} | {' | '.join(cells)} | {first.megabytes:.0f} / {second.megabytes:.0f} |",
         flush=True,
     )
+
+
+def peer(*languages: str) -> list[str]:
+    rules = [(HERE / f"{language}-rules.yml").read_text() for language in languages]
+    return [*AST_GREP, "--inline-rules", "---\n".join(rules)]
 
 
 def corpus() -> Path:
@@ -162,37 +167,55 @@ def scaling(scratch: str, pairs: int) -> None:
         compare(f"{suffix}: 1,500 / 150 sites in one block", pairs, *crowds)
 
 
+def whole_tree(tree: Path, pairs: int) -> None:
+    """The headline: all default rules on a project in both languages."""
+    check = [CODEMOD, "check"]
+    compare(f"{tree.name}: ast-grep / codemod", pairs, (peer("python", "cpp"), tree), (check, tree))
+
+
+def python_corpus(pairs: int) -> None:
+    folder = corpus()
+    compare("Python: ast-grep / codemod", pairs, (peer("python"), folder), (DRY_RUN, folder))
+
+
+def cpp_project(folder: Path, older: str | None, pairs: int) -> None:
+    rules = ["--rule", "enforce", "--rule", "log-fatal", "--rule", "enforce-format"]
+    formatter = str(Path(sys.executable).with_name("clang-format"))
+    formatted = [*DRY_RUN, *rules, "--clang-format", formatter]
+    built_in = [*DRY_RUN, *rules, "--clang-format", ""]
+    ours = (built_in, folder)
+    compare("C++: with clang-format / built-in layout", pairs, (formatted, folder), ours)
+    compare("C++: built-in layout / ast-grep", pairs, ours, (peer("cpp"), folder))
+    if older:
+        compare("C++: this / older", pairs, ours, ([older, *built_in[1:]], folder))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, help="Python files; default: pinned wheels")
-    parser.add_argument("--cpp", type=Path, help="also time the C++ rules on this folder")
+    parser.add_argument("tree", nargs="?", type=Path, help="a large project, such as Paddle's tree")
+    parser.add_argument("--python", action="store_true", help="time the pinned wheels")
+    parser.add_argument("--cpp", type=Path, help="time the C++ rules on this folder")
+    parser.add_argument("--scaling", action="store_true", help="time hook calls and large inputs")
     parser.add_argument(
-        "--hook",
-        nargs=2,
-        metavar=("REPOSITORY", "OLDER_CODEMOD"),
-        help="only time a hook call on each C++ file that has a check",
+        "--older", help="an older codemod, for --cpp and for hook calls in the tree"
     )
     parser.add_argument("--pairs", type=int, default=5)
     options = parser.parse_args()
+    if not (options.tree or options.python or options.cpp or options.scaling):
+        parser.error("give a folder, --python, --cpp or --scaling")
     print("| Work | Wall, s | CPU, s | Memory, MB |\n|---|---|---|---|")
-    if options.hook:
-        tree, older = options.hook
-        cpp_hook(Path(tree), older, options.pairs)
-        return
-    python = options.folder or corpus()
-    peer = [*AST_GREP, str(HERE / "python-rules.yml")]
-    compare("Python: ast-grep / codemod", options.pairs, (peer, python), (DRY_RUN, python))
+    if options.tree:
+        whole_tree(options.tree.resolve(), options.pairs)
+    if options.tree and options.older:
+        cpp_hook(options.tree, options.older, options.pairs)
+    if options.python:
+        python_corpus(options.pairs)
     if options.cpp:
-        rules = ["--rule", "enforce", "--rule", "log-fatal", "--rule", "enforce-format"]
-        formatter = str(Path(sys.executable).with_name("clang-format"))
-        formatted = ([*DRY_RUN, *rules, "--clang-format", formatter], options.cpp)
-        built_in = ([*DRY_RUN, *rules, "--clang-format", ""], options.cpp)
-        ast_grep = ([*AST_GREP, str(HERE / "cpp-rules.yml")], options.cpp)
-        compare("C++: with clang-format / built-in layout", options.pairs, formatted, built_in)
-        compare("C++: built-in layout / ast-grep", options.pairs, built_in, ast_grep)
-    with tempfile.TemporaryDirectory() as scratch:
-        hooks(scratch, options.pairs * 6)
-        scaling(scratch, options.pairs)
+        cpp_project(options.cpp, options.older, options.pairs)
+    if options.scaling:
+        with tempfile.TemporaryDirectory() as scratch:
+            hooks(scratch, options.pairs * 6)
+            scaling(scratch, options.pairs)
 
 
 if __name__ == "__main__":

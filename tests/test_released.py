@@ -126,3 +126,14 @@ def test_journal_of_version_1_is_recovered(project, in_git, command, status):
     assert "restored 1 file" in project.run(command, cwd="tests", status=status).stderr
     assert project.read("tests/test_shapes.py") == (stored / "journal/original-0").read_text()
     assert not (project.root / ".codemod-verify").exists()
+
+
+def test_journal_of_version_2_is_recovered(project):
+    """As a run of 0.3.0 left it when it was killed."""
+    stored = ROOT / "fixtures/released/killed-verify-2"
+    project.git("init", "-q")
+    shutil.copytree(stored / "journal", project.root / ".git/codemod-verify")
+    shutil.copytree(stored / "tests", project.root / "tests")
+    assert "restored 1 file" in project.run("rules").stderr
+    assert project.read("tests/test_shapes.py") == (stored / "journal/original-0").read_text()
+    assert not (project.root / ".git/codemod-verify").exists()

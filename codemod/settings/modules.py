@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -14,11 +15,13 @@ from codemod.settings.packages import is_package, project_root
 def imported_code(folder: str, imports: Sequence[ast.stmt], text: str) -> list[str]:
     """For a file in this folder. A package hands on the modules of the names that the text uses."""
     paths = list(dict.fromkeys(path for each in imports for path in _files_of(each, folder)))
+    used = {"*", *re.findall(r"\.(\w+)", text)}
+    used.update(alias.name for each in imports for alias in getattr(each, "names", ()))
     for path in paths:
         if os.path.basename(path) != "__init__.py":
             continue
         for names, files in _handed_on(path):
-            if any(name == "*" or name in text for name in names):
+            if not used.isdisjoint(names):
                 paths += [file for file in files if file not in paths]
     return [_code(path) for path in paths]
 

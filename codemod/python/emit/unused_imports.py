@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from codemod.core import Edit, ImportUse, Source, splice_span
 from codemod.python.syntax.caching import per_file
-from codemod.python.syntax.lexical import COMMENT, STRING
 from codemod.python.syntax.nodes import own_nodes
 from codemod.python.syntax.scopes import IMPORTS, Scope
 from codemod.python.syntax.sites import File, Site
@@ -98,9 +97,13 @@ def _count_uses(file: File, scope: Scope, name: str) -> int:
     (binding,) = scope.bindings[name]
     text = file.source.text if isinstance(scope.node, ast.Module) else file.text(scope.node)
     text = text.replace(file.text(binding.statement), "", 1)
-    word = rf"\b{name}\b"
-    pieces = re.findall(rf"{COMMENT}|{STRING}|(?<!\.){word}", text)
-    return sum(1 for piece in pieces if not piece.startswith("#") and re.search(word, piece))
+    total = 0
+    for found in re.finditer(rf"{name}(?<!\w{name})\b", text):
+        before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
+        is_other_function = before.endswith(".") and text.startswith("(", found.end())
+        if not is_other_function and not before.lstrip().startswith("#"):
+            total += 1
+    return total
 
 
 def _statement_removal(source: Source, start: int, end: int, additions: Sequence[Edit]) -> Edit:

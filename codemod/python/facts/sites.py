@@ -139,6 +139,8 @@ def _library_of_operands(facts: Facts) -> Library:
     if answer and LIBRARIES[answer.candidate.library].array_class:
         return LIBRARIES[answer.candidate.library]
     for library in by_precedence():
-        if any(value.is_only(library.package) for value in facts.values):
+        # Following the values is slow, and needless where the file knows no other library.
+        is_possible = library is not facts.library and file.mentions(library.package)
+        if is_possible and any(value.is_only(library.package) for value in facts.values):
             return library
     return facts.library
