@@ -15,7 +15,6 @@ _ADVANCES = re.compile(
 )
 _COUNTS = re.compile(r"(?:n|num)_\w+|\w+_size|(?:Get)?Num[A-Z]\w*")
 _EFFECTS = CHANGES | {"new", "{", "<<"}
-_NOT_IN_GETTER = CHANGES | {"(", "new", "<<", ">>"}
 
 
 @per_site
@@ -47,7 +46,8 @@ def may_change(site: CppSite, writer: Expr, reader: Expr) -> bool:
     """Whether the source shows that computing one may change the value of the other."""
     if "(" not in writer.words and CHANGES.isdisjoint(writer.words):
         return False
-    return not _written(site, writer).isdisjoint(reader.variables)
+    read = reader.variables
+    return bool(read) and not _written(site, writer).isdisjoint(read)
 
 
 @per_site
@@ -112,8 +112,5 @@ def _only_reads(site: CppSite, expr: Expr) -> bool:
 
 
 def _is_getter(function: Declaration) -> bool:
-    """A const member function, or one that only returns a name."""
-    if function.is_const:
-        return not any(map(_is_writable, function.parameters))
-    body = function.body
-    return body is not None and body.words[1] == "return" and _NOT_IN_GETTER.isdisjoint(body.words)
+    """A const member function that can write to no argument."""
+    return function.is_const and not any(map(_is_writable, function.parameters))
