@@ -22,18 +22,22 @@ class CppSource(Source):
     def sites(self, context: Context) -> Iterator[AnySite]:
         from codemod.cpp.emit import ambiguity
         from codemod.cpp.facts.build import build_warnings, with_target
-        from codemod.cpp.syntax.lookalikes import count_uses
+        from codemod.cpp.syntax.lookalikes import count_uses, may_call_checks
         from codemod.cpp.syntax.mentions import OLD_NAMESPACES, find_mentions
-        from codemod.cpp.syntax.sites import CppFile, find_sites
+        from codemod.cpp.syntax.sites import CHECK_CALLS, CppFile, find_sites
 
         may_be_ambiguous = ambiguity.may_hold_ambiguous_names(self, context)
-        others = context.triggers.difference(ambiguity.triggers(context.settings))
-        if not may_be_ambiguous and not self.may_hold_sites(self.encode(self.text), lambda: others):
+        others = context.triggers - {CHECK_CALLS, *ambiguity.triggers(context.settings)}
+        context.unseen.update(count_uses(self.text, context.settings))
+        has_checks = CHECK_CALLS in context.triggers and may_call_checks(
+            self.text, context.settings
+        )
+        is_needed = may_be_ambiguous or has_checks
+        if not is_needed and not self.may_hold_sites(self.encode(self.text), lambda: others):
             return
         if may_be_ambiguous or _MAY_HOLD_CHECKS.search(self.text):
             context = with_target(self, context)
         file = CppFile(self, context)
-        context.unseen.update(count_uses(self.text, context.settings))
         yield from find_sites(file)
         yield from ambiguity.find_ambiguous_names(file)
         if OLD_NAMESPACES in context.triggers:

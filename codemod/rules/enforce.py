@@ -7,7 +7,7 @@ from codemod.cpp.facts.constants import constant_check
 from codemod.cpp.facts.hazards import QUIET, refuse_without_target
 from codemod.cpp.families import CHECKS, GLOG, TORCH
 from codemod.cpp.syntax.expressions import AND, Expr
-from codemod.cpp.syntax.sites import CALLED, CppSite
+from codemod.cpp.syntax.sites import CHECK_CALLS, CppSite
 from codemod.cpp.syntax.statements import is_statement
 from codemod.cpp.wording import messages
 from codemod.cpp.wording.diagnosis import Diagnoser
@@ -76,7 +76,7 @@ def _truth_test(site: CppSite, condition: Expr, streamed: list[Expr]) -> Finding
 
 
 def _triggers(settings: Settings) -> list[Trigger]:
-    return [Trigger(CHECKS, pattern=CALLED), *ambiguity.triggers(settings)]
+    return [CHECK_CALLS, *ambiguity.triggers(settings)]
 
 
 RULE = Rule("enforce", "The CHECK family -> PADDLE_ENFORCE_*", _triggers, judge)

@@ -32,6 +32,6 @@ def judge(site: CppSite) -> Finding | None:
 RULE = Rule(
     "log-fatal",
     "LOG(FATAL) -> PADDLE_THROW",
-    lambda _: [Trigger(frozenset({"FATAL"}))],
+    lambda _: [Trigger(frozenset({"FATAL"}), pattern=r"[\s\\]*+[,)/]")],
     judge,
 )

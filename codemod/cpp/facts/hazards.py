@@ -89,9 +89,9 @@ def _reasons_in_specifiers(braces: Braces, around: Unit) -> list[Reason]:
 
 def _refuse_expression(site: CppSite) -> None:
     """What keeps a check from being replaced as a whole statement."""
-    # Unless a lambda's body holds them.
-    inner = [] if ";" in site.words else site.words[1:]
-    if any(site.file.glog_names.get(word) == GLOG.not_null for word in inner):
+    # A lambda's body may hold one.
+    _, *inner = site.words
+    if ";" not in inner and GLOG.not_null in map(site.file.glog_names.get, inner):
         raise Leave(HOLDS_CHECK)
     if not is_statement(site):
         raise Leave(AS_EXPRESSION)

@@ -28,7 +28,7 @@ UNREAD_HEADER = Reason(
 
 _LOGGING_HEADER = re.compile(r"(?i)(?:.*[/_])?(?:log|logging|logger|check)\.h\w*")
 _KNOWN_FOLDERS = tuple(each for family in (GLOG, *TARGETS.values()) for each in family.folders)
-_CATCH2 = re.compile(r"catch(?:(?:_\w+)?\.hpp$|2/)")
+_TEST_FRAMEWORK = re.compile(r"doctest\w*\.h|catch(?:(?:_\w+)?\.hpp|2/)")
 _TESTS_TRUTH = re.compile(r"!(?!=)|\?|\belse\b|\bnot\b|\bfalse\b|(?i:assert|check|enforce)\w*\s*\(")
 _ENDS_PROGRAM = re.compile(r"(?i)fatal|abort|exit|terminate|throw|trap|assert|panic|\bdie\b")
 _LIBRARY_MACRO = re.compile(r"\w*(?:CHECK|LOG|ENFORCE)\w*")
@@ -108,7 +108,7 @@ def _defines_macros(file: CppFile) -> bool:
 
 @per_file
 def _uses_test_framework(file: CppFile) -> bool:
-    return any("doctest" in name or _CATCH2.search(name) for name in unit(file).includes)
+    return _TEST_FRAMEWORK.search("\n".join(unit(file).includes)) is not None
 
 
 @lru_cache(maxsize=64)

@@ -91,7 +91,7 @@ class ProjectFile:
 
     def mentions(self, word: str) -> bool:
         """The set of its words costs as much as a hundred searches, so it waits for a first hit."""
-        return ("words" in vars(self) or word in self.text) and word in self.words
+        return ("words" in self.__dict__ or word in self.text) and word in self.words
 
     def holds_any(self, parts: frozenset[str]) -> bool:
         """Each unit that includes it asks the same again."""

@@ -81,10 +81,11 @@ def leading_to(view: View, places: Iterable[int]) -> Routines:
     pending = list(places)
     while pending:
         at = pending.pop()
-        bracket = view.file.nesting.around(at)
-        if bracket in visited:
+        block = view.file.nesting.braces_around(at)
+        # Outside a function, it may be among the initialisers of a constructor.
+        if block in visited and block.function:
             continue
-        visited.add(bracket)
+        visited.add(block)
         for routine in routines_around(view, at):
             if routine in seen:
                 continue

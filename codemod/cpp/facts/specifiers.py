@@ -39,20 +39,22 @@ def reason_in_lead(braces: Braces, unit: Unit) -> Reason | None:
     """What the words before a body say against a throw in it."""
     lead = braces.lead
     # First, since device code has macros of its own, whatever else the function is.
-    is_marked = any(_marks_device(word, unit) for word in lead)
+    macros = " ".join(_specifier(word, unit) for word in lead if word in unit.macros)
+    is_marked = any(map(_DEVICE_MARK.fullmatch, lead)) or _CUDA_MARK.search(macros)
     if is_marked and "case" not in lead and "namespace" not in lead:
         return DEVICE
     is_statement = not lead or lead[0] in _CONTROL or "=" in lead
     for previous, word, following in zip(["", *lead], lead, [*lead[1:], ""], strict=False):
         if word in ("constexpr", "consteval") and previous != "if":
             return CONSTEXPR
-        if "constexpr" in _specifier(word, unit) and not is_statement:
+        meaning = _specifier(word, unit) if macros else ""
+        if "constexpr" in meaning and not is_statement:
             return CONSTEXPR
         if (previous, word) == ("extern", '"C"') or word.endswith(_C_LINKAGE_MACROS):
             return EXTERN_C
         if previous == "~" and is_name(word) and not is_statement:
             return DESTRUCTOR
-        if _marks_noexcept(word, following, unit):
+        if _marks_noexcept(word, following, meaning):
             return NOEXCEPT
     return None
 
@@ -67,12 +69,8 @@ def _specifier(word: str, unit: Unit) -> str:
     return "" if ";" in body else body
 
 
-def _marks_device(word: str, unit: Unit) -> bool:
-    return bool(_DEVICE_MARK.fullmatch(word) or _CUDA_MARK.search(_specifier(word, unit)))
-
-
-def _marks_noexcept(word: str, following: str, unit: Unit) -> bool:
-    if word == "noexcept" or word.endswith("NOEXCEPT") or _NOEXCEPT.search(_specifier(word, unit)):
+def _marks_noexcept(word: str, following: str, meaning: str) -> bool:
+    if word == "noexcept" or word.endswith("NOEXCEPT") or _NOEXCEPT.search(meaning):
         return following != "(false)"
     return word + following in _OLD_NOEXCEPT
 

@@ -31,14 +31,15 @@ def zones(view: View, places: list[int], routines: Routines) -> Iterator[Zone]:
 def callables(view: View, places: list[int], routines: Routines) -> list[int]:
     """Where a lambda starts that leads to the places, or such a function is handed on."""
     own = view.own
-    found: set[int] = set()
-    for at in [*places, *view.file.tokens.indices(routines)]:
-        namesakes = routines.get(own.words[at], ())
-        is_functor = any(each.body.heading.name == "operator()" for each in namesakes)
+    uses = own.tokens.indices(routines)
+    found = set()
+    for at in uses:
+        is_functor = any(each.body.heading.name == "operator()" for each in routines[own.words[at]])
         if is_functor or calls.is_handed_on(own, at):
             found.add(at)
-        bodies = own.nesting.braces_around(at).outwards()
-        found.update(filter(None, (calls.lambda_start(own, body) for body in bodies)))
+    blocks = set(map(own.nesting.braces_around, [*places, *uses]))
+    bodies = {body for block in blocks for body in block.outwards()}
+    found.update(filter(None, (calls.lambda_start(own, body) for body in bodies)))
     return sorted(found)
 
 

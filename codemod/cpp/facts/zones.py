@@ -183,7 +183,7 @@ def terminating(view: View) -> Iterator[Zone]:
 
 def _functions_that_cannot_throw(view: View, macros: dict[str, str]) -> Iterator[Zone]:
     own = view.own
-    marks = [word for word in own.uses if word.endswith("NOEXCEPT")]
+    marks = own.tokens.ending_with("NOEXCEPT")
     marks += [name for name, body in macros.items() if "noexcept" in body and ";" not in body]
     for at in own.tokens.indices({"~", "noexcept", "throw", *marks}):
         body = own.body_after(at)
@@ -205,7 +205,7 @@ def _openmp_regions(view: View, macros: dict[str, str]) -> Iterator[Zone]:
 
 
 def _deleters(own: Declarations) -> Iterator[Expr]:
-    for name in [word for word in own.uses if word.endswith("Deleter")]:
+    for name in own.tokens.ending_with("Deleter"):
         for definition in own.of(name):
             if definition.role is Role.CLASS and definition.body:
                 yield definition.body

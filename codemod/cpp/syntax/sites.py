@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from codemod.core import Context, FileError, Source
+from codemod.core import Context, FileError, Source, Trigger
 from codemod.core.questions import Traits
-from codemod.cpp.families import ENFORCES, LOGS, PADDLE, TORCH, glog_names, target
+from codemod.cpp.families import CHECKS, ENFORCES, LOGS, PADDLE, TORCH, glog_names, target
 from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.directives import Branch, Macro, read_macro
 from codemod.cpp.syntax.expressions import Expr, expression
@@ -17,6 +17,8 @@ from codemod.cpp.syntax.tokens import CLOSING, Tokens
 
 # What follows a macro's name where it is called.
 CALLED = r"[\s\\]*+(?:\(|/[*/])"
+# It also finds `MY_CHECK(`, whose uses are counted.
+CHECK_CALLS = Trigger(CHECKS, pattern=CALLED)
 
 # Files are examined one at a time, and so are their sites, so only the latest facts are kept.
 per_file = lru_cache(maxsize=1)
@@ -152,7 +154,8 @@ class CppSite:
 
     @property
     def holds_directive(self) -> bool:
-        return not self.place.macro and any(word[0] == "#" for word in self.words)
+        has_hash = "#" in self.tokens.text[self.start : self.end]
+        return has_hash and not self.place.macro and any(word[0] == "#" for word in self.words)
 
     @property
     def comments(self) -> list[str]:
