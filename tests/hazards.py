@@ -112,7 +112,7 @@ CASES = [
     ("char* p = nullptr; CHECK_NOTNULL(p);", "p must not be null in Run."),
     ('CHECK(calls == 1) << "The queue is 100% full, %s %d";', "The queue is 100% full, %s %d."),
     ('std::string why = "50%d"; CHECK(calls) << why;', "50%d"),
-    ("int i = 3; CHECK_EQ(i % 2, 0);", "i must be a multiple of 2, but received 3."),
+    ("int i = 3; CHECK_EQ(i % 2, 0);", "i % 2 must be 0, but received 1."),
     (
         "int* slots[2] = {}; int i = 3; CHECK(slots[i % 2] != nullptr);",
         "slots[i % 2] must not be null",
@@ -148,9 +148,12 @@ CASES = [
     ("if (calls) CHECK(false); else [&] { CHECK(calls); count(); }();", "calls must not be zero"),
     ('std::string s = "abc"; CHECK_EQ(std::move(s), "abc"); CHECK_EQ(s.size(), 3U);', PASSES),
     ("Derived d, e; const Base &r = d, &s = e; CHECK_EQ(r, s); Pinned p; CHECK_EQ(p, p);", PASSES),
-    ("Derived d; Base b; const Base& r = d; CHECK_EQ(r, b);", "must be equal to b (1)."),
+    (
+        "Derived d; Base b; const Base& r = d; CHECK_EQ(r, b);",
+        "must be equal to b, but received 2 and 1.",
+    ),
     ("Generic(8U); InMode(Mode::kFast);", PASSES),
-    ("Generic(6);", "n must be a multiple of 4"),
+    ("Generic(6);", "n % 4 must be 0"),
     ("Generic(-4);", "n must be positive"),
     ("InMode(Mode::kSlow);", "mode must be kFast"),
     ("NO_WIDTH(count() + 6)", "Unsupported width: 7"),

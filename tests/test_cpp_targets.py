@@ -42,7 +42,6 @@ PADDLES_OWN = {
     "count():1 != 5:5": "count() must be 5",
     "but received it != text.end():0 != true:1.": "it must not be at the end of text",
     'a"b': "must be",
-    "must be equal to b (1).": "must be equal to b, but received 2 and 1",
 }
 
 pytestmark = pytest.mark.xdist_group("targets")

@@ -4,14 +4,13 @@ glog prints where the check stands. A library's function finds an `operator<<` o
 `std::ostream`, and is declared in the namespace of the value's type.
 """
 
-import re
 from collections import defaultdict
 from typing import NamedTuple
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts.inference import Inference, inference
 from codemod.cpp.facts.libraries import CONTAINERS, STRINGS, TRAITS, WRAPPERS
-from codemod.cpp.facts.own_macros import definer, full_body
+from codemod.cpp.facts.own_macros import definer
 from codemod.cpp.facts.project import unit
 from codemod.cpp.facts.values import has_trait
 from codemod.cpp.families import Style
@@ -63,11 +62,7 @@ def can_print_operand(site: CppSite, expr: Expr) -> bool:
 def _needs_inserters(site: CppSite) -> bool:
     if site.spelling.startswith("ABSL_") or _includes_abseil(site.file):
         return False
-    home = definer(site)
-    if not home or "glog/logging.h" in unit(site.file).includes:
-        return True
-    body = full_body(unit(site.file).project.unit(home), site.spelling)
-    return re.search(r"<<\s*\(?\*?[a-z_]\w*\)?\s*<<", body) is not None
+    return not definer(site) or "glog/logging.h" in unit(site.file).includes
 
 
 @per_file

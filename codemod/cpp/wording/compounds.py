@@ -2,19 +2,15 @@
 
 from codemod.cpp.wording.templates import Phrase, Template, joined, listed
 
-_AS_DEMAND = {
-    Template.NOT_FOUND: Template.MUST_CONTAIN,
-    Template.ALREADY_EXISTS: Template.MUST_NOT_CONTAIN,
-}
-_DENIALS = (Template.MUST_NOT_BE, Template.MUST_NOT_HAVE, Template.MUST_NOT_CONTAIN)
+_DEMANDS = (Template.MUST_BE, Template.MUST_RETURN, Template.MUST_SHARE)
+_DENIALS = (Template.MUST_NOT_BE, Template.MUST_NOT_CONTAIN)
 _MOST_CLAUSES = 3
 
 
-def combined(faults: list[Phrase], needs_all: bool) -> Phrase | None:
+def combined(demands: list[Phrase], needs_all: bool) -> Phrase | None:
     """None if a clause is no demand, or the sentence would be too long to help."""
-    if any("object" not in fault.slots for fault in faults):
+    if any(each.template not in _DEMANDS + _DENIALS for each in demands):
         return None
-    demands = [Phrase(_AS_DEMAND.get(template, template), slots) for template, slots in faults]
     template, first = demands[0]
     is_denial = template in _DENIALS
     # "x or y must not be 0" could be read in two ways.

@@ -9,7 +9,7 @@ from codemod.core.questions import Traits
 from codemod.cpp.facts.origins import is_dereferenced_below, origin
 from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait, is_zero, traits
 from codemod.cpp.syntax.declarations import Role
-from codemod.cpp.syntax.expressions import AND, OR, SUM, Expr
+from codemod.cpp.syntax.expressions import AND, OR, Expr
 from codemod.cpp.syntax.guards import Guard
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import compounds, operands, phrases, predicates
@@ -100,8 +100,6 @@ class Diagnoser:
                 return found
         if found := self._of_count(uncast(left), operator, operands.number(right)):
             return found
-        if operator == "==" and (found := self._of_remainder(left.bare, right)):
-            return found
         if operator == "!=" and operands.is_constant(right):
             # The value that fails is that constant, so there is none to show.
             return Diagnosis(must_be(subject(site, left), self._bound(right), False))
@@ -118,15 +116,6 @@ class Diagnoser:
         fault = predicates.demand(self._site, count, wants_some)
         return Diagnosis(fault) if fault and wants_some else None
 
-    def _of_remainder(self, left: Expr, right: Expr) -> Diagnosis | None:
-        """`n % 4 == 0`."""
-        if not is_zero(right) or [left.words[at] for at in left.operators] != ["%"]:
-            return None
-        number, divisor = left.split(SUM)
-        state = Template.MULTIPLE_OF.fill(bound=self._bound(divisor))
-        fault = must_be(subject(self._site, number), state)
-        return Diagnosis(fault, self._values(number, divisor), (divisor,))
-
     def _demand(self, left: Expr, operator: str, right: Expr) -> Phrase:
         site, relation = self._site, _RELATIONS[operator]
         who = subject(site, left)
@@ -141,8 +130,9 @@ class Diagnoser:
             call = origin(site, left).call if _STATUS.fullmatch(left.flat) else None
             if call and call.arguments:
                 who = phrases.the_call(site, call)
-                return Template.MUST_RETURN.fill(subject=who, object=self._bound(right))
-            return must_be(who, self._bound(right))
+            is_call = isinstance(who, Phrase) and who.template is Template.THE_CALL
+            template = Template.MUST_RETURN if is_call else Template.MUST_BE
+            return template.fill(subject=who, object=self._bound(right))
         if len(self._values(left, right)) == 1:
             return must_be(who, relation.fill(bound=self._bound(right)))
         mine, other = phrases.property_of(left), phrases.property_of(right)
@@ -166,7 +156,7 @@ class Diagnoser:
         is_flat = all(operands.is_simple(part) for part in parts)
         needs_all = (condition.level == AND) == expected
         fault = compounds.combined([each.fault for each in clauses], needs_all) if is_flat else None
-        needs_labels = not fault or len(subjects) > 1
+        needs_labels = not fault or len(subjects) > 1 or len(set(values.values())) > 1
         return Diagnosis(
             fault or self._quoted(condition, expected), values, bounds, "", needs_labels
         )

@@ -1,12 +1,13 @@
 """What the author gave one of Paddle's macros -> an error type and the text of a message."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from codemod.core import Leave, Reason
 from codemod.core.questions import Traits
-from codemod.cpp.facts.values import FORMATTER, has_trait, is_copyable
-from codemod.cpp.syntax.expressions import SUM, CallExpr, Expr
+from codemod.cpp.facts.values import FORMATTER, has_trait
+from codemod.cpp.syntax.expressions import SUM, Expr
 from codemod.cpp.syntax.formats import ERROR_TYPES, LIST, SPECIFIER
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import text
@@ -28,17 +29,17 @@ class ExistingMessage(NamedTuple):
 def read(site: CppSite, arguments: list[Expr]) -> ExistingMessage:
     """From the arguments after the operands, such as `errors::NotFound("No %s", key)`."""
     error = None
-    call = _only_call(arguments)
+    call = arguments[0].call if len(arguments) == 1 else None
     if call and not call.receiver and call.name in ERROR_TYPES:
         error, arguments = call.callee, call.arguments
-    elif call and call.name == "ErrorSummary":
-        arguments = call.arguments
     if not arguments:
         return ExistingMessage(error, "", [])
     if any(LIST.search(argument.words[-1]) for argument in arguments):
         raise Leave(UNKNOWN_MESSAGE)
-    first, *values = _unwrapped(site, arguments)
-    template = _format(first)
+    first, *values = arguments
+    if "#" in first.words and not values:
+        return ExistingMessage(error, _with_parameters(first), [])
+    template = as_text(first) if first.is_text else None
     if template is not None:
         return ExistingMessage(error, filled(template, values), values)
     if values:
@@ -48,32 +49,17 @@ def read(site: CppSite, arguments: list[Expr]) -> ExistingMessage:
     return ExistingMessage(error, _concatenated(first), [first])
 
 
-def _only_call(arguments: list[Expr]) -> CallExpr | None:
-    return arguments[0].call if len(arguments) == 1 else None
-
-
-def _unwrapped(site: CppSite, arguments: list[Expr]) -> list[Expr]:
-    """Without a needless Sprintf. It takes values by reference, and the error types copy them."""
-    call = _only_call(arguments)
-    if not (call and call.name == "Sprintf" and call.arguments and call.arguments[0].is_text):
-        return arguments
-    if all(is_copyable(site, argument.bare) for argument in call.arguments):
-        return call.arguments
-    return arguments
-
-
-def _format(literals: Expr) -> str | None:
-    """The text of adjacent literals. A `#parameter` between them is a value."""
-    template, words = "", literals.words
-    for index, word in enumerate(words):
-        if index and words[index - 1] == "#":
-            template += text.value(f"#{word}")
+def _with_parameters(literals: Expr) -> str:
+    """In a #define, `"No " #name` is words and a value."""
+    words = ""
+    for before, word in pairwise(["", *literals.words]):
+        if before == "#":
+            words += text.value(f"#{word}")
+        elif word.startswith('"'):
+            words += filled(word[1:-1], [])
         elif word != "#":
-            inside = as_text(literals[index : index + 1])
-            if inside is None or not word.endswith('"'):
-                return None
-            template += inside
-    return template
+            raise Leave(ODD_FORMAT)
+    return words
 
 
 def filled(template: str, values: list[Expr]) -> str:
@@ -89,12 +75,7 @@ def filled(template: str, values: list[Expr]) -> str:
             raise Leave(ODD_FORMAT)
         return text.value(", ".join(pending.pop() for _ in range(count)), specifier)
 
-    words = ""
-    for piece in text.pieces(template):
-        if isinstance(piece, text.PrintedValue):
-            words += text.value(piece.code)
-        else:
-            words += SPECIFIER.sub(fill, piece)
+    words = SPECIFIER.sub(fill, template)
     if pending:
         raise Leave(ODD_FORMAT)
     return words

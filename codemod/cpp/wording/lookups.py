@@ -7,7 +7,7 @@ from codemod.cpp.facts.origins import origin
 from codemod.cpp.facts.values import is_project_class
 from codemod.cpp.syntax.expressions import CallExpr, Expr
 from codemod.cpp.syntax.sites import CppSite
-from codemod.cpp.wording import operands, phrases, predicates
+from codemod.cpp.wording import operands, phrases
 from codemod.cpp.wording.faults import Diagnosis
 from codemod.cpp.wording.phrases import named, words_of
 from codemod.cpp.wording.printing import Printer
@@ -29,7 +29,8 @@ class Lookups:
             return None
         if call.name == "count" and not self._may_be_table(call):
             return None
-        noun = predicates.possession(call.name)
+        verb, *rest = words_of(call.name)
+        noun = " ".join(rest) if verb == "has" else ""
         if noun or call.name in _KEY_TESTS:
             return self._presence(wanted, call.arguments[0], call.receiver, noun or "key")
         return None

@@ -19,14 +19,8 @@ from codemod.cpp.wording.templates import Phrase, Template, Words, listed
 
 _BARE_STATES = ("true", "false", "null", "set", "empty", "zero")
 
-# What is looked for in the author's words.
-_NUMERALS = {
-    "0": {"zero", "positive", "negative", "empty"},
-    "1": {"one", "single"},
-    "2": {"two"},
-    "3": {"three"},
-    "4": {"four"},
-}
+_NUMERALS = {"0": "zero|positive|negative", "1": "one", "2": "two", "3": "three", "4": "four"}
+# As in "x = %s".
 _LABELLED_VALUE = re.compile(r"[\w.>()-]+ *[:=] *%s")
 # The last sentence says what is wanted, and not yet what went wrong.
 _ENDS_WITH_DEMAND = re.compile(
@@ -157,13 +151,8 @@ def _labelled(site: CppSite, values: Mapping[Expr, str]) -> Words:
 
 def _mentions(own: str, constant: Expr) -> bool:
     """Whether the author names the constant, as "two inputs" names `2UL`."""
-    if not operands.is_constant(constant):
-        return False
     constant = text.uncast(constant)
-    code = operands.number(constant) or operands.enumerator(constant) or constant.flat
-    said = _terms(own)
-    return _terms(code) <= said or not said.isdisjoint(_NUMERALS.get(code, ()))
-
-
-def _terms(words: str) -> set[str]:
-    return set(re.findall(r"-?\d+(?:\.\d+)?|[a-z]\w*", words.lower()))
+    code = operands.number(constant) or operands.enumerator(constant) or constant.flat.strip('"')
+    spellings = f"{re.escape(code)}|{_NUMERALS.get(code, re.escape(code))}"
+    is_said = re.search(rf"(?i)(?<![\w.])(?:{spellings})(?!\d)", text.outline(own))
+    return operands.is_constant(constant) and is_said is not None

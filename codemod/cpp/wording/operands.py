@@ -1,7 +1,6 @@
 """What part an operand plays in a check: a constant, a size, or what is checked."""
 
 import re
-from enum import IntEnum
 
 from codemod.cpp.facts.values import CONSTANT_NAME
 from codemod.cpp.syntax.expressions import AND, OR, Expr
@@ -17,38 +16,19 @@ _LIMIT = re.compile(r"(?i)max|min|size|num|count|limit|len|rank")
 _ENUMERATOR = re.compile(r"k[A-Z]\w*|[A-Z]\w*")
 
 
-class Fixedness(IntEnum):
-    """Of two sides, the more fixed one is what is expected of the other."""
-
-    VARIABLE = 0
-    SIZE = 1
-    CONSTANT = 2
-    LITERAL = 3
-
-
 def oriented(left: Expr, operator: str, right: Expr) -> tuple[Expr, str, Expr]:
-    """`0 < n` becomes `n > 0`, and `v.size() > i` becomes `i < v.size()`."""
-    if fixedness(left) <= fixedness(right):
-        return left, operator, right
-    bounds_an_index = operator == ">" and not _LIMIT.search(right.flat)
-    if fixedness(left) is Fixedness.SIZE and is_size(left) and not bounds_an_index:
-        return left, operator, right
-    return right, MIRRORED[operator], left
-
-
-def fixedness(side: Expr) -> Fixedness:
-    side = uncast(side)
-    if is_literal(side):
-        return Fixedness.LITERAL
-    if is_spelled_out(side) or (not side.operators and CONSTANT_NAME.fullmatch(side.words[-1])):
-        return Fixedness.CONSTANT
-    if is_size(side) or side.is_method("end"):
-        return Fixedness.SIZE
-    return Fixedness.VARIABLE
+    """What is checked goes left: `0 < n` is `n > 0`, and `v.size() > i` is `i < v.size()`."""
+    is_bound = left.is_method("end") or (operator == ">" and is_size(left))
+    is_index = not is_constant(right) and not _LIMIT.search(right.flat)
+    if (is_constant(left) and not is_constant(right)) or (is_bound and is_index):
+        return right, MIRRORED[operator], left
+    return left, operator, right
 
 
 def is_constant(side: Expr) -> bool:
-    return fixedness(side) >= Fixedness.CONSTANT
+    side = uncast(side)
+    is_named_so = not side.operators and CONSTANT_NAME.fullmatch(side.words[-1])
+    return is_spelled_out(side) or bool(is_named_so)
 
 
 def speaks_for_itself(side: Expr) -> bool:

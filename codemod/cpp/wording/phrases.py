@@ -14,22 +14,9 @@ from codemod.cpp.wording.templates import Phrase, Template, Words
 # What a method or a member tells of its object, by its name in lower case.
 _PROPERTIES = {
     **{name: name for name in names("size length rank type shape dims height width")},
-    **dict.fromkeys(names("ndim ndims numaxes num_axes"), "rank"),
+    **dict.fromkeys(names("ndim ndims num_axes"), "rank"),
     "numel": "number of elements",
-    "dtype": "data type",
-    "rows": "number of rows",
-    "cols": "number of columns",
-    "channels": "number of channels",
-    "front": "first element",
-    "back": "last element",
 }
-# A getter whose name ends in one of these reads as a noun.
-_NOUNS = names(
-    "size length rank type shape height width depth norm count id index name dimension level "
-    "layout place format capacity extension device mode state rate resolution version"
-)
-# After one of these, the name tells what the function does or asks.
-_VERBS = names("is has can should check read set update add compute find infer parse load")
 _SPELLINGS = {"attr": "attribute", "var": "variable", "arg": "argument", "expr": "expression"}
 _SHAPES = names("dims shape shape_view")
 _MACRO_NAME = re.compile(r"[A-Z\d]+_[A-Z\d_]+")
@@ -37,7 +24,7 @@ _LONGEST_NAME = 80
 
 
 class Property(NamedTuple):
-    """For `x.rows()`, "number of rows" and `x`."""
+    """For `x.numel()`, "number of elements" and `x`."""
 
     noun: str
     owner: Expr
@@ -81,7 +68,7 @@ def _quoted(site: CppSite, code: str) -> str:
 
 
 def subject(site: CppSite, expr: Expr) -> Words:
-    """`x.voxel_size()` is "the voxel size of x". What is no such getter stays code."""
+    """`x.dims().size()` is "the rank of x". What is no such getter stays code."""
     if found := property_of(expr):
         return Template.PROPERTY.fill(property=found.noun, owner=named(site, found.owner))
     return named(site, expr)
@@ -96,8 +83,6 @@ def property_of(expr: Expr) -> Property | None:
     noun = _PROPERTIES.get(re.sub("^get_?", "", name.lower()))
     if name == "size" and holder.receiver and holder.words[-1] in _SHAPES:
         return Property("rank", holder.receiver)
-    if not noun and expr.call:
-        noun = _noun(name)
     return Property(noun, access.receiver) if noun else None
 
 
@@ -105,18 +90,6 @@ def _access(expr: Expr) -> Expr:
     """The `x.f` of `x.f()`. Any other expression as it is."""
     call = expr.call
     return call.callee if call and not call.arguments and not call.template else expr
-
-
-def _noun(getter: str) -> str:
-    """`getNumPoints` -> "number of points"."""
-    words = list(words_of(getter))
-    if words[0] == "get":
-        del words[0]
-    if words[:1] == ["num"] and words[1:]:
-        return " ".join(["number of", *(word for word in words[1:] if word != "of")])
-    if words and words[-1] in _NOUNS and words[0] not in _VERBS:
-        return " ".join(words)
-    return ""
 
 
 @cache

@@ -7,26 +7,10 @@ from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording.operands import SIZES
 from codemod.cpp.wording.phrases import named, subject, with_article, words_of
-from codemod.cpp.wording.templates import Phrase, Template, Words, must_be
+from codemod.cpp.wording.templates import Phrase, must_be
 
-# What a thing is, where a function of these words returns true. A leading "is" is left out.
-_STATES = {
-    **{name: name for name in names("empty defined initialized valid joinable")},
-    "cpu": "on CPU",
-    "gpu": "on GPU",
-    "good": "in a good state",
-    "fail": "in a failed state",
-    "bad": "in a bad state",
-    "ok": "OK",
-    "eof": "at its end",
-    "opened": "open",
-    "isfinite": "finite",
-    "all finite": "finite",
-    "isnan": "NaN",
-    "isinf": "infinite",
-    "nan": "NaN",
-    "has value": "set",
-}
+# A method of such a name says what its object is, also without a leading "is".
+_STATE = re.compile(r"empty|defined|valid|\w{4,}(?:able|ible|ized|ous)")
 _ADJECTIVE = re.compile(
     r"\w{3,}(?:ed|ble|ive|ous|ic|al|ing|ar|ite|ent|ful|less)|empty|valid|null|open|zero|ready|full"
     r"|const|constant|void|unknown|dense|sparse|alive|done|unique|inline|parallel|even|odd|true"
@@ -49,53 +33,25 @@ def demand(site: CppSite, test: Expr, wanted: bool) -> Phrase | None:
     name = access.words[-1]
     arguments = call.arguments if call else []
     involved = [subject(site, each) for each in (access.receiver, *arguments) if each]
-    function = site.place.braces.function
-    is_about_this = involved in ([], ["this"]) and (call or name.endswith("_"))
-    if is_about_this and function and function.owner[:1].isupper():
-        involved = [Template.THE.fill(noun=function.owner)]
-    first, *rest = words_of(name)
-    if len(arguments) == 1 and (first, *rest[:1]) == ("is", "valid") and rest[1:]:
-        return must_be(involved[-1], with_article(" ".join(rest)), wanted)
-    if len(involved) == 1:
-        return _of_one(involved[0], name, wanted, is_member=not arguments)
-    return None
-
-
-def _of_one(thing: Words, name: str, wanted: bool, is_member: bool) -> Phrase | None:
-    if name in SIZES:
-        return must_be(thing, "empty", not wanted)
-    if quality := _quality(name):
-        return must_be(thing, quality, wanted)
-    owned = possession(name)
-    if not owned or not is_member:
+    if len(involved) != 1:
         return None
-    if not owned.endswith(("s", "nan", "data")):
-        owned = with_article(owned)
-    template = Template.MUST_HAVE if wanted else Template.MUST_NOT_HAVE
-    return template.fill(subject=thing, object=owned)
+    if name in SIZES:
+        return must_be(involved[0], "empty", not wanted)
+    quality = _quality(name)
+    return must_be(involved[0], quality, wanted) if quality else None
 
 
 def _quality(name: str) -> str:
     """The "a tensor" of `IsTensor`. Empty for an unknown word, which could get wrong grammar."""
     first, *rest = words_of(name)
-    if state := _STATES.get(" ".join(rest if first == "is" else [first, *rest])):
-        return state
-    if not rest and first.endswith(("able", "ible", "ized", "ous")) and len(first) > 7:
+    if not rest and _STATE.fullmatch(first):
         return first
     if first != "is" or not rest or rest[0] in ("not", "non"):
         return ""
     if _NOUN.fullmatch(rest[-1]) and len(rest) <= 3:
         return with_article(" ".join(rest))
     is_adjective = _ADJECTIVE.fullmatch(rest[-1]) and (len(rest) == 1 or rest[-2].endswith("ly"))
-    if is_adjective or rest[0] in ("on", "in", "at"):
-        return " ".join(rest)
-    return ""
-
-
-def possession(function: str) -> str:
-    """The "attribute" of `HasAttr`. Empty for any other kind of name."""
-    first, *rest = words_of(function)
-    return " ".join(rest) if first == "has" else ""
+    return " ".join(rest) if is_adjective else ""
 
 
 def of_cast(site: CppSite, expr: Expr, wanted: bool = True) -> Phrase | None:

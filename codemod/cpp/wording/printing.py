@@ -6,7 +6,7 @@ from copy import copy
 from codemod.core.questions import Traits
 from codemod.cpp.facts.effects import is_pure, may_change, mutates
 from codemod.cpp.facts.streaming import can_print_operand
-from codemod.cpp.facts.values import ANY_POINTER, traits
+from codemod.cpp.facts.values import ANY_POINTER, is_project_class, traits
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, text
@@ -59,8 +59,9 @@ class Printer:
         if Traits.NUMBER in found:
             return text.passed(site, expr)
         was_printed = expr in self._printed and can_print_operand(site, expr)
-        if was_printed and text.can_be_passed(site, expr):
-            return text.passed(site, expr)
+        # A class of the project may go into one condition, whose hint does not show it.
+        if was_printed and (text.can_be_passed(site, expr) or is_project_class(site, expr)):
+            return text.printed(site, expr)
         return ""
 
     def key(self, expr: Expr) -> str:

@@ -28,7 +28,6 @@ class Template(Enum):
     GREATER_THAN = "greater than {bound}"
     AT_MOST = "at most {bound}"
     AT_LEAST = "at least {bound}"
-    MULTIPLE_OF = "a multiple of {bound}"
     AT_THE_END = "at the end of {container}"
 
     # Lists.
@@ -41,10 +40,7 @@ class Template(Enum):
     # Demands. Unlike "x is too large", each is true of every value that fails, NaN included.
     MUST_BE = "{subject} must be {object}"
     MUST_NOT_BE = "{subject} must not be {object}"
-    MUST_HAVE = "{subject} must have {object}"
-    MUST_NOT_HAVE = "{subject} must not have {object}"
     MUST_SHARE = "{subject} must have the same {object}"
-    MUST_CONTAIN = "{subject} must contain {object}"
     MUST_NOT_CONTAIN = "{subject} must not contain {object}"
     MUST_RETURN = "{subject} must return {object}"
     MUST_HOLD = "the condition {subject} must be {object}"

@@ -91,7 +91,7 @@ def printed(site: CppSite, expr: Expr) -> str:
             return as_number(expr)
     if can_be_passed(site, expr):
         return passed(site, expr)
-    return value(f'::paddle::string::Sprintf("%s", {_one_line(expr)})')
+    return value(f'::paddle::string::Sprintf("%s", {expr.flat})')
 
 
 def can_be_passed(site: CppSite, expr: Expr) -> bool:
@@ -100,7 +100,7 @@ def can_be_passed(site: CppSite, expr: Expr) -> bool:
 
 def passed(site: CppSite, expr: Expr) -> str:
     """A value, spelled as the message of the target can take it."""
-    code = _one_line(expr)
+    code = expr.flat
     if site.target.style is Style.STREAM and expr.level <= SHIFT:
         return value(f"({code})")
     if site.target.style is Style.ARGUMENTS and lacks_address(site, expr):
@@ -111,14 +111,7 @@ def passed(site: CppSite, expr: Expr) -> str:
 
 def as_number(byte: Expr) -> str:
     """A stream takes a byte for a character, and a zero ends the message."""
-    return value(f"static_cast<int>({_one_line(byte)})")
-
-
-def _one_line(expr: Expr) -> str:
-    """Without comments, but for those that name an argument, as in `f(/*deep=*/true)`."""
-    if "=*/" in expr.code and "\n" not in expr.code:
-        return expr.code
-    return expr.flat
+    return value(f"static_cast<int>({byte.flat})")
 
 
 def uncast(expr: Expr) -> Expr:
