@@ -6,7 +6,7 @@ import re
 from codemod.core import Leave, Reason, names
 from codemod.python.emit.layout import CallArgument
 from codemod.python.facts.effects import is_effect, may_have_effects
-from codemod.python.facts.messages import is_harmless, is_text, only_prints
+from codemod.python.facts.messages import is_harmless, is_text
 from codemod.python.libraries import Replacement
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.lexical import STRING
@@ -49,8 +49,6 @@ def message_for(
         return None
     if assertion.calls_message and not _is_data(site, comparison, message):
         raise Leave(CALLABLE_MESSAGE)
-    if site.file.context.settings.concise and only_prints(message, comparison.operands):
-        return None
     if not keyword:
         raise Leave(NO_KEYWORD)
     if not is_lazy and _effects_matter(site, comparison, message, replacement):

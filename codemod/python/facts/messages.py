@@ -1,60 +1,10 @@
 """What the source shows of an assertion's message."""
 
 import ast
-import re
 
-from codemod.core import names
 from codemod.python.facts.effects import can_be_rebound
-from codemod.python.syntax.nodes import last_name, same
 from codemod.python.syntax.scopes import Binding
 from codemod.python.syntax.sites import Site
-
-# With no other word, a message only labels its values.
-_LABELS = names(
-    "a actual and are but close d desired did diff difference differ differs do does equal error "
-    "expect expected f found g got instead is largest match max maximum mismatch not of output r "
-    "received result s same should be the to value values vs want wanted was were e n abs"
-)
-_MEASURES = names("abs absolute fabs max amax str repr format numpy item tolist cpu detach")
-
-
-def only_prints(message: ast.expr, operands: tuple[ast.expr, ...]) -> bool:
-    """Whether it shows the operands or their difference, and says no more than that."""
-    labels = _LABELS.union(*(_words(ast.unparse(operand)) for operand in operands))
-    prints = False
-    pending = [message]
-    while pending:
-        node = pending.pop()
-        if any(same(node, operand) for operand in operands):
-            prints = True
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            if not labels.issuperset(_words(node.value)):
-                return False
-        elif parts := _printed_parts(node):
-            pending += parts
-        else:
-            return False
-    return prints
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", text.lower())
-
-
-def _printed_parts(node: ast.expr) -> list[ast.expr]:
-    """What a text, or a measure such as `abs(a - b).max()`, is made of."""
-    match node:
-        case ast.JoinedStr(parts) | ast.Tuple(parts):
-            return parts
-        case ast.FormattedValue(value):
-            return [value]
-        case ast.BinOp(left, ast.Sub() | ast.Mod() | ast.Add(), right):
-            return [left, right]
-        case ast.Call(func, arguments, []) if last_name(func) in _MEASURES:
-            if isinstance(func, ast.Attribute) and (func.attr == "format" or not arguments):
-                return [*arguments, func.value]
-            return arguments
-    return []
 
 
 def is_text(node: ast.expr, site: Site, follow: bool = True) -> bool:

@@ -10,7 +10,7 @@ from codemod.python.facts import vocabulary as known
 from codemod.python.facts.array_types import type_made_by
 from codemod.python.facts.effects import may_have_effects
 from codemod.python.facts.values import Form
-from codemod.python.facts.walk import value_in, value_of
+from codemod.python.facts.walk import value_of
 from codemod.python.libraries import owner
 from codemod.python.syntax.bindings import attribute_of_self
 from codemod.python.syntax.nodes import blocks, called_name, is_constant, last_line, same
@@ -63,22 +63,13 @@ def _is_made(file: File, node: ast.expr | None, scope: Scope, depth: int) -> boo
     match node:
         case ast.Call(function) if full_name := scope.resolve(function):
             return bool(type_made_by(full_name))
-        case ast.Attribute(_, member):
+        case ast.Attribute(_, member) | ast.Call(ast.Attribute(_, member)):
             return member in known.NEVER_NONE
-        case ast.Call(ast.Attribute(array, member)):
-            if member in known.NEVER_NONE:
-                return True
-            return member not in known.MAY_BE_NONE and _is_array(file, array, scope, depth)
-        case ast.Subscript(array, index):
-            return isinstance(index, ast.Slice | ast.Tuple) or _is_array(file, array, scope, depth)
+        case ast.Subscript(_, index):
+            return isinstance(index, ast.Slice | ast.Tuple)
         case ast.Constant(constant):
             return constant is not None
     return isinstance(node, _COMPUTED + _WRITTEN_OUT)
-
-
-def _is_array(file: File, node: ast.expr, scope: Scope, depth: int) -> bool:
-    """An item of a list may be None, however the list was made."""
-    return value_in(file, node, scope).form is Form.ARRAY and _is_made(file, node, scope, depth)
 
 
 def _origins(file: File, node: ast.expr, scope: Scope) -> Iterator[origins.Origin]:

@@ -162,5 +162,3 @@ NEVER_NONE = names(
     "transpose t T mT permute float double half long astype tolist item sum abs real imag shape "
     "to_dense toarray"
 )
-# Of an array's other methods, only these do.
-MAY_BE_NONE = IN_PLACE | names("gradient backward sort partition")

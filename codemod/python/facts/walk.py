@@ -36,11 +36,7 @@ _LIKE_ENUM_MEMBER = re.compile(r".*\.[A-Z]\w*[a-z]\w*\.[A-Z][A-Z_\d]+")
 
 
 def value_of(site: Site, node: ast.expr) -> Value:
-    return value_in(site.file, node, site.scope)
-
-
-def value_in(file: File, node: ast.expr, scope: Scope) -> Value:
-    return _walk_in(file).value(node, scope)
+    return _walk_in(site.file).value(node, site.scope)
 
 
 @per_file
