@@ -42,29 +42,19 @@ class Answer(NamedTuple):
     # A .clang-format-ignore keeps the formatter away from the file.
     is_ignored: bool = False
 
-    @property
-    def is_clean(self) -> bool:
-        return not (self.replacements or self.failure or self.is_ignored)
-
 
 def format_all(formatter: Formatter, texts: dict[str, bytes]) -> dict[str, Answer]:
     """For each path, what the formatter would change if the file held that text."""
     if len(texts) > 1:
-        answers = _ask(formatter, texts, ())
+        answers = _ask(formatter, texts)
         if len(answers) == len(texts):
             return dict(zip(texts, answers, strict=True))
     # Its output names no files, so if it skipped one or failed, each is asked about alone.
-    return {path: format_one(formatter, path, text) for path, text in texts.items()}
+    return {path: _format_one(formatter, path, text) for path, text in texts.items()}
 
 
-def format_one(
-    formatter: Formatter, path: str, text: bytes, spans: Sequence[tuple[int, int]] = ()
-) -> Answer:
-    """`spans` limits it to the lines of these ranges of bytes."""
-    ranges = []
-    for start, end in spans:
-        ranges += [f"--offset={start}", f"--length={end - start}"]
-    if answers := _ask(formatter, {path: text}, ranges):
+def _format_one(formatter: Formatter, path: str, text: bytes) -> Answer:
+    if answers := _ask(formatter, {path: text}):
         return answers[0]
     folders = upwards(os.path.dirname(os.path.abspath(path)))
     if any(os.path.isfile(os.path.join(folder, _IGNORE_LIST)) for folder in folders):
@@ -78,12 +68,11 @@ def applied(text: bytes, replacements: Sequence[FormatChange]) -> bytes:
     return text
 
 
-def _ask(formatter: Formatter, texts: dict[str, bytes], options: Sequence[str]) -> list[Answer]:
+def _ask(formatter: Formatter, texts: dict[str, bytes]) -> list[Answer]:
     """An answer for each file that it formatted, or else one failure."""
     command = [formatter.program, f"--style={formatter.style}", "--output-replacements-xml"]
     if not formatter.sorts_includes:
         command.append("--sort-includes=false")
-    command += options
     try:
         with tempfile.TemporaryDirectory(prefix="codemod-") as scratch:
             done = subprocess.run(

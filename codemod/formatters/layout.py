@@ -13,14 +13,7 @@ from functools import cache
 
 from codemod.core import NEWLINE, Edit, FileError, Finding, Notice, Outcome, display_width
 from codemod.cpp.syntax.formats import passes_ci
-from codemod.formatters.clang_format import (
-    Answer,
-    FormatChange,
-    Formatter,
-    applied,
-    format_all,
-    format_one,
-)
+from codemod.formatters.clang_format import Answer, FormatChange, Formatter, applied, format_all
 from codemod.formatters.clang_style import DEFAULT_WIDTH, style_files
 from codemod.formatters.include_order import with_sorted_includes
 
@@ -69,15 +62,12 @@ def _format(formatter: Formatter, outcomes: list[Outcome]) -> list[Outcome]:
     if formatter.style == "file":
         outcomes = with_sorted_includes(formatter, outcomes)
     drafts = {outcome.path: _Draft(outcome) for outcome in outcomes}
-    before = format_all(formatter, {path: draft.old_text for path, draft in drafts.items()})
-    # In a clean file, whatever the formatter changes follows from the new statements.
-    clean = {path: draft.text for path, draft in drafts.items() if before[path].is_clean}
-    after = format_all(formatter, clean)
-    for path, draft in drafts.items():
-        if before[path].replacements:
-            after[path] = format_one(formatter, path, draft.text, draft.spans)
+    after = format_all(formatter, {path: draft.text for path, draft in drafts.items()})
+    # A change outside the new statements may follow from them, or the file was untidy already.
+    doubtful = [path for path, draft in drafts.items() if draft.by_statement(after[path])[1]]
+    before = format_all(formatter, {path: drafts[path].old_text for path in doubtful})
     return [
-        draft.formatted(formatter, before[path], after.get(path, before[path]))
+        draft.formatted(formatter, before.get(path, Answer()), after[path])
         for path, draft in drafts.items()
     ]
 
@@ -93,14 +83,14 @@ class _Draft:
         self._other_edits = [f.edit for f in outcome.findings if f.edit and not f.draft]
         self.old_text = source.encode(source.text)
         # Where each finding's statement lies in `text`, in bytes.
-        self.spans: list[tuple[int, int]] = []
+        self._spans: list[tuple[int, int]] = []
         text = bytearray()
         position = 0
         for finding in self._findings:
             text += source.encode(source.text[position : finding.start])
             start = len(text)
             text += source.encode(finding.draft or "")
-            self.spans.append((start, len(text)))
+            self._spans.append((start, len(text)))
             position = finding.end
         self.text = bytes(text + source.encode(source.text[position:]))
 
@@ -116,7 +106,7 @@ class _Draft:
             warning = Notice(f"{formatter.program} failed on {outcome.path}", cause)
             return outcome._replace(warnings=(*outcome.warnings, warning))
         untidy = self._ends_of(before.replacements)
-        inside, around = self._by_statement(after.replacements)
+        inside, around = self.by_statement(after)
         # By the old edit: a site's offset may be that of another rule's finding too.
         revised = {}
         for number, finding in enumerate(self._findings):
@@ -134,15 +124,15 @@ class _Draft:
             ends.add(characters)
         return ends
 
-    def _by_statement(
-        self, replacements: Sequence[FormatChange]
+    def by_statement(
+        self, answer: Answer
     ) -> tuple[dict[int, list[FormatChange]], dict[int, list[Edit]]]:
         """For each statement, the changes inside it, and the edits of the source next to it."""
         inside = defaultdict(list)
         around = defaultdict(list)
-        for replacement in replacements:
-            following = bisect_right(self.spans, replacement.start, key=lambda span: span[1])
-            if following < len(self.spans) and replacement.start > self.spans[following][0]:
+        for replacement in answer.replacements:
+            following = bisect_right(self._spans, replacement.start, key=lambda span: span[1])
+            if following < len(self._spans) and replacement.start > self._spans[following][0]:
                 inside[following].append(replacement)
             else:
                 number = self._nearer(replacement, following)
@@ -153,16 +143,16 @@ class _Draft:
         """The number of the statement before the replacement, or of the one after it."""
         if following == 0:
             return following
-        if following == len(self.spans):
+        if following == len(self._spans):
             return following - 1
-        back = replacement.start - self.spans[following - 1][1]
-        ahead = self.spans[following][0] - replacement.end
+        back = replacement.start - self._spans[following - 1][1]
+        ahead = self._spans[following][0] - replacement.end
         return following - 1 if back <= ahead else following
 
     def _as_edit(self, replacement: FormatChange, number: int) -> Edit:
         """A change of the draft that lies outside this statement, as an edit of the source."""
         source, finding = self._source, self._findings[number]
-        start, end = self.spans[number]
+        start, end = self._spans[number]
         if replacement.start < end:
             at = finding.start - len(source.decode(self.text[replacement.start : start]))
         else:
@@ -195,7 +185,7 @@ class _Draft:
         return not any(edit.start < o.end and o.start < edit.end for o in self._other_edits)
 
     def _statement(self, number: int, replacements: list[FormatChange]) -> str:
-        start, end = self.spans[number]
+        start, end = self._spans[number]
         shifted = [FormatChange(r.start - start, r.end - start, r.text) for r in replacements]
         text = self._source.decode(applied(self.text[start:end], shifted))
         # The line breaks of a raw string are part of its value.
