@@ -41,6 +41,8 @@ class Trigger(NamedTuple):
     mention: str = ""
     # How the statement starts, as it is written. For common words, it spares the rest.
     opening: str = ""
+    # A C++ file that holds this text is not read for such a site alone.
+    unless: str = ""
 
 
 Triggers = frozenset[Trigger]

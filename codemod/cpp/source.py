@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 
 from codemod.core import Context, Language, Source, Triggers
 from codemod.core.rule import AnySite
@@ -65,5 +65,11 @@ def _tests(triggers: Triggers) -> list[Callable[[bytes], object]]:
     for trigger in triggers - {FORMATS}:
         for word in trigger.words:
             if not any(other in word for other in trigger.words - {word}):
-                tests.append(re.compile(rf"{word}\w*+{trigger.pattern}".encode()).search)
+                pattern = re.compile(rf"{word}\w*+{trigger.pattern}".encode())
+                unless = trigger.unless.encode()
+                tests.append(partial(_matches, pattern, unless) if unless else pattern.search)
     return [*tests, may_hold_faults] if FORMATS in triggers else tests
+
+
+def _matches(pattern: re.Pattern[bytes], unless: bytes, data: bytes) -> bool:
+    return unless not in data and pattern.search(data) is not None

@@ -33,7 +33,11 @@ class AmbiguousName(CppSite):
 
 def triggers(settings: Settings) -> list[Trigger]:
     names = _added_namespaces(settings)
-    return [Trigger(names, pattern=f"::{_NOT_LIBRARYS_OWN}")] if names else []
+    if not names:
+        return []
+    # A file that includes a header of the library has met its namespaces already.
+    include = f'#include "{target(settings).header_path.partition("/")[0]}/'
+    return [Trigger(names, pattern=f"::{_NOT_LIBRARYS_OWN}", unless=include)]
 
 
 def qualification(site: AmbiguousName) -> Finding:
