@@ -23,15 +23,11 @@ from codemod.cpp.wording.streams import authors_text
 
 ARGUMENT_COUNT = Reason("it does not have the arguments of glog's macro", "convert it by hand")
 UNPARSABLE = Reason("its brackets or quotes do not match", "convert it by hand")
-COMMENT_INSIDE = Reason(
-    "a comment inside it, or a NOLINT after it, would lose its place", "move the comment above it"
-)
+COMMENT_INSIDE = Reason("a comment inside it would lose its place", "move the comment above it")
 CUT_SHORT = Reason(
     "Paddle's CI cuts a call at its first semicolon, and would see no message",
     "give what holds that semicolon a name first",
 )
-
-_NOLINT = re.compile(r"\s*// *NOLINT\b")
 
 
 def arguments(site: CppSite, count: int, as_statement: bool = True) -> list[Expr]:
@@ -113,8 +109,7 @@ def new_call(site: CppSite, choice: MacroChoice, message: Message) -> CppCall:
         name = macro if operands else _opened(site.file, macro)
         call = CppCall(name, operands, streamed=_message_pieces(site, message))
     # A comment moves only as a part of an operand or a value.
-    is_lost = any(comment not in one_line(call) for comment in site.comments)
-    if is_lost or _NOLINT.match(site.file.source.after(site.end)):
+    if any(comment not in one_line(call) for comment in site.comments):
         raise Leave(COMMENT_INSIDE)
     return call
 

@@ -1,5 +1,6 @@
 """Put a call in the place of old code: among statements, or in a #define."""
 
+import re
 from typing import NamedTuple
 
 from codemod.core import Edit, Source, display_width
@@ -10,11 +11,13 @@ from codemod.cpp.syntax.statements import must_be_one_statement
 
 _STEP = "  "
 _NARROWEST_MACRO = 60
+_NOLINT = re.compile(r"\s*(// *NOLINT\b.*)")
+_NO_OLD_CODE = re.compile(r'\($|^\s*(?:".*"|true|false|\d+),?$')
 
 
 class Placement(NamedTuple):
     edit: Edit
-    # For the project's formatter: on one line.
+    # For the project's formatter: on one line, unless a comment needs more.
     draft: str
     # What the blanks around it become.
     spacing: tuple[Edit, ...] = ()
@@ -27,7 +30,8 @@ def placed(site: CppSite, call: CppCall) -> Placement:
         opening, closing = "{ ", closing + " }"
     place = _in_macro if site.place.macro else _among_statements
     edit, *spacing = place(site, call, opening, closing)
-    return Placement(edit, opening + layout.one_line(call) + closing, tuple(spacing))
+    draft = edit.text if "NOLINT" in edit.text else opening + layout.one_line(call) + closing
+    return Placement(edit, draft, tuple(spacing))
 
 
 def _among_statements(site: CppSite, call: CppCall, opening: str, closing: str) -> list[Edit]:
@@ -38,6 +42,10 @@ def _among_statements(site: CppSite, call: CppCall, opening: str, closing: str) 
     if above:
         before = indent = above.text.lstrip("\r\n")
     lines = CallLayout(site.file.context.width).lines(call, before + opening, indent, closing)
+    if silencer := _NOLINT.match(source.after(site.end)):
+        # It holds for one line, so each line with old code gets it. The last one has it.
+        comment = f"  {silencer[1].rstrip()}"
+        lines[:-1] = [line if _NO_OLD_CODE.search(line) else line + comment for line in lines[:-1]]
     new = source.newline(site.start).join(lines).removeprefix(before)
     return [
         Edit(site.start, site.end, new),

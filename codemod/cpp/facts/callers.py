@@ -17,7 +17,6 @@ from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
 from codemod.cpp.facts.routines import Routine, Routines, leading_to, may_mean, routines_around
 from codemod.cpp.facts.specifiers import reason_in_c_header
 from codemod.cpp.facts.zones import View, Zone, view_of
-from codemod.cpp.syntax.calls import value_at
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 from codemod.cpp.syntax.tokens import words_in
 
@@ -98,7 +97,7 @@ def _zones_at_home(view: View, places: list[int]) -> list[Zone]:
     if view.swallowing:
         reason = UNSEEN_CALL._replace(place=view.swallowing[0].reason.place)
         unseen = [each.code for each in every_routine if each.has_unseen_calls]
-        unseen += [value_at(view.own, at) for at in tasks.callables(view, places, routines)]
+        unseen += tasks.callbacks(view, places, routines)
         found += _spread(view, [Zone(code, reason) for code in unseen], routines)
     return found
 

@@ -24,11 +24,11 @@ _RUNS_TASKS = re.compile(r"(?i)pool|executor|scheduler|workers|(?:work|task|job)
 
 def zones(view: View, places: list[int], routines: Routines) -> Iterator[Zone]:
     """The tasks that lead to the places, through these routines."""
-    for at in callables(view, places, routines):
+    for at in _callables(view, places, routines):
         yield from _zones_around(view, at)
 
 
-def callables(view: View, places: list[int], routines: Routines) -> list[int]:
+def _callables(view: View, places: list[int], routines: Routines) -> list[int]:
     """Where a lambda starts that leads to the places, or such a function is handed on."""
     own = view.own
     uses = own.tokens.indices(routines)
@@ -41,6 +41,13 @@ def callables(view: View, places: list[int], routines: Routines) -> list[int]:
     bodies = {body for block in blocks for body in block.outwards()}
     found.update(filter(None, (calls.lambda_start(own, body) for body in bodies)))
     return sorted(found)
+
+
+def callbacks(view: View, places: list[int], routines: Routines) -> list[Expr]:
+    """The callables that are values, which may be stored and called from anywhere."""
+    own, found = view.own, _callables(view, places, routines)
+    values = [at for at in found if own.words[at] == "[" or calls.is_handed_on(own, at)]
+    return [calls.value_at(own, at) for at in values]
 
 
 def _zones_around(view: View, callable_at: int) -> Iterator[Zone]:
