@@ -69,6 +69,11 @@ def test_torch_prints_a_specifier_as_it_is(tmp_path):
     assert "got %d3" in build(tmp_path, text, "-std=c++20", f"-I{root}/include", *library)(0).stderr
 
 
+def test_constant_condition_is_found_in_a_file_with_no_other_check(project):
+    project.write("a.cc", 'void F() {\n  TORCH_CHECK(true, "It is not supported.");\n}\n')
+    assert [found["status"] for found in project.findings()] == ["defect"]
+
+
 @pytest.mark.parametrize("form", ["text", "json", "sarif", "github"])
 def test_every_report_shows_a_repair(project, form):
     project.write("a.cc", BROKEN)

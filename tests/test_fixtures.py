@@ -63,7 +63,7 @@ def masked(code, before):
     def mask(call):
         flat = joined_literals(call[0].replace("\\\n", ""))
         literals = " ".join(LITERAL.findall(flat))
-        phrases = re.findall(r"(?<![%\\\w])[A-Za-z]+(?: [A-Za-z]+)*", literals)
+        phrases = re.findall(r"(?<![%\\\w])[A-Za-z]+(?::? [A-Za-z]+)*", literals)
         is_authors = all(phrase in before for phrase in phrases)
         return call[0] if is_authors else LITERAL.sub('"..."', flat)
 

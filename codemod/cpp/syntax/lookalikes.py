@@ -13,7 +13,7 @@ from codemod.cpp.syntax.sites import CALLED
 _LOOKALIKE = re.compile(rf"(\w*[A-Z_])(?<![DPQ])(?:{'|'.join(GLOG.checks)}|LOG|LOG_IF)")
 # It starts inside the name, since `re` finds a literal far faster than a word.
 _CALL = re.compile(rf"(?:CHECK\w*+|LOG_ASSERT|LOG\w*+(?=\(FATAL))(?={CALLED}([^;]{{0,500}}))")
-_LITERAL = re.compile(r'[\s\\(]*(?:\w*"|/[*/])')
+_LITERAL = re.compile(r'[\s\\(]*(?:\w*"|true\b|/[*/])')
 _NAME_CHARACTERS = ascii_letters + digits + "_"
 _LONGEST_LINE = 200
 # Follows the name of a macro in a count of the uses that have a message streamed into them.
