@@ -13,9 +13,9 @@ from codemod.cpp.syntax.sites import CALLED
 FORMATS = Trigger(ENFORCES | TORCH.checks, pattern=CALLED)
 
 _COMMENT = r"//[^\n\r\\]*+\r?\n|/\*[^*]*+\*/"
-_GAP = rf"(?:\s++|\\(?=\s)|{_COMMENT})*+"
+_GAP = rf"(?>(?:\s++|\\(?=\s)|{_COMMENT})*)"
 # That of a literal, without numeric escapes, which could hide a %.
-_INSIDE = r"""(?:[^"\\\n]++|\\[ntr"'\\])*+"""
+_INSIDE = r"""(?>(?:[^"\\\n]++|\\[ntr"'\\])*)"""
 # What may hide a comma or a bracket.
 _OPAQUE = rf"""(?<!\w)(?:"{_INSIDE}"|'[^'\\]')(?!\w)|{_COMMENT}|/(?![/*])"""
 
@@ -23,7 +23,7 @@ _OPAQUE = rf"""(?<!\w)(?:"{_INSIDE}"|'[^'\\]')(?!\w)|{_COMMENT}|/(?![/*])"""
 def _code(depth: int, stop: str = "") -> str:
     """A pattern for code whose brackets are nested this deep at most."""
     inner = rf"|[(\[{{]{_code(depth - 1)}[)\]}}]" if depth else ""
-    return rf"""(?:[^()\[\]{{}}"'/{stop}]++|{_OPAQUE}{inner})*+"""
+    return rf"""(?>(?:[^()\[\]{{}}"'/{stop}]++|{_OPAQUE}{inner})*)"""
 
 
 _CALL = re.compile(rf"(PADDLE_(?:ENFORCE|THROW)\w*+){CALLED}")
@@ -31,12 +31,12 @@ _COMMENTED_OUT = re.compile(r'[ \t]*//[^"*\r]*')
 _ARGUMENT = re.compile(rf"({_code(4, ',')})[,)]")
 _REST = re.compile(rf"{_code(5)}\)")
 # `errors::Fatal("Got " "%d."`, with or without the error type.
-_FORMAT = re.compile(rf'{_GAP}([\w:]++\({_GAP})?((?:"{_INSIDE}"{_GAP})++)(?=[,)])')
+_FORMAT = re.compile(rf'{_GAP}([\w:]++\({_GAP})?((?>(?:"{_INSIDE}"{_GAP})+))(?=[,)])')
 _LITERAL = re.compile(rf'{_COMMENT}|"({_INSIDE})"')
 _FORMATTING_NAME = re.compile("|".join(FORMATTING))
 # In an operand: what may be a constant, and what the macro would paste into a format.
 _SUSPECTS = {
-    PADDLE.check: re.compile(rf'(?:{_GAP}\()*+{_GAP}(?:true\b|\w*")'),
+    PADDLE.check: re.compile(rf'(?>(?:{_GAP}\()*){_GAP}(?:true\b|\w*")'),
     PADDLE.not_null: re.compile("[^%]*%"),
 }
 
