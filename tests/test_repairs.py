@@ -16,6 +16,7 @@ EQUAL = "np.testing.assert_array_equal(f(), want)"
 REPAIRS = {
     "np.allclose(f(), want)": CLOSE,
     'np.allclose(f(), want), "off"': CLOSE.replace("want", 'want, err_msg="off"'),
+    "np.allclose(want, f())": CLOSE,
     "np.array_equal(f(), want)": EQUAL,
     "(f() == want).all()": EQUAL,
     "assert (f() == want).all": EQUAL,
@@ -118,6 +119,25 @@ def test_helper_is_repaired_once_all_tests_of_its_file_pass(project):
     assert "assert_allclose" not in project.read("test_a.py")
     verified(project, text)
     assert "np.testing.assert_allclose(a, 1" in project.read("test_a.py")
+
+
+def test_other_tests_do_not_hold_a_repair_back(project):
+    text = suite(["self.assertTrue(len(f()), 2)"])
+    text += "    def test_0_on_a_gpu(self):\n        assert False\n"
+    verified(project, text)
+    assert "self.assertEqual(len(f()), 2)" in project.read("test_a.py")
+
+
+def test_helper_that_a_caller_expects_to_raise(project):
+    text = suite(["self.check(f())", "self.assertRaises(TypeError, self.check, None)"])
+    verified(project, text + "    def check(self, a):\n        self.assertTrue(len(a), 2)\n")
+    assert "self.assertEqual(len(a), 2)" in project.read("test_a.py")
+    assert outcome_of_pytest(project) == "2 passed"
+
+
+def test_defect_without_a_twin_says_why(project):
+    errors = verified(project, suite(["(f() <= want).all()"]), status=1).stderr
+    assert "not repaired: assert_array_less is strict" in errors
 
 
 def test_tensors_get_their_own_assertion(project):

@@ -68,6 +68,8 @@ class Test(NamedTuple):
     name: str
     # It has no parameters, decorators or subclasses.
     has_one_case: bool
+    # The other functions of the file whose names start with this one.
+    namesakes: tuple[str, ...] = ()
 
 
 class ValuesQuestion(NamedTuple):

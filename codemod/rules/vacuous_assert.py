@@ -3,17 +3,16 @@
 import ast
 from dataclasses import replace
 
-from codemod.core import Finding, Kind, Rule, Settings, Status, Trigger, names
+from codemod.core import Finding, Kind, Leave, Rule, Settings, Status, Trigger, names
 from codemod.core.engine import first_finding
 from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import NewCall
 from codemod.python.facts.defects import ABSOLUTE, MEASURES, REFERENCE, MeantCall, defect_at
 from codemod.python.facts.own_methods import calls_own_wrapper
-from codemod.python.facts.places import refuse_place
 from codemod.python.facts.sites import Facts
 from codemod.python.libraries import LIBRARIES, NUMPY, Replacement, Risk
 from codemod.python.syntax.assertions import Assertion
-from codemod.python.syntax.comparisons import REDUCTIONS, Comparison, triggers
+from codemod.python.syntax.comparisons import HIDDEN_ARGUMENTS, REDUCTIONS, Comparison, triggers
 from codemod.python.syntax.prefilter import BRACKETS, REST_OF_STATEMENT, SKIP
 from codemod.python.syntax.sites import Site
 from codemod.rules import allclose, array_equal, array_less, assert_close, error_bound
@@ -49,8 +48,10 @@ def judge(site: Site) -> Finding | None:
         return finding._replace(waits=True)
 
     repair = _repair(site, defect.meant)
-    if repair is None or not repair.questions:
-        return finding
+    if repair is None:
+        return finding._replace(notes=("not repaired: what it meant compares no arrays",))
+    if not repair.questions:
+        return finding._replace(notes=(f"not repaired: {repair.message}",))
     if values := context.evidence.hidden_failures.get(site.start):
         return finding._replace(message=HIDES_FAILURE, detail=values, hides_failure=True)
     if site.start in context.evidence.repairs:
@@ -66,18 +67,17 @@ def _repair(site: Site, meant: Assertion | MeantCall) -> Finding | None:
     return first_finding(replace(site, assertion=None, is_repair=True), [rule])
 
 
-def _as_call(site: Site, meant: MeantCall) -> Finding | None:
+def _as_call(site: Site, meant: MeantCall) -> Finding:
     assert isinstance(site.node, ast.Expr) and isinstance(site.node.value, ast.Call)
     old_call = site.node.value
     options = {keyword.arg or "**": keyword.value for keyword in meant.keywords}
     is_starred = any(isinstance(argument, ast.Starred) for argument in meant.arguments)
     if is_starred or "**" in options:
-        return None
+        raise Leave(HIDDEN_ARGUMENTS)
     comparison = Comparison(Kind.DECLARED, old_call, NUMPY, options=options)
     comparison.operands = tuple(meant.arguments)
     comparison.functions.append(old_call.func)
     facts = Facts(site, comparison, NUMPY)
-    refuse_place(site)
     calls = []
     for function in meant.functions:
         package_names = ("np", "numpy") if function.startswith("numpy.") else ()

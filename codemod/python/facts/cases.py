@@ -22,7 +22,9 @@ def enclosing_test(site: Site) -> Test | None:
         return None
     parameters = [node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)]
     is_plain = parameters in ([], ["self"]) and not site.decorators
-    return Test(function.name, has_one_case=is_plain and len(family(site.file, site.scope)) <= 1)
+    has_one_case = is_plain and len(family(site.file, site.scope)) <= 1
+    namesakes = re.findall(rf"def ({function.name}\w+)", site.file.source.text)
+    return Test(function.name, has_one_case, tuple(namesakes))
 
 
 def tests_of_repair(site: Site) -> Test | None:

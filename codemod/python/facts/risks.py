@@ -30,7 +30,8 @@ def possible_faults(facts: Facts, side: int) -> list[Fault]:
         Fault.NAN: value.is_free_of_nan,
         Fault.INFINITY: value.is_finite,
         Fault.EMPTY: has_fixed_shape,
-        Fault.COLLAPSED: has_fixed_shape or value.shape.has_dimensions,
+        # A repair that misses only this is still far better than the defect.
+        Fault.COLLAPSED: has_fixed_shape or value.shape.has_dimensions or facts.site.is_repair,
         Fault.EXTRA_AXIS: has_fixed_shape,
         Fault.AT_BOUND: facts.kind is not Kind.LESS,
     }

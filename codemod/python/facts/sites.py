@@ -89,7 +89,9 @@ def _with_expected_second(site: Site, comparison: Comparison) -> Comparison:
         return comparison
     rtol = comparison.options.get("rtol")
     has_no_rtol = rtol is not None and literal_numbers(rtol) == [0]
-    if comparison.kind not in _SYMMETRIC and not has_no_rtol:
+    # A defect has no verdict to keep.
+    is_free = comparison.kind is Kind.CLOSE and site.is_repair
+    if comparison.kind not in _SYMMETRIC and not has_no_rtol and not is_free:
         return comparison
     first, second = comparison.operands
     if is_literal(second) or _binds_name(second):

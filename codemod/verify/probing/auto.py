@@ -8,6 +8,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Collection
 
+from codemod.core.questions import Test
 from codemod.files.paths import is_within, relative
 from codemod.verify.probing.pytest_events import Events, Node
 from codemod.verify.probing.pytest_process import Display, Pytest
@@ -39,9 +40,13 @@ class AutoRun:
         for path in sorted(self._to_run_alone):
             self._run_alone(path, is_named=path in named)
 
-    def have_all_cases_passed(self, path: str, test: str) -> bool:
+    def have_all_cases_passed(self, path: str, test: Test) -> bool:
         """Parameters, decorators and metaclasses make cases with longer names."""
-        cases = {case for case in self._cases[path] if case.name.startswith(test)}
+        cases = set()
+        for case in self._cases[path]:
+            is_another_test = case.name.partition("[")[0] in test.namesakes
+            if case.name.startswith(test.name) and not is_another_test:
+                cases.add(case)
         return bool(cases) and cases <= self._passed
 
     def _run_together(self, files: set[str]) -> set[str]:
@@ -62,6 +67,8 @@ class AutoRun:
 
     def _run_alone(self, path: str, is_named: bool) -> None:
         self._display.announce(f"Running alone: {relative(path)}")
+        if self.troubles.get(path) == "crashed":
+            self.troubles[path] = "crashed, though not on their second try,"
         self._take_in(self._pytest.run_alone(path, is_named, self._show_progress))
         self._done.add(path)
 

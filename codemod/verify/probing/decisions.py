@@ -70,7 +70,8 @@ def _with_refusals(outcome: Outcome, refusals: dict[int, Refusal], calls: Counte
         elif finding.status is Status.FIXABLE:
             finding = finding._replace(calls=calls[finding.start])
         elif finding.status is Status.DEFECT and finding.questions and refusal:
-            finding = finding._replace(notes=(f"not repaired: {refusal.message}",))
+            cause = ": ".join(filter(None, (refusal.message, refusal.evidence)))
+            finding = finding._replace(notes=(f"not repaired: {cause}",))
         findings.append(finding)
     return outcome._replace(findings=tuple(findings))
 

@@ -131,7 +131,7 @@ class TestRun:
         if test is None or self._imports.users_of(path):
             return False
         if self._auto:
-            return self._auto.have_all_cases_passed(path, test.name)
+            return self._auto.have_all_cases_passed(path, test)
         is_parametrized = any(record.get("is_parametrized") for record in site.distinct)
         return test.has_one_case and not is_parametrized and not has_failed
 
