@@ -57,9 +57,9 @@ def test_splice_keeps_the_rest_and_the_patch_equals_the_write(project, monkeypat
     assert project.snapshot() == expected
 
 
-def respaced(rng, text):
+def respaced(rng, text, has_comments):
     """The same Python, with other blanks, line breaks and comments inside its brackets."""
-    gaps = ["", "", "", " ", "\n", "  # )'\n  "]
+    gaps = ["", "", "", " ", "\n", "  # )'\n  " if has_comments else "\n  "]
 
     def respace(line):
         if re.search("[\"']", line.partition("#")[0]):
@@ -93,14 +93,14 @@ def test_prefilter_hides_nothing_and_spacing_changes_nothing(case, monkeypatch):
     rng, original = random.Random(3), case.read_text()
     for text in [
         original,
-        *(respaced(rng, original) for _ in range(8 * ("newer" not in case.name))),
+        *(respaced(rng, original, number % 2) for number in range(8 * ("newer" not in case.name))),
     ]:
         assert_prefilter_hides_nothing(text, monkeypatch)
         new = migrate(text)
         assert migrate(new) == new
         assert new.count("# )'") == text.count("# )'")
-        # A comment keeps a conjunction whole, and a message out of an f-string.
-        if text != original and not re.search(r"codemod:|\) and |torch", text):
+        # A comment may hold a site back, and a line break keeps a message out of an f-string.
+        if text != original and "# )'" not in text and not re.search(r"codemod:|torch", text):
             assert ast.dump(ast.parse(new)) == ast.dump(ast.parse(migrate(original)))
 
 

@@ -61,18 +61,6 @@ SORTERS = {
         RUFF,
         {"ruff.toml": "[lint.isort]\nforce-sort-within-sections = true"},
     ),
-    "ruff's own sections": (
-        RUFF,
-        {
-            "ruff.toml": """[lint.isort]
-            section-order = [
-                "future", "standard-library", "test", "third-party", "sci-py", "first-party",
-                "local-folder",
-            ]
-            no-lines-before = ["local-folder"]
-            sections = { test = ["pytest"], sci-py = ["numpy", "scipy"] }"""
-        },
-    ),
     "ruff's from-first": (
         RUFF,
         {"ruff.toml": "[lint.isort]\nfrom-first = true\nlines-between-types = 1"},
@@ -84,7 +72,7 @@ SORTERS = {
     ".isort.cfg": (ISORT, {".isort.cfg": "[settings]\nknown_first_party = named,h5py"}),
     "setup.cfg": (
         ISORT,
-        {"setup.cfg": "[isort]\nprofile = google\nimport_heading_thirdparty = Third party"},
+        {"setup.cfg": "[isort]\nprofile = google"},
     ),
     "isort beside a ruff that does not sort": (
         ISORT,

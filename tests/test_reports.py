@@ -100,7 +100,8 @@ def tracked(monkeypatch, seconds_each):
 def test_redirected_progress_is_plain_lines_with_the_time_left(monkeypatch, capsys):
     tracked(monkeypatch, 6)
     lines = capsys.readouterr().err.splitlines()
-    assert lines[0] == "Compiling: 2/30, about 3 min left"
+    assert lines[0] == "Compiling: 2/30"
+    assert lines[2] == "Compiling: 6/30, about 2 min left"
     assert lines[-1] == "Compiling: 28/30, about 12 s left"
     assert len(lines) == 14
 

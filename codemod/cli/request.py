@@ -25,6 +25,11 @@ class Request(NamedTuple):
     mode: Mode
     interactive: bool = False
 
+    @property
+    def needs_final_layout(self) -> bool:
+        """`check` only hints at the new code in its text, which is not worth a formatter's time."""
+        return self.mode is not Mode.CHECK or self.format != "text" or self.max_lines is not None
+
     def misuse(self) -> str | None:
         """Why these options do not go together, if they do not."""
         if self.fit_tolerances and self.verify is None:

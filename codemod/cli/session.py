@@ -75,7 +75,9 @@ class Session:
         if request.stdin_filename:
             yield self._from_stdin(request.stdin_filename)
             return
-        outcomes: Iterable[Outcome] = self._laid_out(self._from_files())
+        outcomes: Iterable[Outcome] = self._from_files()
+        if request.needs_final_layout:
+            outcomes = self._laid_out(outcomes)
         if request.build is not None:
             from codemod.verify.compiler.inquiry import ask_compiler
 

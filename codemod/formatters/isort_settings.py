@@ -57,7 +57,7 @@ def _is_isort_configured(folder: str) -> bool:
 
 def _translated(ruff: ToolConfig, folder: str) -> Table:
     table = subtable(ruff.table, "isort") | subtable(ruff.table, "lint", "isort")
-    settings: Table = {**_RUFF_DEFAULTS, **_sections(table), "directory": ruff.folder}
+    settings: Table = {**_RUFF_DEFAULTS, "directory": ruff.folder}
     for key, name in _RUFF_KEYS.items():
         if key in table:
             settings[name] = table[key]
@@ -70,22 +70,3 @@ def _translated(ruff: ToolConfig, folder: str) -> Table:
     if package and not is_placed and table.get("detect-same-package", True):
         settings["known_first_party"] = [*strings(settings, "known_first_party"), package]
     return settings
-
-
-def _sections(table: Table) -> Table:
-    settings: Table = {}
-    if "section-order" in table:
-        settings["sections"] = [_section(name) for name in strings(table, "section-order")]
-    if "default-section" in table:
-        settings["default_section"] = _section(str(table["default-section"]))
-    settings["no_lines_before"] = [_section(name) for name in strings(table, "no-lines-before")]
-    for name, modules in subtable(table, "sections").items():
-        settings[f"known_{_section(name).lower()}"] = modules
-    for name, heading in subtable(table, "import-heading").items():
-        settings[f"import_heading_{_section(name).lower()}"] = heading
-    return settings
-
-
-def _section(name: str) -> str:
-    """ruff's "first-party" is isort's "FIRSTPARTY"."""
-    return name.replace("standard-library", "stdlib").replace("-", "").upper()

@@ -58,6 +58,7 @@ def page(name: str) -> str:
         return file.read()
 
 
+@cache
 def may_run(language: Language, settings: Settings) -> bool:
     """False if the settings choose no rule for the language. It imports none."""
     return any(RULES[name] in (language, None) and settings.runs(name) for name in RULES)

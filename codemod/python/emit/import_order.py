@@ -38,8 +38,6 @@ class _Rank(NamedTuple):
     paragraph: int
     line: int
     position: int
-    # The comment that the project's settings put above the paragraph.
-    heading: str
 
 
 def module_of(statement: Import) -> str:
@@ -64,23 +62,18 @@ def among(file: File, imports: list[Import], new: NewImport) -> Edit:
         # Some other tool sorts them, or none does. Most go by the module alone.
         later = [statement for statement in peers if module_of(statement).lower() >= new.module]
     if peers and later:
-        at = _above_comments(file, later[0])
-        if own.heading and file.source.after(at).strip() == own.heading:
-            at = file.source.next_line_start(at)
-        return _insert_lines(file, at, [line])
+        return _insert_lines(file, _above_comments(file, later[0]), [line])
     if peers:
         return _insert_lines(file, _below(file, peers[-1]), [line])
-    paragraph = [own.heading, line] if own.heading else [line]
     if later:
-        return _insert_lines(file, _above_comments(file, later[0]), [*paragraph, ""])
-    return _insert_lines(file, _below(file, imports[-1]), ["", *paragraph])
+        return _insert_lines(file, _above_comments(file, later[0]), [line, ""])
+    return _insert_lines(file, _below(file, imports[-1]), ["", line])
 
 
 def without_peers(file: File, first: ast.stmt, new: NewImport) -> Edit:
     """For a file that opens with no import: above its first statement."""
-    lines = _sorted(file, f"{new}\n").strip().splitlines()
     blank_lines = ["", ""] if isinstance(first, DEFINITIONS) else [""]
-    return _insert_lines(file, _above_comments(file, first), lines + blank_lines)
+    return _insert_lines(file, _above_comments(file, first), [str(new), *blank_lines])
 
 
 def _insert_lines(file: File, at: int, lines: list[str]) -> Edit:
@@ -124,12 +117,10 @@ def _ranks(
     code = _sorted(file, "\n".join([*map(ast.unparse, imports), f"{new}\n"]))
     ranks: dict[_ImportedName, _Rank] = {}
     for number, paragraph in enumerate(code.split("\n\n")):
-        first = paragraph.lstrip().partition("\n")[0]
-        heading = first if first.startswith("#") else ""
         for statement in parse(paragraph).body:
             assert isinstance(statement, Import)
             for name in _names(statement):
-                ranks[name] = _Rank(number, statement.lineno, len(ranks), heading)
+                ranks[name] = _Rank(number, statement.lineno, len(ranks))
     (new_statement,) = parse(str(new)).body
     assert isinstance(new_statement, Import)
     return ranks, ranks[_names(new_statement)[0]]

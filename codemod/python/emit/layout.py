@@ -10,7 +10,7 @@ from codemod.core import NEWLINE, Edit, Leave, Reason, display_width, splice_spa
 from codemod.python.emit import lines
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
 from codemod.python.facts.own_methods import refuse_own_wrapper
-from codemod.python.syntax.lexical import COMMENT, STRING
+from codemod.python.syntax.lexical import COMMENT, STRING, comment_spans
 from codemod.python.syntax.nodes import parse, same
 from codemod.python.syntax.parsing import statement_error
 from codemod.python.syntax.sites import File, Site
@@ -18,6 +18,7 @@ from codemod.python.syntax.sites import File, Site
 UNPARSABLE = Reason(
     "the new statement did not parse, which is a bug in codemod", "convert it by hand"
 )
+INNER_COMMENT = Reason("a comment between its operands would be lost", "move the comment above it")
 # Formatters do not count these comments toward a line's length.
 _PRAGMA = re.compile(r"(?i)[# ]*(?:noqa|nosec|(?:type|pyright|pylint|flake8|ruff|isort|codemod):)")
 # A string or a comment may spell a hole by chance, so they are matched too.
@@ -70,6 +71,8 @@ class _Writer:
         self._indent = self._source.indent(site.start)
         self._indent_unit = _indent_unit(site)
         self._shape = self._old_shape()
+        if any(comment_spans(self._shape)):
+            raise Leave(INNER_COMMENT)
 
     def arrange(self) -> tuple[Layout, _Codes]:
         """The layout of the call, and the kept expressions as they stand in it."""
@@ -102,7 +105,7 @@ class _Writer:
         return NEWLINE.sub("\n", splice_span(self._source.text, site.start, site.end, holes))
 
     def _layout(self, one_liners: _Codes) -> Layout:
-        if len(one_liners) < len(self._kept) or "#" in self._shape:
+        if len(one_liners) < len(self._kept):
             return Layout.LINE_EACH
         after = self._source.after(self._site.end).strip()
         # On a closing parenthesis, it would no longer silence the operand that it is about.

@@ -9,7 +9,6 @@ from codemod.python.facts import array_types, dimensions, values
 from codemod.python.facts import vocabulary as known
 from codemod.python.facts.array_types import PYTHON, UNKNOWN_TYPE
 from codemod.python.facts.dimensions import ANY_SHAPE, SCALAR, SOME_DIMENSIONS, VECTOR, Shape
-from codemod.python.facts.literals import literal_numbers
 from codemod.python.facts.values import NOT_NUMBERS, UNKNOWN, Elements, Form, Value, either
 
 _BUILTIN_FORMS = {
@@ -190,18 +189,11 @@ def _elements_from_inputs(call: Application) -> Elements:
         return Elements.SMALL | Elements.FINITE | (given & Elements.HUGE)
     if name in known.ARITHMETIC:
         return values.computed_elements(given)
-    if given.are_only(values.FINITE_NUMBERS) and _stays_finite(call):
+    if given.are_only(values.FINITE_NUMBERS) and name in known.FINITE_RESULTS:
         return Elements.FINITE
     if name in known.FLOAT_RESULTS:
         return Elements.FLOATS | (given & (values.NOT_SHOWN | Elements.OBJECTS))
     return (values.unproved(given) & ~Elements.FLOATS) | Elements.NUMBERS
-
-
-def _stays_finite(call: Application) -> bool:
-    if call.name == "sqrt" and call.arguments:
-        numbers = literal_numbers(call.arguments[0])
-        return numbers is not None and all(number.real >= 0 for number in numbers)
-    return call.name in known.FINITE_RESULTS
 
 
 def _types(call: Application, made_type: str) -> frozenset[str]:

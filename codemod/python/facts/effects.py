@@ -4,10 +4,8 @@ import ast
 import re
 
 from codemod.core import names
-from codemod.python.facts.values import Elements, Form
-from codemod.python.facts.walk import value_of
 from codemod.python.syntax.caching import per_file
-from codemod.python.syntax.nodes import last_name, same
+from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File, Site
 
@@ -34,24 +32,7 @@ def is_effect(node: ast.AST, scope: Scope) -> bool:
 
 def interfere(site: Site, one: ast.expr, other: ast.expr) -> bool:
     """Whether it may matter which of the two is computed first."""
-    if _disturbs(site, one, other) or _disturbs(site, other, one):
-        return True
-    owner, other_owner = _read_from(one), _read_from(other)
-    if owner is None or other_owner is None or not same(owner, other_owner):
-        return False
-    # Reading may change it, as it does a defaultdict.
-    value = value_of(site, owner)
-    if isinstance(one, ast.Attribute):
-        return Elements.OBJECTS in value.elements
-    return value.form is Form.UNKNOWN
-
-
-def _read_from(node: ast.expr) -> ast.expr | None:
-    """`d[key]` and `d.name` -> `d`. Only arrays and sequences take a slice."""
-    if isinstance(node, ast.Subscript):
-        has_slice = any(isinstance(part, ast.Slice) for part in ast.walk(node.slice))
-        return None if has_slice else node.value
-    return node.value if isinstance(node, ast.Attribute) else None
+    return _disturbs(site, one, other) or _disturbs(site, other, one)
 
 
 def _disturbs(site: Site, cause: ast.expr, victim: ast.expr) -> bool:

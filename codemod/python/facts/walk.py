@@ -228,12 +228,11 @@ class _Walk:
             return self._attribute_of_self(node, scope)
         if node.attr in known.NON_NUMERIC_MEMBERS:
             return Value(NOT_NUMBERS)
-        if _is_enum_member(node, scope):
-            return values.OBJECT
         if imported := _imported(node, scope):
             return imported
         if _is_own_class(node.value, scope):
-            return UNKNOWN
+            # Such as the member of an enum.
+            return Value(NOT_NUMBERS)
         evaluate = partial(self.value, scope=scope)
         return calls.of_member(Application(node.attr, [node.value], {}, evaluate))
 
@@ -313,17 +312,6 @@ def _imported(node: ast.expr, scope: Scope) -> Value | None:
     return UNKNOWN.of_type(array_types.type_made_by(full_name))
 
 
-def _classes_named(node: ast.expr, scope: Scope) -> list[ast.ClassDef]:
-    bindings = scope.lookup(node.id) if isinstance(node, ast.Name) else []
-    return [each.statement for each in bindings if isinstance(each.statement, ast.ClassDef)]
-
-
 def _is_own_class(node: ast.expr, scope: Scope) -> bool:
-    return bool(_classes_named(node, scope))
-
-
-def _is_enum_member(node: ast.Attribute, scope: Scope) -> bool:
-    for definition in _classes_named(node.value, scope):
-        if any(last_name(base).endswith(("Enum", "Flag")) for base in definition.bases):
-            return True
-    return False
+    bindings = scope.lookup(node.id) if isinstance(node, ast.Name) else []
+    return any(isinstance(binding.statement, ast.ClassDef) for binding in bindings)
