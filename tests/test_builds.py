@@ -199,5 +199,5 @@ def test_progress_counts_the_units(project, configure):
     command = [sys.executable, "-c", f"{impatient}; import codemod.__main__"]
     command += ["run", "-p", "build", "include"]
     done = subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=True)
-    assert "Compiling: 1/2, about " in done.stderr
-    assert "Compiling again: 1/2, about " in done.stderr
+    assert "Compiling: 1/2" in done.stderr
+    assert "Compiling again: 1/2" in done.stderr

@@ -64,6 +64,14 @@ def test_culprit_is_found_among_sites_on_one_line(project, build):
     assert [finding["status"] for finding in findings] == ["fixable", "left"]
 
 
+def test_error_that_names_no_rewrite_costs_only_its_file(project, build):
+    build({"a.cc": PLAIN, "b.cc": "long level;\n" + PLAIN, "ensure.h": ENSURE + "int level;\n"})
+    done = project.run("run", "-p", "build", status=2)
+    assert "b.cc: does not compile with the new include" in done.stderr
+    assert "ENSURE" in project.read("a.cc")
+    assert "ENSURE" not in project.read("b.cc")
+
+
 def test_every_unit_that_includes_a_header_has_a_say(project, build):
     sources = {"a.h": "inline void F(Handle byte) { CHECK_LT(byte, 7); }\n"}
     for name, kind in (("a.cc", "int"), ("b.cc", "unsigned char"), ("c.cc", "long")):

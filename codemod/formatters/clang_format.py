@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from html import unescape
 from typing import NamedTuple
 
+from codemod.core import Edit, Source
 from codemod.files.paths import upwards
 from codemod.formatters.clang_style import STYLE_NAMES
 
@@ -28,47 +29,28 @@ class Formatter(NamedTuple):
     sorts_includes: bool = False
 
 
-class FormatChange(NamedTuple):
-    """Its offsets count bytes."""
-
-    start: int
-    end: int
-    text: bytes
-
-
 class Answer(NamedTuple):
-    replacements: Sequence[FormatChange] = ()
+    replacements: Sequence[Edit] = ()
     failure: str = ""
     # A .clang-format-ignore keeps the formatter away from the file.
     is_ignored: bool = False
 
 
-def format_all(formatter: Formatter, texts: dict[str, bytes]) -> dict[str, Answer]:
-    """For each path, what the formatter would change if the file held that text."""
-    if len(texts) > 1:
-        answers = _ask(formatter, texts)
-        if len(answers) == len(texts):
-            return dict(zip(texts, answers, strict=True))
-    # Its output names no files, so if it skipped one or failed, each is asked about alone.
-    return {path: _format_one(formatter, path, text) for path, text in texts.items()}
-
-
-def _format_one(formatter: Formatter, path: str, text: bytes) -> Answer:
-    if answers := _ask(formatter, {path: text}):
-        return answers[0]
-    folders = upwards(os.path.dirname(os.path.abspath(path)))
+def format_all(formatter: Formatter, sources: Sequence[Source]) -> list[Answer]:
+    """What the formatter would change if each file held that text."""
+    answers = _ask(formatter, sources) if sources else []
+    if len(answers) == len(sources):
+        return answers
+    if len(sources) > 1:
+        # Its output names no files, so if it skipped one or failed, each is asked about alone.
+        return [answer for source in sources for answer in format_all(formatter, [source])]
+    folders = upwards(os.path.dirname(os.path.abspath(sources[0].path)))
     if any(os.path.isfile(os.path.join(folder, _IGNORE_LIST)) for folder in folders):
-        return Answer(is_ignored=True)
-    return Answer(failure="no output")
+        return [Answer(is_ignored=True)]
+    return [Answer(failure="no output")]
 
 
-def applied(text: bytes, replacements: Sequence[FormatChange]) -> bytes:
-    for start, end, new in reversed(replacements):
-        text = text[:start] + new + text[end:]
-    return text
-
-
-def _ask(formatter: Formatter, texts: dict[str, bytes]) -> list[Answer]:
+def _ask(formatter: Formatter, sources: Sequence[Source]) -> list[Answer]:
     """An answer for each file that it formatted, or else one failure."""
     command = [formatter.program, f"--style={formatter.style}", "--output-replacements-xml"]
     if not formatter.sorts_includes:
@@ -76,10 +58,10 @@ def _ask(formatter: Formatter, texts: dict[str, bytes]) -> list[Answer]:
     try:
         with tempfile.TemporaryDirectory(prefix="codemod-") as scratch:
             done = subprocess.run(
-                [*command, *_mirror(texts, scratch)],
+                [*command, *_mirror(sources, scratch)],
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                timeout=_SECONDS_PER_FILE * len(texts),
+                timeout=_SECONDS_PER_FILE * len(sources),
             )
     except subprocess.TimeoutExpired:
         return [Answer(failure="it did not finish")]
@@ -88,33 +70,38 @@ def _ask(formatter: Formatter, texts: dict[str, bytes]) -> list[Answer]:
     if done.returncode:
         complaint = os.fsdecode(done.stderr).replace(scratch, "").strip().partition("\n")[0]
         return [Answer(failure=complaint or f"status {done.returncode}")]
-    return [Answer(_replacements(xml)) for xml in done.stdout.split(b"<replacements ")[1:]]
+    parts = done.stdout.split(b"<replacements ")[1:]
+    return [Answer(_edits(xml, source)) for xml, source in zip(parts, sources, strict=False)]
 
 
-def _mirror(texts: dict[str, bytes], scratch: str) -> list[str]:
+def _mirror(sources: Sequence[Source], scratch: str) -> list[str]:
     """Writes the text of /src/a.cc to <scratch>/src/a.cc, and returns such paths."""
 
     def mirrored(path: str) -> str:
         return scratch + os.path.splitdrive(path)[1]
 
-    paths = [os.path.abspath(path) for path in texts]
+    paths = [os.path.abspath(source.path) for source in sources]
     for folder in {ancestor for path in paths for ancestor in upwards(os.path.dirname(path))}:
         os.makedirs(mirrored(folder), exist_ok=True)
         for name in (*STYLE_NAMES, _IGNORE_LIST):
             original = os.path.join(folder, name)
             if os.path.isfile(original):
                 shutil.copyfile(original, mirrored(original))
-    for path, text in zip(paths, texts.values(), strict=True):
+    for path, source in zip(paths, sources, strict=True):
         with open(mirrored(path), "wb") as file:
-            file.write(text)
+            file.write(source.encode(source.text))
     return [mirrored(path) for path in paths]
 
 
-def _replacements(xml: bytes) -> list[FormatChange]:
-    # An XML parser would refuse the bytes of a GBK comment.
+def _edits(xml: bytes, source: Source) -> list[Edit]:
+    """Its offsets count bytes. An XML parser would refuse those of a GBK comment."""
     found = re.findall(rb"<replacement offset='(\d+)' length='(\d+)'>([^<]*)<", xml)
-    replacements = []
+    data, edits = source.encode(source.text), []
+    byte = character = 0
     for offset, length, escaped in found:
-        text = unescape(escaped.decode("latin-1")).encode("latin-1")
-        replacements.append(FormatChange(int(offset), int(offset) + int(length), text))
-    return replacements
+        start = character + len(source.decode(data[byte : int(offset)]))
+        byte = int(offset) + int(length)
+        character = start + len(source.decode(data[int(offset) : byte]))
+        text = source.decode(unescape(escaped.decode("latin-1")).encode("latin-1"))
+        edits.append(Edit(start, character, text))
+    return edits

@@ -11,9 +11,19 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-from codemod.core import NEWLINE, Edit, FileError, Finding, Notice, Outcome, display_width
+from codemod.core import (
+    NEWLINE,
+    Edit,
+    FileError,
+    Finding,
+    Notice,
+    Outcome,
+    display_width,
+    splice_span,
+)
+from codemod.cpp.source import CppSource
 from codemod.cpp.syntax.formats import passes_ci
-from codemod.formatters.clang_format import Answer, FormatChange, Formatter, applied, format_all
+from codemod.formatters.clang_format import Answer, Formatter, format_all
 from codemod.formatters.clang_style import DEFAULT_WIDTH, style_files
 from codemod.formatters.include_order import with_sorted_includes
 
@@ -61,134 +71,97 @@ def _format(formatter: Formatter, outcomes: list[Outcome]) -> list[Outcome]:
         return [outcome._replace(findings=(), error=error) for outcome in outcomes]
     if formatter.style == "file":
         outcomes = with_sorted_includes(formatter, outcomes)
-    drafts = {outcome.path: _Draft(outcome) for outcome in outcomes}
-    after = format_all(formatter, {path: draft.text for path, draft in drafts.items()})
+    drafts = list(map(_Draft, outcomes))
+    for draft, answer in zip(drafts, format_all(formatter, [d.new for d in drafts]), strict=True):
+        draft.take(answer)
     # A change outside the new statements may follow from them, or the file was untidy already.
-    doubtful = [path for path, draft in drafts.items() if draft.by_statement(after[path])[1]]
-    before = format_all(formatter, {path: drafts[path].old_text for path in doubtful})
-    return [
-        draft.formatted(formatter, before.get(path, Answer()), after[path])
-        for path, draft in drafts.items()
-    ]
+    doubtful = [draft for draft in drafts if draft.around]
+    answers = format_all(formatter, [draft.old for draft in doubtful])
+    for draft, answer in zip(doubtful, answers, strict=True):
+        draft.untidy = {edit.end for edit in answer.replacements}
+    return [draft.formatted(formatter) for draft in drafts]
 
 
 class _Draft:
-    """A file with its new statements in place, before any layout."""
+    """A file with its new statements in place, and what the formatter says of that."""
 
     def __init__(self, outcome: Outcome) -> None:
         assert outcome.source
         self._outcome = outcome
-        self._source = source = outcome.source
         self._findings = [finding for finding in outcome.findings if finding.draft]
         self._other_edits = [f.edit for f in outcome.findings if f.edit and not f.draft]
-        self.old_text = source.encode(source.text)
-        # Where each finding's statement lies in `text`, in bytes.
+        self._answer = Answer()
+        self.old = outcome.source
+        # Where each finding's statement lies in the new text.
         self._spans: list[tuple[int, int]] = []
-        text = bytearray()
-        position = 0
+        text, position = "", 0
         for finding in self._findings:
-            text += source.encode(source.text[position : finding.start])
+            text += self.old.text[position : finding.start]
             start = len(text)
-            text += source.encode(finding.draft or "")
+            text += finding.draft or ""
             self._spans.append((start, len(text)))
             position = finding.end
-        self.text = bytes(text + source.encode(source.text[position:]))
+        self.new = CppSource(outcome.path, text + self.old.text[position:], self.old.encoding)
+        # By the number of a statement: the edits inside it, and those of the old text next to it.
+        self._inside: dict[int, list[Edit]] = defaultdict(list)
+        self.around: dict[int, list[Edit]] = defaultdict(list)
+        # Where in the old text those gaps end that the formatter disliked before the rewrite.
+        self.untidy: set[int] = set()
 
-    def formatted(self, formatter: Formatter, before: Answer, after: Answer) -> Outcome:
-        """`before` is the answer about the old text, and `after` that about the draft."""
+    def take(self, answer: Answer) -> None:
+        self._answer = answer
+        for edit in answer.replacements:
+            following = bisect_right(self._spans, edit.start, key=lambda span: span[1])
+            neighbours = range(len(self._spans))[max(following - 1, 0) : following + 1]
+            number = min(neighbours, key=lambda each: _distance(edit, self._spans[each]))
+            (start, end), finding = self._spans[number], self._findings[number]
+            if start < edit.start < end:
+                self._inside[number].append(edit)
+            else:
+                shift = finding.start - start if edit.start < end else finding.end - end
+                text = NEWLINE.sub(self.old.newline(edit.start + shift), edit.text)
+                self.around[number].append(Edit(edit.start + shift, edit.end + shift, text))
+
+    def formatted(self, formatter: Formatter) -> Outcome:
         outcome = self._outcome
-        if after.is_ignored:
+        if self._answer.is_ignored:
             return outcome
-        if after.failure:
+        if self._answer.failure:
             # The cause names no file, so that it is shown once.
-            failure = after.failure.replace(os.path.abspath(outcome.path), "the file")
+            failure = self._answer.failure.replace(os.path.abspath(outcome.path), "the file")
             cause = f"the built-in layout is used in each file where it says: {failure}"
             warning = Notice(f"{formatter.program} failed on {outcome.path}", cause)
             return outcome._replace(warnings=(*outcome.warnings, warning))
-        untidy = self._ends_of(before.replacements)
-        inside, around = self.by_statement(after)
         # By the old edit: a site's offset may be that of another rule's finding too.
-        revised = {}
-        for number, finding in enumerate(self._findings):
-            revised[finding.edit] = self._revised(number, inside[number], around[number], untidy)
+        revised = {each.edit: self._revised(number) for number, each in enumerate(self._findings)}
         findings = (revised.get(finding.edit, finding) for finding in outcome.findings)
         return outcome._replace(findings=tuple(findings))
 
-    def _ends_of(self, replacements: Sequence[FormatChange]) -> set[int]:
-        """Where in the source those gaps end that the formatter disliked before the rewrite."""
-        ends = set()
-        characters = position = 0
-        for replacement in replacements:
-            characters += len(self._source.decode(self.old_text[position : replacement.end]))
-            position = replacement.end
-            ends.add(characters)
-        return ends
-
-    def by_statement(
-        self, answer: Answer
-    ) -> tuple[dict[int, list[FormatChange]], dict[int, list[Edit]]]:
-        """For each statement, the changes inside it, and the edits of the source next to it."""
-        inside = defaultdict(list)
-        around = defaultdict(list)
-        for replacement in answer.replacements:
-            following = bisect_right(self._spans, replacement.start, key=lambda span: span[1])
-            if following < len(self._spans) and replacement.start > self._spans[following][0]:
-                inside[following].append(replacement)
-            else:
-                number = self._nearer(replacement, following)
-                around[number].append(self._as_edit(replacement, number))
-        return inside, around
-
-    def _nearer(self, replacement: FormatChange, following: int) -> int:
-        """The number of the statement before the replacement, or of the one after it."""
-        if following == 0:
-            return following
-        if following == len(self._spans):
-            return following - 1
-        back = replacement.start - self._spans[following - 1][1]
-        ahead = self._spans[following][0] - replacement.end
-        return following - 1 if back <= ahead else following
-
-    def _as_edit(self, replacement: FormatChange, number: int) -> Edit:
-        """A change of the draft that lies outside this statement, as an edit of the source."""
-        source, finding = self._source, self._findings[number]
-        start, end = self._spans[number]
-        if replacement.start < end:
-            at = finding.start - len(source.decode(self.text[replacement.start : start]))
-        else:
-            at = finding.end + len(source.decode(self.text[end : replacement.start]))
-        length = len(source.decode(self.text[replacement.start : replacement.end]))
-        text = NEWLINE.sub(source.newline(at), source.decode(replacement.text))
-        return Edit(at, at + length, text)
-
-    def _revised(
-        self, number: int, inside: list[FormatChange], around: list[Edit], untidy: set[int]
-    ) -> Finding:
+    def _revised(self, number: int) -> Finding:
         """The finding with the formatter's layout, unless that is worse than the built-in one."""
-        finding = self._findings[number]
-        text = self._statement(number, inside)
+        finding, inside, around = self._findings[number], self._inside[number], self.around[number]
+        text = splice_span(self.new.text, *self._spans[number], inside)
+        # The line breaks of a raw string are part of its value.
+        if 'R"' not in text:
+            text = NEWLINE.sub(self.old.newline(finding.start), text)
         # It may cut the first literal too early for Paddle's CI.
         if passes_ci(finding.draft or "") and not passes_ci(text):
             return finding
         # Its columns are of no use if it disagreed already on where the statement starts.
-        if finding.start in untidy and any(edit.end == finding.start for edit in around):
+        if finding.start in self.untidy and any(edit.end == finding.start for edit in around):
             return finding
         # A line that it leaves too long shows that it is switched off here.
-        line = self._source.before(finding.start) + text
+        line = self.old.before(finding.start) + text
         if not inside and not around and display_width(line) > self._outcome.width:
             return finding
-        moves = [edit for edit in around if edit.end not in untidy and self._is_free(edit)]
-        edit = Edit(finding.start, finding.end, text)
-        return finding._replace(edit=edit, spacing=tuple(moves))
+        moves = [edit for edit in around if edit.end not in self.untidy and self._is_free(edit)]
+        return finding._replace(edit=Edit(finding.start, finding.end, text), spacing=tuple(moves))
 
     def _is_free(self, edit: Edit) -> bool:
         return not any(edit.start < o.end and o.start < edit.end for o in self._other_edits)
 
-    def _statement(self, number: int, replacements: list[FormatChange]) -> str:
-        start, end = self._spans[number]
-        shifted = [FormatChange(r.start - start, r.end - start, r.text) for r in replacements]
-        text = self._source.decode(applied(self.text[start:end], shifted))
-        # The line breaks of a raw string are part of its value.
-        if 'R"' in text:
-            return text
-        return NEWLINE.sub(self._source.newline(self._findings[number].start), text)
+
+def _distance(edit: Edit, span: tuple[int, int]) -> int:
+    """Negative for an edit inside the span."""
+    start, end = span
+    return max(start - edit.end, edit.start - end)

@@ -27,18 +27,17 @@ class ChangedFile:
         return self.source.encode(splice(self.source.text, edits))
 
     def rewrite_at(self, line: int) -> Finding | None:
-        """The rewrite on this line of the new text, if there is exactly one."""
+        """The rewrite on this line of the new text."""
         rewrites_by_edit = {finding.edit: finding for finding in self.rewrites()}
-        found = []
         added_lines = 0
         for edit in self.edits():
             first_line = self.source.line(edit.start) + added_lines
             old_breaks = self.source.line(edit.end) - self.source.line(edit.start)
             new_breaks = len(NEWLINE.findall(edit.text))
             if edit in rewrites_by_edit and first_line <= line <= first_line + new_breaks:
-                found.append(rewrites_by_edit[edit])
+                return rewrites_by_edit[edit]
             added_lines += new_breaks - old_breaks
-        return found[0] if len(found) == 1 else None
+        return None
 
     def replace(self, old: Finding, new: Finding) -> None:
         findings = list(self.outcome.findings)
@@ -56,9 +55,9 @@ class ChangedFile:
         comment = f"does not compile: {message}"
         self.replace(rewrite, with_ignore_comment(self.source, left, comment, self.outcome.width))
 
-    def refuse_include(self, message: str) -> None:
+    def refuse_all(self, message: str) -> None:
         error = FileError(
-            f"does not compile with the new include ({message}): "
+            f"does not compile with the new include or macros ({message}): "
             "mend that in the build, or set --enforce-header"
         )
         self.outcome = self.outcome._replace(findings=(), error=error)

@@ -1,14 +1,10 @@
-"""Finds the rewrite or the include that breaks a unit, and refuses it."""
+"""Finds the rewrite or the file that breaks a unit, and refuses it."""
 
-from bisect import bisect_left
 from collections.abc import Mapping
-from functools import cache
 
 from codemod.core import Finding
 from codemod.verify.compiler.changed_file import ChangedFile, SiteKey
-from codemod.verify.compiler.database import BuildUnit
 from codemod.verify.compiler.diagnostics import CompileError, errors_in, first_error
-from codemod.verify.compiler.overlay import Compilation, Overlay
 
 
 def refuse_named(outputs: list[str], files: Mapping[str, ChangedFile]) -> bool:
@@ -34,47 +30,17 @@ def _innermost_rewrite(
     return None
 
 
-def refuse_by_bisection(
-    unit: BuildUnit, files: Mapping[str, ChangedFile], overlay: Overlay
-) -> bool:
-    """Refuse the first change in `files` with which the unit fails. False if there is none.
+def refuse_files(failures: list[tuple[str, set[str]]], files: Mapping[str, ChangedFile]) -> bool:
+    """For errors that name no rewrite: refuse one file for each output. False if none is left.
 
-    The changes are put in order: each file's new include, then every rewrite. A compile with
-    the first half of them shows in which half the culprit is.
+    With each output come the files that its unit reads. The first that it names is the nearest.
     """
-    includes = [file for file in files.values() if _gains_include(file)]
-    rewrites = [(file, rewrite) for file in files.values() for rewrite in file.rewrites()]
-
-    @cache
-    def compile_first(count: int) -> Compilation:
-        omitted = rewrites[max(count - len(includes), 0) :]
-        for path, file in files.items():
-            omitted_edits = {rewrite.edit for owner, rewrite in omitted if owner is file}
-            edits = [edit for edit in file.edits() if edit not in omitted_edits]
-            if file in includes[count:]:
-                edits = []
-            overlay.write(path, file.text_with(edits))
-        return overlay.compile(unit)
-
-    def fails(count: int) -> bool:
-        return not compile_first(count).succeeded
-
-    # The includes are tried first: they are the likelier cause of an error that names no site.
-    if fails(len(includes)):
-        counts = range(1, len(includes) + 1)
-    else:
-        counts = range(len(includes) + 1, len(includes) + len(rewrites) + 1)
-    index = bisect_left(counts, True, key=fails)
-    if index == len(counts):
-        return False
-    message = first_error(compile_first(counts[index]).output)
-    if counts[index] <= len(includes):
-        includes[index].refuse_include(message)
-    else:
-        file, rewrite = rewrites[index]
-        file.refuse(rewrite, message)
-    return True
-
-
-def _gains_include(file: ChangedFile) -> bool:
-    return any(finding.new_imports for finding in file.rewrites())
+    culprits: dict[str, str] = {}
+    for output, paths in failures:
+        changed = [path for path in sorted(paths) if files[path].rewrites()]
+        named = sorted((path for path in changed if path in output), key=output.index)
+        for path in (named or changed)[:1]:
+            culprits.setdefault(path, first_error(output))
+    for path, message in culprits.items():
+        files[path].refuse_all(message)
+    return bool(culprits)

@@ -158,12 +158,8 @@ class _CompilerRun:
         # An error that names no rewrite may only follow from one that does, so those go first.
         if culprits.refuse_named([results[unit].output for unit in failed], self._files):
             return failed
-        has_refused = False
-        for unit in self._track(failed, len(failed), "Finding what fails"):
-            files = {path: self._files[path] for path in sorted(self._reads[unit])}
-            if culprits.refuse_by_bisection(unit, files, self._overlay):
-                has_refused = True
-        if has_refused:
+        failures = [(results[unit].output, self._reads[unit]) for unit in failed]
+        if culprits.refuse_files(failures, self._files):
             return failed
         for unit in failed:
             self._broken[unit] = first_error(results[unit].output)
