@@ -95,6 +95,7 @@ YAPF = "[tool.yapf]\nbased_on_style = 'pep8'\n"
         ({".style.yapf": "[style]\nCOLUMN_LIMIT = 100\n"}, 100),
         ({"setup.cfg": "[yapf]\nbased_on_style = google\n"}, 80),
         ({"pyproject.toml": YAPF + RUFF}, 79),
+        ({"pyproject.toml": YAPF + RUFF + "[tool.ruff.format]\n"}, 79),
         ({"pyproject.toml": "[tool.black]\n", ".flake8": "[flake8]\n"}, 88),
     ],
 )

@@ -79,10 +79,12 @@ def _python_width(folder: str) -> int:
     formatter = _formatter(black, ruff)
     table = formatter.table if formatter else {}
     width = _number(table.get("line-length") or table.get("line_length")) or PYTHON_WIDTH
-    if black or "format" in table:
+    yapf = _yapf_width(folder)
+    # Beside yapf, ruff's `format` table may be there only for its quotes.
+    if black or ("format" in table and not yapf):
         # It would join the lines again that we broke earlier than it does.
         return width
-    if yapf := _yapf_width(folder):
+    if yapf:
         width = min(width, yapf) if ruff else yapf
     return min(width, _flake8_width(folder) or width)
 
