@@ -95,7 +95,7 @@ def _triggers(_: Settings) -> list[Trigger]:
         *comparisons,
         # np.allclose(a, b) and (a == b).all(), as statements
         *(trigger._replace(pattern=r"[\s\\)]*+[(#]", is_bare=True) for trigger in functions),
-        Trigger(names("all"), pattern=r"(?<=\.all)\s*\(", is_bare=True),
+        Trigger(names("all"), pattern=rf"(?<=\.all)\s*\((?!{SKIP} for )", is_bare=True),
         # assertEqual(a.all(), b.all())
         Trigger(REDUCTIONS, names("assertEqual assertEquals assertLess assertLessEqual")),
         # assert abs(a - b < tol)

@@ -11,7 +11,8 @@ from codemod.scan.runner import examine
 
 # Below this many files, starting a pool costs more than it saves.
 _POOL_FROM = 48
-_LARGEST_TASK = 16
+_FILES_PER_WORKER = 16
+_LARGEST_TASK = 64
 # Many, so that no worker is left alone with a slow one at the end.
 _TASKS_PER_WORKER = 32
 
@@ -19,7 +20,7 @@ _TASKS_PER_WORKER = 32
 def scan(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
     if workers is None:
         workers = cpu_count() if len(jobs) >= _POOL_FROM else 1
-    workers = min(workers, ceil(len(jobs) / _LARGEST_TASK))
+    workers = min(workers, ceil(len(jobs) / _FILES_PER_WORKER))
     if workers < 2:
         return map(examine, jobs)
     return _scan_in_pool(jobs, workers)
