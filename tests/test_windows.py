@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -66,4 +67,4 @@ def test_pool_size(monkeypatch, platform, size):
 
     monkeypatch.setattr(processes, "ProcessPoolExecutor", pool)
     monkeypatch.setattr(sys, "platform", platform)
-    assert (list(processes.ordered_map(abs, [-1], 128)), sizes) == ([1], [size])
+    assert (list(processes.map_in_lanes(abs, [deque([-1])], 128)), sizes) == ([1], [size])

@@ -22,8 +22,9 @@ from codemod.settings.keys import CHECKS, refuse_contradiction
 from codemod.settings.tables import suggestion
 
 _ERROR, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
-# With Python's default of 700, a fifth of a run goes to searching syntax trees for garbage.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+# With Python's defaults, a fifth of a run goes to searching syntax trees for garbage. Collections
+# are then so rare that most must be full ones, or the tokens of old files pile up.
+_GARBAGE_THRESHOLDS = (50_000, 1, 1)
 
 
 class _MainGroup(click.Group):
@@ -120,7 +121,7 @@ def _list_rules() -> None:
 
 
 def _execute(mode: Mode, options: dict[str, Any]) -> None:
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*_GARBAGE_THRESHOLDS)
     # The options that are settings too override the settings file. The rest make the request.
     flags = {}
     for key in CHECKS:

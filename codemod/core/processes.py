@@ -6,50 +6,60 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool as Died
 from contextlib import nullcontext
+from itertools import cycle, islice
 from typing import TypeVar
 
 from codemod.core.signals import STOPS, uninterrupted
 
-__all__ = ["FORKS", "Died", "isolated", "ordered_map"]
+__all__ = ["FORKS", "Died", "isolated", "map_in_lanes"]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Forking is four times cheaper than spawning, but only Linux does it safely.
 FORKS = sys.platform == "linux"
-# Tasks in flight for each worker: enough to ride out a slow one, few enough to bound memory.
-_AHEAD = 16
 # Windows can wait for no more processes at once.
 _MOST_ON_WINDOWS = 61
 
 
-def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], workers: int
+def map_in_lanes(
+    function: Callable[[Item], Result], lanes: list[deque[Item]], workers: int
 ) -> Iterator[Result]:
+    """Takes the items out of the lanes, and yields each result when it is ready.
+
+    A worker keeps to one lane until that is empty, so what it has loaded serves the next item.
+    """
     if sys.platform == "win32":
         workers = min(workers, _MOST_ON_WINDOWS)
     context = multiprocessing.get_context("fork" if FORKS else None)
     pool = ProcessPoolExecutor(workers, context, initializer=_become_worker)
-    pending: deque[Future[Result]] = deque()
-    try:
-        for item in items:
+    running: dict[Future[Result], deque[Item]] = {}
+
+    def start_next(lane: deque[Item]) -> None:
+        if lane := lane or max(lanes, key=len):
             # A worker is forked here, and has this process's handlers until it has set its own.
             with uninterrupted() if FORKS else nullcontext():
-                pending.append(pool.submit(function, item))
-            if len(pending) > workers * _AHEAD:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+                running[pool.submit(function, lane.popleft())] = lane
+
+    try:
+        for lane in islice(cycle(lanes), workers):
+            start_next(lane)
+        while running:
+            done = next(as_completed(running))
+            result = done.result()
+            # Only the worker that has just finished is idle, so it gets this one.
+            start_next(running.pop(done))
+            yield result
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def isolated(function: Callable[[Item], Result], item: Item) -> Result:
-    (result,) = ordered_map(function, [item], 1)
+    (result,) = map_in_lanes(function, [deque([item])], 1)
     return result
 
 

@@ -2,10 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from math import ceil
 
-from codemod.core import FileError, Outcome
+from codemod.core import FileError, Language, Outcome
 from codemod.scan.discover import Job
 from codemod.scan.runner import examine
 
@@ -23,7 +24,7 @@ def scan(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
     workers = min(workers, ceil(len(jobs) / _FILES_PER_WORKER))
     if workers < 2:
         return map(examine, jobs)
-    return _scan_in_pool(jobs, workers)
+    return _in_order(jobs, _scan_in_pool(jobs, workers))
 
 
 def cpu_count() -> int:
@@ -32,24 +33,41 @@ def cpu_count() -> int:
     return os.cpu_count() or 1
 
 
-def _scan_in_pool(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
-    from codemod.core.processes import Died, isolated, ordered_map
+def _in_order(jobs: Sequence[Job], outcomes: Generator[Outcome, None, None]) -> Iterator[Outcome]:
+    ready: dict[str, Outcome] = {}
+    with closing(outcomes):
+        for job in jobs:
+            while job.path not in ready:
+                outcome = next(outcomes)
+                ready[outcome.path] = outcome
+            yield ready.pop(job.path)
+
+
+def _scan_in_pool(jobs: Sequence[Job], workers: int) -> Generator[Outcome, None, None]:
+    """Each language has a lane, since a worker loads much for either."""
+    from codemod.core.processes import Died, isolated, map_in_lanes
 
     size = min(ceil(len(jobs) / (workers * _TASKS_PER_WORKER)), _LARGEST_TASK)
-    tasks = deque(jobs[start : start + size] for start in range(0, len(jobs), size))
-    while tasks:
-        try:
-            for outcomes in ordered_map(_examine_all, list(tasks), min(workers, len(tasks))):
-                tasks.popleft()
-                yield from outcomes
-        except Died:
-            # One file at a time shows whether a file of this task is to blame.
-            for job in tasks.popleft():
-                try:
-                    yield isolated(examine, job)
-                except Died:
-                    error = FileError("its worker died: it ran out of memory or was killed")
-                    yield Outcome(job.path, job.settings, error=error)
+    lanes = []
+    for language in Language:
+        own = [job for job in jobs if job.language is language]
+        lanes.append(deque(own[start : start + size] for start in range(0, len(own), size)))
+    unfinished = {job.path: job for job in jobs}
+    while unfinished:
+        with suppress(Died):
+            for outcomes in map_in_lanes(_examine_all, lanes, workers):
+                for outcome in outcomes:
+                    del unfinished[outcome.path]
+                    yield outcome
+        # Of the files that were under way when a worker died, one at a time shows which to blame.
+        not_started = {job.path for lane in lanes for task in lane for job in task}
+        for path in sorted(unfinished.keys() - not_started):
+            job = unfinished.pop(path)
+            try:
+                yield isolated(examine, job)
+            except Died:
+                error = FileError("its worker died: it ran out of memory or was killed")
+                yield Outcome(job.path, job.settings, error=error)
 
 
 def _examine_all(jobs: Sequence[Job]) -> list[Outcome]:

@@ -167,7 +167,7 @@ def _bare_statements(
     for (word, rest), needed in patterns.items():
         if not (has_tests or word in aliases or re.match("assert_.", word)):
             continue
-        if word not in text or not any(mention in text for mention in needed):
+        if not any(mention in text for mention in needed):
             continue
         for found in _bare_pattern(word, rest).finditer(text):
             start = found.start(1)
