@@ -38,6 +38,8 @@ def test_site_is_left_where_an_import_at_the_top_could_run_too_early(text):
         # SciPy has loaded NumPy before the change.
         'import os\n\n+import scipy\n\nos.environ["A"] = "1"\n',
         '"""Tests."""\n\n+import pytest\n',
+        "#!/usr/bin/env python\n# coding: latin-1\n# Copyright\n+import pytest\n",
+        "# Copyright\n\n+# For the marks.\nimport pytest\n",
     ],
 )
 def test_import_joins_those_at_the_top(head):
@@ -174,6 +176,7 @@ def test_import_goes_from_the_tests_of_a_module_named_utils():
         ('eval(f"allclose({a}, 1)")', True),
         ('mock.patch(__name__ + ".allclose")', True),
         ('assert np.allclose(eval("allclose(a, a)"), 1.0)', True),
+        ('print(f"""\n# {allclose(a, 2)}\n""")', True),
         ("# Compares with allclose(a, b).", False),
         ('print("allclose_or_not")', False),
     ],

@@ -86,6 +86,28 @@ def test_hidden_failure_is_shown_first_and_nothing_is_written(project):
     assert done.stderr.index(first) < done.stderr.index("vacuous-assert: ")
 
 
+def test_values_that_are_nearly_equal_are_not_called_a_failure(project):
+    statements = [
+        "self.assertEqual((f() * [1, np.nan]).all(), (want * [1, np.nan]).all())",
+        "self.assertEqual((f() * 0.1 * 3).all(), (want * 0.3).all())",
+        "self.assertTrue(f()[0] - 1.4, 0.1)",
+        "self.assertTrue(type(f()[0]), float)",
+        "self.assertTrue(f().dtype, np.floating)",
+        "self.assertTrue(f().shape, 2)",
+    ]
+    errors = verified(project, suite(statements), status=1).stderr
+    assert project.read("test_a.py") == suite(statements)
+    assert "hidden failure" not in errors
+    assert errors.count("  note: not repaired: the values are nearly equal") == len(statements)
+
+
+def test_probe_does_not_break_a_nested_function_without_self(project):
+    text = suite(["case = self"])
+    text += "        def check(a):\n            case.assertTrue(len(a), 2)\n        check(want)\n"
+    assert "1 passed" in verified(project, text).stderr
+    assert outcome_of_pytest(project) == "1 passed"
+
+
 def test_long_arrays_show_where_they_differ_most(project):
     statement = "np.allclose(np.arange(100.0).clip(0, 97), np.arange(100.0))"
     assert "97.0 against 99.0, at [99]" in verified(project, suite([statement]), status=1).stderr

@@ -87,15 +87,15 @@ def _below(file: File, statement: ast.stmt) -> int:
 
 def _above_comments(file: File, statement: ast.stmt) -> int:
     """The start of the comments directly above a statement, or else of its line."""
-    source, body = file.source, file.tree.body
+    source = file.source
     line = first_line(statement)
-    if statement is body[0] and line <= 2:
-        # The first two lines may hold a coding line, which works nowhere else.
-        return source.line_starts[line - 1]
     while line > 1 and source.after(source.line_starts[line - 2]).lstrip().startswith("#"):
         if _is_end_of_statement(file, line - 1):
             break
         line -= 1
+    if line == 1:
+        # Those that open the file are about all of it: a shebang, a coding line, a licence.
+        line = first_line(statement)
     return source.line_starts[line - 1]
 
 

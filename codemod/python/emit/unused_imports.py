@@ -101,7 +101,9 @@ def _count_uses(file: File, scope: Scope, name: str) -> int:
     for found in re.finditer(rf"{name}(?<!\w{name})\b", text):
         before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
         is_other_function = before.endswith(".") and text.startswith("(", found.end())
-        if not is_other_function and not before.lstrip().startswith("#"):
+        # A line of an f-string may start like a comment.
+        is_comment = before.lstrip().startswith("#") and "{" not in before
+        if not is_other_function and not is_comment:
             total += 1
     return total
 

@@ -72,6 +72,8 @@ def _obstacle_to_repair(records: list[Record], saw_all_calls: bool) -> Refusal |
     """A repair is written only if it holds in every call that there is."""
     if not records:
         return Refusal("the tests did not reach it")
+    if values := _least(records, "near_miss"):
+        return Refusal("the values are nearly equal, so only you can say what was meant", values)
     if any(record.get("failed") for record in records):
         return Refusal("what it meant cannot be tried on the values in your tests")
     if not saw_all_calls:

@@ -32,7 +32,8 @@ class Call:
         frame = sys._getframe(1)
         self._names = frame.f_globals
         if any(each["function"].startswith("self.") for each in _site(number)["candidates"]):
-            self._names = {**frame.f_globals, "self": frame.f_locals["self"]}
+            # A nested function has no `self` unless it uses it.
+            self._names = {**frame.f_globals, "self": frame.f_locals.get("self")}
         self._values: dict[str, Any] = {}
         self._results: list[Any] = []
 

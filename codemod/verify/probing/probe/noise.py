@@ -67,6 +67,25 @@ def measure_noise(operands: Operands, tolerances: dict[str, Any]) -> dict[str, f
     }
 
 
+def are_nearly_equal(operands: Operands) -> bool:
+    """Whether an author may well have taken them for equal, so that no bug need lie behind it.
+
+    That goes for a class and its base, for 2 and (2,), for rounding, and for NaN against NaN.
+    """
+    classes = [each.type if isinstance(each, np.dtype) else each for each in operands.values[:2]]
+    if all(isinstance(each, type) for each in classes):
+        return issubclass(*classes)
+    first, second = (array.squeeze() for array in operands.arrays[:2])
+    if first.shape != second.shape:
+        return False
+    pair = Operands([first, second], [])
+    if pair.have_floats:
+        with np.errstate(all="ignore"):
+            is_noise = measure_noise(pair, {"equal_nan": True}) is not None
+        return is_noise or np.array_equal(first, second, equal_nan=True)
+    return pair.are_whole and np.array_equal(first, second)
+
+
 def rounded_up(needed: float) -> float:
     # The margin covers the rounding of the comparison itself.
     return 10.0 ** math.ceil(math.log10(needed * 1.001)) if needed else 0
