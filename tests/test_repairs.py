@@ -104,7 +104,7 @@ def test_values_that_are_nearly_equal_are_not_called_a_failure(project):
 def test_probe_does_not_break_a_nested_function_without_self(project):
     text = suite(["case = self"])
     text += "        def check(a):\n            case.assertTrue(len(a), 2)\n        check(want)\n"
-    assert "1 passed" in verified(project, text).stderr
+    assert "1 passed" in verified(project, text, status=1).stderr
     assert outcome_of_pytest(project) == "1 passed"
 
 

@@ -1,6 +1,6 @@
 """What a rule asks of the user's tests or compiler, and what it is told."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from enum import Enum, Flag, auto
 from typing import NamedTuple
 
@@ -48,17 +48,8 @@ class Candidate(NamedTuple):
     tolerates: tuple[str, ...] = ()
     # What every call must hold: FLOATS, or the name of the least precise dtype.
     needs: str = ""
-    takes_tolerances: bool = False
     # Options that make it fail more quickly, and change no verdict.
     quiet: Mapping[str, bool] = {}
-
-
-class ArrayClass(NamedTuple):
-    """The class of a library's arrays, and the methods that let NumPy read one."""
-
-    library: str
-    name: str
-    to_numpy: tuple[str, ...]
 
 
 class Test(NamedTuple):
@@ -86,7 +77,8 @@ class ValuesQuestion(NamedTuple):
     faults: tuple[tuple[str, ...], ...]
     # Shortest first.
     candidates: tuple[Candidate, ...]
-    array_classes: tuple[ArrayClass, ...]
+    # By library: the class of its arrays, and the methods that let NumPy read one.
+    array_classes: Mapping[str, tuple[str, tuple[str, ...]]]
     # Only the values tell whose arrays they are, as in `(a == b).all()`.
     values_tell_library: bool
     # The condition is a distance, which the assertion itself compares with the bound.
@@ -145,11 +137,10 @@ class Traits(Flag):
 
 
 class Evidence(NamedTuple):
-    # By the start of the question's condition.
+    # All go by the start of the site.
     values: Mapping[int, ValuesAnswer] = {}
     weaknesses: Mapping[int, Weakness] = {}
-    # By the start of a defect: what was meant holds, or fails on these values.
-    repairs: Collection[int] = ()
+    # The values on which what the author of a defect meant fails.
     hidden_failures: Mapping[int, str] = {}
-    # By the start of the site, then by the question's code.
+    # Then by the question's code.
     types: Mapping[int, Mapping[str, Traits]] = {}

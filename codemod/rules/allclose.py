@@ -9,7 +9,7 @@ from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import NewCall, bare_call, exact_calls, same_check
 from codemod.python.facts.hazards import refuse_hazards
 from codemod.python.facts.sites import Facts, bound_at, comparison_at
-from codemod.python.facts.values import NOT_SHOWN, Elements, Form
+from codemod.python.facts.values import Elements, Form
 from codemod.python.facts.vocabulary import FOREIGN_PACKAGES, NUMERIC_PACKAGES, TEST_FRAMEWORKS
 from codemod.python.libraries import BY_KIND, Risk, libraries_of
 from codemod.python.syntax import bounds
@@ -65,7 +65,7 @@ def _calls_for_equality(facts: Facts) -> list[NewCall]:
 
 
 def _is_taken_for_numbers(facts: Facts) -> bool:
-    is_shown = not any(value.elements & NOT_SHOWN for value in facts.values)
+    is_shown = not any(Elements.UNKNOWN in value.elements for value in facts.values)
     return is_shown or facts.site.file.libraries <= _NUMERIC_FILES
 
 

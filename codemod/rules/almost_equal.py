@@ -1,6 +1,7 @@
 """NumPy's `assert_almost_equal` and `assert_array_almost_equal` -> `assert_allclose`."""
 
 import ast
+import re
 
 from codemod.core import Finding, Kind, Leave, Reason, Rule
 from codemod.python.emit.conversion import convert
@@ -54,18 +55,12 @@ def _tolerance(facts: Facts) -> Option:
             raise Leave(COARSE)
         return f"1.5e-{number}"
     # The base is a float, since NumPy refuses negative powers of integers.
-    if _is_dotted_name(decimal) or isinstance(decimal, ast.Constant):
+    if re.fullmatch(r"[\w.]+", ast.unparse(decimal)):
+        # Formatters write `**` without blanks between such operands.
         return Computed("1.5 * 10.0**-", decimal, "")
     if isinstance(decimal, ast.Call | ast.Subscript | ast.Attribute):
         return Computed("1.5 * 10.0 ** -", decimal, "")
     return Computed("1.5 * 10.0 ** -(", decimal, ")")
-
-
-def _is_dotted_name(node: ast.expr) -> bool:
-    """Formatters write `**` without blanks between such operands."""
-    if isinstance(node, ast.Attribute):
-        return _is_dotted_name(node.value)
-    return isinstance(node, ast.Name)
 
 
 RULE = Rule(

@@ -7,11 +7,12 @@ from codemod.core import Finding, Kind, Leave, Rule, Settings, Status, Trigger, 
 from codemod.core.engine import first_finding
 from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import NewCall
-from codemod.python.facts.defects import ABSOLUTE, MEASURES, REFERENCE, MeantCall, defect_at
+from codemod.python.facts.defects import MEASURES, REFERENCE, MeantCall, defect_at
 from codemod.python.facts.own_methods import calls_own_wrapper
 from codemod.python.facts.sites import Facts
 from codemod.python.libraries import LIBRARIES, NUMPY, Replacement, Risk
 from codemod.python.syntax.assertions import Assertion
+from codemod.python.syntax.bounds import ABSOLUTE
 from codemod.python.syntax.comparisons import HIDDEN_ARGUMENTS, REDUCTIONS, Comparison, triggers
 from codemod.python.syntax.prefilter import BRACKETS, REST_OF_STATEMENT, SKIP
 from codemod.python.syntax.sites import Site
@@ -54,7 +55,7 @@ def judge(site: Site) -> Finding | None:
         return finding._replace(notes=(f"not repaired: {repair.message}",))
     if values := context.evidence.hidden_failures.get(site.start):
         return finding._replace(message=HIDES_FAILURE, detail=values, hides_failure=True)
-    if site.start in context.evidence.repairs:
+    if site.start in context.evidence.values:
         return repair._replace(message=REPAIRED)
     return finding._replace(questions=repair.questions)
 

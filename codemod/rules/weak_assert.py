@@ -25,7 +25,7 @@ def judge(site: Site) -> Finding | None:
     facts = comparison_at(site) or check_at(site) or bound_at(site)
     if facts is None or facts.comparison.reason_to_leave or not site.stands_alone:
         return None
-    weakness = site.file.context.evidence.weaknesses.get(site.file.start(facts.comparison.node))
+    weakness = site.file.context.evidence.weaknesses.get(site.start)
     if weakness and (finding := _defect(facts, weakness)):
         return finding
     if not facts.settings.ask_tests:

@@ -23,8 +23,7 @@ def convert(facts: Facts, *calls: NewCall) -> Finding:
     if not facts.settings.ask_tests:
         return _finding(facts, choice.unverified(facts, calls))
     candidates = choice.to_verify(facts, calls)
-    file = facts.site.file
-    answer = file.context.evidence.values.get(file.start(facts.comparison.node))
+    answer = facts.site.file.context.evidence.values.get(facts.site.start)
     if answer is None:
         finding = _finding(facts, candidates[0])
     else:

@@ -56,7 +56,7 @@ def among(file: File, imports: list[Import], new: NewImport) -> Edit:
             return edit
 
     line = str(new)
-    peers = _first_paragraph(file, [s for s in imports if rank_of[s].paragraph == own.paragraph])
+    peers = [each for each in imports if rank_of[each].paragraph == own.paragraph]
     later = [statement for statement in peers or imports if rank_of[statement] > own]
     if peers != sorted(peers, key=rank_of.__getitem__):
         # Some other tool sorts them, or none does. Most go by the module alone.
@@ -89,19 +89,16 @@ def _above_comments(file: File, statement: ast.stmt) -> int:
     """The start of the comments directly above a statement, or else of its line."""
     source = file.source
     line = first_line(statement)
-    while line > 1 and source.after(source.line_starts[line - 2]).lstrip().startswith("#"):
-        if _is_end_of_statement(file, line - 1):
-            break
+    # The last line of a docstring may look like a comment.
+    free_from = 1 + max(
+        (last_line(each) for each in file.tree.body if each.lineno < line), default=0
+    )
+    while line > free_from and source.after(source.line_starts[line - 2]).lstrip().startswith("#"):
         line -= 1
     if line == 1:
         # Those that open the file are about all of it: a shebang, a coding line, a licence.
         line = first_line(statement)
     return source.line_starts[line - 1]
-
-
-def _is_end_of_statement(file: File, line: int) -> bool:
-    """The last line of a string may look like a comment."""
-    return any(last_line(statement) == line for statement, _, _ in file.statements_on([line]))
 
 
 def _names(statement: Import) -> list[_ImportedName]:
@@ -144,21 +141,14 @@ def _sorted(file: File, code: str) -> str:
         return sort(PythonProject())
 
 
-def _first_paragraph(file: File, imports: list[Import]) -> list[Import]:
-    """Up to the first gap. A file that nobody sorts may have several such groups."""
-    paragraph = imports[:1]
-    for statement in imports[1:]:
-        if _above_comments(file, statement) != _below(file, paragraph[-1]):
-            break
-        paragraph.append(statement)
-    return paragraph
-
-
 def _added_to_names(
     file: File, statement: Import, new: NewImport, ranks: dict[_ImportedName, _Rank]
 ) -> Edit | None:
     """`from a import b` -> `from a import b, c`"""
-    if not _can_take(file, statement, new):
+    if not new.name or not isinstance(statement, ast.ImportFrom):
+        return None
+    is_plain = all(alias.name != "*" and not alias.asname for alias in statement.names)
+    if module_of(statement) != new.module or not is_plain:
         return None
     own = ranks[new.module, new.name, None]
     others = [ranks.get(name, own) for name in _names(statement)]
@@ -191,11 +181,3 @@ def _with_line_each(file: File, statement: Import, name: str, index: int) -> Edi
     names.insert(index, name)
     lines = [f"from {module_of(statement)} import (", *(f"    {each}," for each in names), ")"]
     return Edit(start, end, file.source.newline(start).join(lines))
-
-
-def _can_take(file: File, statement: Import, new: NewImport) -> bool:
-    if not new.name or not isinstance(statement, ast.ImportFrom):
-        return False
-    if module_of(statement) != new.module:
-        return False
-    return all(alias.name != "*" and not alias.asname for alias in statement.names)

@@ -63,7 +63,7 @@ def message_for(
 def _is_data(site: Site, comparison: Comparison, message: ast.expr) -> bool:
     """Whether it is certainly no function."""
     is_operand = any(same(message, operand) for operand in comparison.operands)
-    return is_operand or isinstance(message, ast.Tuple | ast.BinOp) or is_text(message, site)
+    return is_operand or isinstance(message, ast.Tuple | ast.BinOp) or is_text(message, site.scope)
 
 
 def _effects_matter(
@@ -84,7 +84,7 @@ def _names_in(*trees: ast.AST) -> set[str]:
 
 
 def _as_text(site: Site, message: ast.expr) -> tuple[str, str]:
-    if is_text(message, site):
+    if is_text(message, site.scope):
         return "", ""
     if site.scope.lookup("str"):
         raise Leave(SHADOWED_STR)
@@ -106,7 +106,7 @@ def _before_report(site: Site, keyword: str, message: ast.expr) -> CallArgument:
     head = f"lambda {', '.join(parameters)}: "
     field = rf"\n{{{name}}}"
 
-    is_literal = isinstance(message, ast.Constant | ast.JoinedStr) and is_text(message, site)
+    is_literal = isinstance(message, ast.Constant | ast.JoinedStr) and is_text(message, site.scope)
     if is_literal and (joined := _with_field(code, field)):
         *_, last = _PIECE.finditer(code)
         has_several_lines = "\n" in code[: last.start()]

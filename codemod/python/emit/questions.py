@@ -5,7 +5,7 @@ import copy
 from collections.abc import Sequence
 
 from codemod.core import Kind
-from codemod.core.questions import ArrayClass, Candidate, ValuesQuestion
+from codemod.core.questions import Candidate, ValuesQuestion
 from codemod.python.emit.new_calls import Computed, NewCall
 from codemod.python.facts.cases import enclosing_test, tests_of_repair
 from codemod.python.facts.risks import possible_faults
@@ -23,10 +23,10 @@ def question(facts: Facts, calls: Sequence[NewCall]) -> ValuesQuestion:
     faults = []
     for side in range(len(comparison.operands[:2]) if has_old_claim else 0):
         faults.append(tuple(fault.name for fault in possible_faults(facts, side)))
-    array_classes = []
+    array_classes = {}
     for library in LIBRARIES.values():
         if library.array_class:
-            array_classes.append(ArrayClass(library.module, library.array_class, library.to_numpy))
+            array_classes[library.module] = (library.array_class, library.to_numpy)
     return ValuesQuestion(
         kind=facts.kind,
         expected=comparison.expected,
@@ -35,7 +35,7 @@ def question(facts: Facts, calls: Sequence[NewCall]) -> ValuesQuestion:
         old=_old_code(facts, values) if has_old_claim else "",
         faults=tuple(faults),
         candidates=tuple(candidate(facts, call) for call in calls),
-        array_classes=tuple(array_classes),
+        array_classes=array_classes,
         values_tell_library=comparison.operands_tell_library,
         is_distance=site.assertion is not None and site.assertion.is_ordering,
         raises=comparison.check is not None,
@@ -79,6 +79,5 @@ def candidate(facts: Facts, call: NewCall) -> Candidate:
         risks=len(call.risks),
         tolerates=tuple(fault.name for fault in call.tolerates),
         needs=call.needs,
-        takes_tolerances=call.needs != "" or "rtol" in codes or "atol" in codes,
         quiet=call.replacement.quiet,
     )

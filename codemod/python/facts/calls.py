@@ -8,7 +8,7 @@ from functools import cached_property
 from codemod.python.facts import array_types, dimensions, values
 from codemod.python.facts import vocabulary as known
 from codemod.python.facts.array_types import PYTHON, UNKNOWN_TYPE
-from codemod.python.facts.dimensions import ANY_SHAPE, SCALAR, SOME_DIMENSIONS, VECTOR, Shape
+from codemod.python.facts.dimensions import ANY_SHAPE, SCALAR, SOME_DIMENSIONS, Shape
 from codemod.python.facts.values import NOT_NUMBERS, UNKNOWN, Elements, Form, Value, either
 
 _BUILTIN_FORMS = {
@@ -110,24 +110,21 @@ def _non_numeric(full_name: str, name: str) -> Value | None:
 def _of_builtin(call: Application) -> Value | None:
     if call.name not in known.NUMERIC_BUILTINS and call.name not in known.SELECTORS:
         return None
-    given = either(call.inputs or [UNKNOWN])
+    given = either(call.inputs)
     form = _BUILTIN_FORMS.get(call.name, Form.UNKNOWN)
     if call.name in ("abs", "copy", "deepcopy"):
         form = given.form
     elements = Elements.WHOLE if call.name == "int" else _elements(call)
-    if call.name == "range":
-        elements &= values.INTEGERS
     if form is Form.NUMBER:
         return values.number(elements)
-    types = given.types
     if call.name == "range":
-        types |= values.IN_PYTHON
-    return _result(call, elements or Elements.WHOLE, form, types)
+        return _result(call, elements & values.INTEGERS or Elements.WHOLE, form, values.IN_PYTHON)
+    return _result(call, elements, form, given.types)
 
 
 def _as_numbers(elements: Elements) -> Elements:
     """For what can hold only numbers, such as a tensor."""
-    shown = elements & ~values.NOT_SHOWN
+    shown = elements & ~Elements.UNKNOWN
     if shown in (elements, Elements.FLOATS):
         return shown
     return shown | Elements.NUMBERS
@@ -159,26 +156,18 @@ def _elements(call: Application) -> Elements:
     if name in known.FILLED_WITH_CONSTANT or name in known.IDENTITIES:
         return Elements.FINITE
     if name in known.FILLED_LIKE:
-        return _zeros_like(call.value(0))
+        return Elements.SMALL | Elements.FINITE | (call.value(0).elements & Elements.OBJECTS)
     if name in known.RANDOM_INTEGERS:
         bounds = either(call.inputs).elements
         return Elements.WHOLE | (bounds & Elements.HUGE)
     return _elements_from_inputs(call)
 
 
-def _zeros_like(model: Value) -> Elements:
-    if model.holds_floats:
-        return Elements.FINITE
-    if model.holds_integers:
-        return Elements.SMALL
-    return Elements.SMALL | Elements.FINITE | (model.elements & Elements.OBJECTS)
-
-
 def _elements_from_inputs(call: Application) -> Elements:
     name = call.name
     if name in known.RANDOM_FLOATS and name not in ("uniform", "normal"):
         return Elements.FINITE
-    given = either(call.inputs or [UNKNOWN]).elements
+    given = either(call.inputs).elements
     if name in known.SELECTORS:
         return given
     if name in ("arange", "range") and given.are_only(Elements.SMALL):
@@ -192,7 +181,7 @@ def _elements_from_inputs(call: Application) -> Elements:
     if given.are_only(values.FINITE_NUMBERS) and name in known.FINITE_RESULTS:
         return Elements.FINITE
     if name in known.FLOAT_RESULTS:
-        return Elements.FLOATS | (given & (values.NOT_SHOWN | Elements.OBJECTS))
+        return Elements.FLOATS | (given & (Elements.UNKNOWN | Elements.OBJECTS))
     return (values.unproved(given) & ~Elements.FLOATS) | Elements.NUMBERS
 
 
@@ -219,8 +208,8 @@ def _shape(call: Application) -> Shape:
         return dimensions.spelled(arguments if is_spread and name != "full" else arguments[:1])
     if name in known.IDENTITIES and len(arguments) == 1 and not call.keywords.keys() - {"dtype"}:
         return dimensions.spelled([arguments[0], arguments[0]])
-    if name in known.ONE_DIMENSIONAL:
-        return _vector(call)
+    if name in ("arange", "range") and len(arguments) == 1:
+        return Shape((dimensions.size(arguments[0]),), is_complete=True)
     return _shape_from_input(call)
 
 
@@ -234,28 +223,11 @@ def _shape_from_input(call: Application) -> Shape:
         return SOME_DIMENSIONS if is_sequence and not given.has_dimensions else given
     if name in known.ELEMENTWISE and is_alone:
         return given
-    if name in ("T", "transpose") and is_alone and given.is_complete:
-        return given._replace(sizes=given.sizes[::-1])
     if name in known.REDUCERS and is_alone and call.value(0).form is not Form.LIST:
         return SCALAR
-    if name in known.WITH_DIMENSIONS:
+    if name in known.WITH_DIMENSIONS or (name in ("T", "transpose") and given.has_dimensions):
         return SOME_DIMENSIONS
     return ANY_SHAPE
-
-
-def _vector(call: Application) -> Shape:
-    """The shape of `arange(3)`, `linspace(0, 1, 5)` or `x.ravel()`."""
-    numbers = [dimensions.whole_number(node) for node in call.arguments]
-    if call.name in ("arange", "range"):
-        bounds = [number for number in numbers if number is not None]
-        is_known = 1 <= len(bounds) == len(numbers) <= 3 and 0 not in bounds[2:]
-        if is_known and not call.keywords.keys() - {"dtype"} and max(map(abs, bounds)) < known.HUGE:
-            return Shape((len(range(*bounds)),), is_complete=True)
-        return VECTOR
-    if call.name == "linspace" and call.value(0).shape == call.value(1).shape == SCALAR:
-        return Shape((numbers[2] if len(numbers) == 3 else None,), is_complete=True)
-    # torch's flatten(1) and a linspace between arrays have more dimensions.
-    return VECTOR if len(numbers) == 1 and not call.keywords else SOME_DIMENSIONS
 
 
 def _is_varied(call: Application, shape: Shape) -> bool:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from codemod.core import Kind, names
 from codemod.python.facts import intent
 from codemod.python.facts.literals import literal_numbers
+from codemod.python.facts.messages import is_text
 from codemod.python.facts.walk import value_of
 from codemod.python.libraries import owner
 from codemod.python.syntax.assertions import Assertion
+from codemod.python.syntax.bounds import ABSOLUTE
 from codemod.python.syntax.comparisons import REDUCTIONS, Comparison, read_claim
 from codemod.python.syntax.nodes import called_name, last_name, same
 from codemod.python.syntax.sites import Site
@@ -37,7 +39,6 @@ SWALLOWED = "`except AssertionError: pass` swallows its failure; drop it, or use
 REFERENCE = r"[^\W\d]\w*+(?>(?:\.\w+|\[[\w:,. -]*\])*)"
 # Nobody tests the `==` of these.
 MEASURES = names("shape ndim size dtype")
-ABSOLUTE = names("abs fabs absolute")
 
 _TESTING_FUNCTIONS = ("numpy.testing.assert_", "torch.testing.assert_", "pandas.testing.assert_")
 _UNITTEST_METHOD = re.compile(r"self\.assert(?!Raises|Warns|Logs|NoLogs)[A-Z]\w+")
@@ -113,7 +114,7 @@ def _asserting_all(assertion: Assertion, elements: ast.expr) -> Assertion:
 
 def _defect_of_collection(site: Site, assertion: Assertion) -> Defect | None:
     match assertion.condition:
-        case ast.Tuple([claim, message]) if _is_text(message) and not assertion.message:
+        case ast.Tuple([claim, message]) if is_text(message) and not assertion.message:
             return Defect(ALWAYS_TRUE, assertion._replace(condition=claim, message=message))
         case ast.Tuple(items) if not all(isinstance(item, ast.Starred) for item in items):
             return Defect(ALWAYS_TRUE)
@@ -137,7 +138,7 @@ def _meant_as_equality(site: Site) -> Defect | None:
             # An array assertion would let an empty result match a number.
             has_number = any(isinstance(side, ast.Constant) for side in (value, message))
             functions = _EQUALITIES[:1] if has_number else _EQUALITIES
-            meant = None if _is_text(value) else MeantCall(functions, [value, message], [])
+            meant = None if is_text(value) else MeantCall(functions, [value, message], [])
             return Defect(MEANT_AS_EQUALITY, meant)
     return None
 
@@ -149,7 +150,7 @@ def _is_expected_value(value: ast.expr, message: ast.expr) -> bool:
         return False
     name = called_name(value)
     if name in ("shape", "dtype", "type"):
-        return not _is_text(message) and not intent.is_named_as_message(message)
+        return not is_text(message) and not intent.is_named_as_message(message)
     if name in (*MEASURES, "len") and name == called_name(message):
         return not same(value, message)
     return _is_numeric_literal(message) and not intent.is_named_as_predicate(value)
@@ -161,7 +162,7 @@ def _defect_of_expression(site: Site, expression: ast.expr) -> Defect | None:
         case ast.BoolOp(ast.And(), [first, ast.Call() as second, *_]):
             if _is_assertion_call(site, first) and called_name(second).startswith("assert"):
                 return Defect(NEVER_REACHED)
-        case ast.Tuple([first, message]) if _is_text(message):
+        case ast.Tuple([first, message]) if is_text(message):
             if _is_assertion_call(site, first):
                 return Defect(MESSAGE_OUTSIDE)
             if _is_thrown_away(site, first):
@@ -297,16 +298,6 @@ def _is_difference(node: ast.expr | None) -> bool:
             return _is_difference(inner)
         case ast.Call(func, [inner], []) if last_name(func) in ABSOLUTE:
             return _is_difference(inner)
-    return False
-
-
-def _is_text(node: ast.expr) -> bool:
-    """A string, also one that is formatted."""
-    match node:
-        case ast.Call(ast.Attribute(template, "format")) | ast.BinOp(template, _, _):
-            return _is_text(template)
-        case ast.Constant(str()) | ast.JoinedStr():
-            return True
     return False
 
 

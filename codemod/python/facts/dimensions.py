@@ -1,7 +1,6 @@
 """What the source shows of an array's shape."""
 
 import ast
-from itertools import zip_longest
 from typing import NamedTuple
 
 
@@ -30,7 +29,6 @@ class Shape(NamedTuple):
 
 ANY_SHAPE = Shape()
 SCALAR = Shape((), is_complete=True)
-VECTOR = Shape((None,), is_complete=True)
 SOME_DIMENSIONS = Shape((None,))
 
 
@@ -54,14 +52,9 @@ def broadcast(first: Shape, second: Shape) -> Shape:
     """The shape of `a + b`."""
     if first.is_scalar:
         return second
-    if second.is_scalar:
+    if second.is_scalar or (first == second and first.is_complete):
         return first
-    if not (first.is_complete and second.is_complete):
-        return SOME_DIMENSIONS if first.has_dimensions or second.has_dimensions else ANY_SHAPE
-    sizes = []
-    for a, b in zip_longest(first.sizes[::-1], second.sizes[::-1], fillvalue=1):
-        sizes.append(b if a == 1 else a)
-    return Shape(tuple(sizes[::-1]), is_complete=True)
+    return SOME_DIMENSIONS if first.has_dimensions or second.has_dimensions else ANY_SHAPE
 
 
 def indexed(shape: Shape, index: ast.expr) -> Shape:
@@ -90,10 +83,10 @@ def spelled(arguments: list[ast.expr]) -> Shape:
             pass
     if any(isinstance(part, ast.Starred) for part in parts):
         return ANY_SHAPE
-    return Shape(tuple(map(_size, parts)), is_complete=True)
+    return Shape(tuple(map(size, parts)), is_complete=True)
 
 
-def _size(node: ast.expr) -> int | None:
+def size(node: ast.expr) -> int | None:
     number = whole_number(node)
     return None if number is None or number < 0 else number
 

@@ -102,19 +102,10 @@ def _with_dtype(value: Value, dtype: str) -> Value:
     elif known.TEXT_DTYPE.fullmatch(dtype):
         elements = Elements.OBJECTS
     elif known.OTHER_DTYPE.fullmatch(dtype):
-        return _with_other_dtype(value, dtype)
+        # Objects, dates, and records, which take a tuple for one element.
+        shape = SOME_DIMENSIONS if value.shape.has_dimensions else ANY_SHAPE
+        return value._replace(elements=values.NOT_NUMBERS, shape=shape, is_varied=False, dtype="")
     else:
         return value
     marks = value.marks - {"bfloat16"}
     return value._replace(elements=elements, is_varied=is_varied, dtype=dtype, marks=marks)
-
-
-def _with_other_dtype(value: Value, dtype: str) -> Value:
-    """Objects, records and dates."""
-    # The text "NaT" makes a date that differs from itself.
-    is_date = "time" in dtype or dtype.partition("[")[0].endswith("8")
-    stays_free_of_nan = value.is_free_of_nan and not is_date
-    elements = Elements.OBJECTS if stays_free_of_nan else values.NOT_NUMBERS
-    # A record takes a tuple for one element.
-    shape = SOME_DIMENSIONS if value.shape.has_dimensions else ANY_SHAPE
-    return value._replace(elements=elements, shape=shape, is_varied=False, dtype="")

@@ -7,8 +7,9 @@ from itertools import combinations
 from codemod.core import Kind, Leave, Reason, names
 from codemod.python.facts import array_types, dimensions, places
 from codemod.python.facts.array_types import ARRAY_TYPES, LABELLED, OR_VERIFY, UNKNOWN_TYPE
+from codemod.python.facts.dimensions import Shape
 from codemod.python.facts.effects import interfere
-from codemod.python.facts.literals import is_literal, is_ragged, may_be_array, spellings
+from codemod.python.facts.literals import is_literal, is_ragged, spellings
 from codemod.python.facts.sites import Facts
 from codemod.python.facts.surroundings import types_nearby
 from codemod.python.facts.values import SEQUENCES, Elements, Form
@@ -140,16 +141,28 @@ def _reason_in_values(facts: Facts) -> Reason | None:
 
 
 def _reason_in_tolerances(facts: Facts) -> Reason | None:
-    site, comparison = facts.site, facts.comparison
-    for name in ("rtol", "atol"):
-        tolerance = comparison.options.get(name)
-        if tolerance is None:
-            continue
-        value = value_of(site, tolerance)
-        is_array = value.form in (Form.ARRAY, Form.LIST) and not value.shape.is_scalar
-        if is_array or may_be_array(tolerance, comparison.operands, site.scope):
+    for name, option in facts.comparison.options.items():
+        if name in ("rtol", "atol") and _may_be_array(option, facts):
             return ARRAY_TOLERANCE
     return None
+
+
+def _may_be_array(tolerance: ast.expr, facts: Facts) -> bool:
+    """One that is only looked up, such as a parameter, is taken for a number."""
+    value = value_of(facts.site, tolerance)
+    if value.shape.is_scalar or value.shape.has_dimensions:
+        return value.shape.has_dimensions
+    # A name may be bound to an expression that holds it, so each node is looked at once.
+    parts = [tolerance]
+    for part in parts:
+        is_computed = isinstance(part, ast.Call) and called_name(part) not in ("finfo", "get")
+        is_compared = any(same(part, operand) for operand in facts.comparison.operands)
+        if (is_computed or is_compared) and not value_of(facts.site, part).shape.is_scalar:
+            return True
+        inner = [] if isinstance(part, ast.Call) else ast.iter_child_nodes(part)
+        sources = [*inner, *facts.site.scope.values(part)]
+        parts += [each for each in sources if isinstance(each, ast.expr) and each not in parts]
+    return False
 
 
 def _reason_for_tensors(facts: Facts) -> Reason | None:
@@ -160,9 +173,8 @@ def _reason_for_tensors(facts: Facts) -> Reason | None:
         return ODD_TENSOR
     if facts.kind is not Kind.CLOSE and _may_be_quantized(facts):
         return QUANTIZED
-    if facts.kind is not Kind.ARRAY_EQUAL and dimensions.differ(first.shape, second.shape):
-        return BROADCAST
-    if facts.kind is not Kind.ARRAY_EQUAL and _has_stand_in_for_scalar(facts):
+    shapes_differ = dimensions.differ(first.shape, second.shape) or _has_stand_in_for_scalar(facts)
+    if facts.kind is not Kind.ARRAY_EQUAL and shapes_differ:
         return BROADCAST
     return None
 
@@ -220,10 +232,14 @@ def _reason_in_types(facts: Facts) -> Reason | None:
     # NumPy's functions have converted their arguments already. An operator has not.
     is_converted = facts.library is not NUMPY or facts.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL)
     is_foreign = "foreign" in types or not types.isdisjoint(FOREIGN_PACKAGES)
-    if not is_converted and (is_foreign or (is_unknown and site.sees_any(FOREIGN_PACKAGES))):
+    if not is_converted and (
+        is_foreign or (is_unknown and site.file.imports_any(FOREIGN_PACKAGES))
+    ):
         return FOREIGN
     tracing = frozenset(library.package for library in LIBRARIES.values() if library.traces)
-    may_be_tracer = is_unknown and comparison.operands_tell_library and site.sees_any(tracing)
+    may_be_tracer = (
+        is_unknown and comparison.operands_tell_library and site.file.imports_any(tracing)
+    )
     if (facts.library.traces or may_be_tracer) and places.may_be_traced(site, tracing):
         return TRACED
     return None
@@ -280,18 +296,11 @@ def _reason_in_shapes(facts: Facts) -> Reason | None:
     have_dimensions = first.shape.has_dimensions and second.shape.has_dimensions
     if have_dimensions and dimensions.differ(first.shape, second.shape):
         return BROADCAST
-    for operand, other in zip(facts.comparison.operands, (second, first), strict=True):
+    for own, other in ((first, second), (second, first)):
+        is_list_of_one = own.form in SEQUENCES and own.shape.sizes[:1] == (1,)
+        holds_array = own.types.issubset(ARRAY_TYPES) and own.shape != Shape((1,), is_complete=True)
         has_one_row = other.shape.sizes[:1] == (1,)
         may_be_flatter = other.form not in (*SEQUENCES, Form.NUMBER) and not has_one_row
-        if may_be_flatter and _is_list_of_one_array(operand, facts):
+        if is_list_of_one and holds_array and may_be_flatter:
             return EXTRA_DIMENSION
     return None
-
-
-def _is_list_of_one_array(operand: ast.expr, facts: Facts) -> bool:
-    for node in spellings(operand, facts.site.scope):
-        if isinstance(node, ast.List | ast.Tuple) and len(node.elts) == 1:
-            item = value_of(facts.site, node.elts[0])
-            if item.form is Form.ARRAY and not item.shape.is_scalar:
-                return True
-    return False

@@ -1,16 +1,14 @@
 """What the spelling of an expression shows, with no need to follow it far."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from codemod.core import names
 from codemod.python.facts.vocabulary import CONVERTERS
 from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.scopes import Scope
 
+_ARRAYS = ("array", "asarray")
 _LOOKUPS = (ast.Name, ast.Attribute, ast.Constant)
-_REDUCERS = names("float int len item norm finfo max min amax amin mean std sum")
-_SCALAR_FUNCTIONS = names("abs sqrt pow spacing float32 float64 max min")
 
 
 def _leaves(node: ast.expr) -> Iterator[ast.expr]:
@@ -19,14 +17,12 @@ def _leaves(node: ast.expr) -> Iterator[ast.expr]:
         case ast.List(items) | ast.Tuple(items):
             for item in items:
                 yield from _leaves(item)
-        case ast.Call(function, [ast.List() | ast.Tuple() as inner], []) if _makes_array(function):
+        case ast.Call(function, [ast.List() | ast.Tuple() as inner], []) if (
+            last_name(function) in _ARRAYS
+        ):
             yield from _leaves(inner)
         case _:
             yield node
-
-
-def _makes_array(function: ast.expr) -> bool:
-    return last_name(function) in ("array", "asarray")
 
 
 def _constant(node: ast.expr) -> object:
@@ -81,39 +77,3 @@ def is_ragged(node: ast.expr) -> bool:
 def spellings(node: ast.expr, scope: Scope) -> list[ast.expr]:
     """The expression itself and, for a name, what it is bound to."""
     return [node, *filter(None, scope.values(node))]
-
-
-def may_be_array(tolerance: ast.expr, operands: Iterable[ast.expr], scope: Scope) -> bool:
-    """A tolerance that the source does not show, such as a parameter, is taken for a number."""
-    if isinstance(tolerance, ast.Constant):
-        return False
-    compared = {ast.dump(operand) for operand in operands if not isinstance(operand, ast.Constant)}
-    # A name may be bound to an expression that holds it, so each node is looked at once.
-    parts = [tolerance]
-    for node in parts:
-        if isinstance(node, ast.List | ast.Tuple | ast.ListComp) or ast.dump(node) in compared:
-            return True
-        sources = _sources_of_number(node, scope)
-        if sources is None:
-            return True
-        parts += [source for source in sources if source not in parts]
-    return False
-
-
-def _sources_of_number(node: ast.expr, scope: Scope) -> list[ast.expr] | None:
-    """It is a number if all of these are. None if it may be an array in any case."""
-    match node:
-        case ast.Call(function, arguments, keywords):
-            name = last_name(function)
-            is_method = isinstance(function, ast.Attribute) and scope.resolve(function) is None
-            has_axis = bool(keywords) or len(arguments) > (0 if is_method else 1)
-            if name == "get" or (name in _REDUCERS and not has_axis):
-                return []
-            return arguments if name in _SCALAR_FUNCTIONS and arguments else None
-        case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
-            return [left, right]
-        case ast.BoolOp(_, choices):
-            return choices
-        case ast.UnaryOp(_, inner):
-            return [inner]
-    return list(filter(None, scope.values(node)))

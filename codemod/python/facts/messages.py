@@ -3,22 +3,21 @@
 import ast
 
 from codemod.python.facts.effects import can_be_rebound
-from codemod.python.syntax.scopes import Binding
+from codemod.python.syntax.scopes import Binding, Scope
 from codemod.python.syntax.sites import Site
 
 
-def is_text(node: ast.expr, site: Site, follow: bool = True) -> bool:
+def is_text(node: ast.expr | None, scope: Scope | None = None) -> bool:
+    """A string, also one that is formatted. With a scope, a name is followed one step back."""
     match node:
+        case ast.BinOp(template, _, _) | ast.Call(ast.Attribute(template, "format" | "join")):
+            return is_text(template, scope)
+        case ast.Call(function) if scope:
+            return scope.resolve(function) in ("builtins.str", "builtins.repr")
+        case ast.Name() if scope:
+            return all(map(is_text, scope.values(node) or [None]))
         case ast.Constant(str()) | ast.JoinedStr():
             return True
-        case ast.BinOp(left, ast.Mod() | ast.Add(), _):
-            return is_text(left, site, follow)
-        case ast.Call(ast.Attribute(template, "format" | "join")):
-            return is_text(template, site, follow)
-        case ast.Call(func):
-            return site.scope.resolve(func) in ("builtins.str", "builtins.repr")
-        case ast.Name() if follow and (values := site.scope.values(node)):
-            return all(value and is_text(value, site, False) for value in values)
     return False
 
 

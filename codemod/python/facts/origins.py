@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from codemod.python.syntax.caching import per_file
-from codemod.python.syntax.nodes import blocks, called_name, last_name, own_nodes
+from codemod.python.syntax.nodes import blocks, called_name, last_name
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Scope
 from codemod.python.syntax.sites import File
 from codemod.python.testing import is_test
@@ -49,12 +49,12 @@ def of_call(file: File, call: ast.Call, scope: Scope) -> Iterator[Origin]:
 
 
 def family(file: File, scope: Scope) -> list[Scope]:
-    """The class around a scope, with its descendants and ancestors in the file."""
-    if own := scope.enclosing_class:
-        return _family(file, own)
-    return []
+    """The class around a scope, with its ancestors and descendants in the file."""
+    own = scope.enclosing_class
+    return ancestors(file, own) + _descendants(file).get(own, []) if own else []
 
 
+@per_file
 def ancestors(file: File, own: Scope) -> list[Scope]:
     """The class itself, and those in the file from which it inherits."""
     found = [own]
@@ -63,16 +63,6 @@ def ancestors(file: File, own: Scope) -> list[Scope]:
             if parent not in found:
                 found.append(parent)
     return found
-
-
-@per_file
-def _family(file: File, own: Scope) -> list[Scope]:
-    found = [own]
-    for parent in found:
-        for child in _children(file)[parent]:
-            if child not in found:
-                found.append(child)
-    return list(dict.fromkeys(found + ancestors(file, own)))
 
 
 def _parents(file: File, child: Scope) -> Iterator[Scope]:
@@ -85,14 +75,14 @@ def _parents(file: File, child: Scope) -> Iterator[Scope]:
 
 
 @per_file
-def _children(file: File) -> dict[Scope, list[Scope]]:
-    children = defaultdict(list)
+def _descendants(file: File) -> dict[Scope, list[Scope]]:
+    found = defaultdict(list)
     for statement in file.tree.body:
         if isinstance(statement, ast.ClassDef):
-            child = file.scope_of(statement, file.scope)
-            for parent in _parents(file, child):
-                children[parent].append(child)
-    return children
+            own, *older = ancestors(file, file.scope_of(statement, file.scope))
+            for ancestor in older:
+                found[ancestor].append(own)
+    return found
 
 
 @per_file
@@ -209,10 +199,7 @@ def _passed_by_callers(file: File, name: str, function: _Function, outer: Scope)
 def _calls(file: File, name: str) -> list[tuple[ast.Call, Scope]]:
     """The calls of functions and methods of this name, other than imported ones."""
     found = []
-    for statement, scope, _ in file.statements_on(file.lines_with(rf"{name}\(")):
-        for node in own_nodes(statement):
-            if not isinstance(node, ast.Call) or last_name(node.func) != name:
-                continue
-            if not scope.resolve(node.func):
-                found.append((node, scope))
+    for call, scope, _ in file.calls_on(rf"{name}\s*\("):
+        if last_name(call.func) == name and not scope.resolve(call.func):
+            found.append((call, scope))
     return found

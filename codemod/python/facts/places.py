@@ -7,7 +7,7 @@ from codemod.core import Leave, Reason, names
 from codemod.python.facts.origins import ancestors
 from codemod.python.facts.vocabulary import TEST_FRAMEWORKS
 from codemod.python.syntax.caching import per_file
-from codemod.python.syntax.nodes import last_name, own_nodes
+from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Scope
 from codemod.python.syntax.sites import File, Site, Step
 from codemod.python.testing import is_test
@@ -135,8 +135,12 @@ def _expectation_of_callers(file: File, function: str) -> Reason | None:
     for helper in helpers:
         if is_test(helper):
             continue
-        for call, path in _calls_naming(file, helper):
-            if reason := _expectation_of_call(call, helper) or _expectation_on(path):
+        for call, _, path in file.calls_on(rf"{helper}\b"):
+            if reason := _expectation_of_call(call, helper):
+                return reason
+            if last_name(call.func) != helper:
+                continue
+            if reason := _expectation_on(path):
                 return reason
             callers = [step.name for step, _ in path if isinstance(step, FUNCTIONS)]
             if callers and callers[-1] not in helpers:
@@ -144,23 +148,14 @@ def _expectation_of_callers(file: File, function: str) -> Reason | None:
     return None
 
 
-def _calls_naming(file: File, name: str) -> Iterator[tuple[ast.Call, tuple[Step, ...]]]:
-    """`name(...)`, and `assertRaises(ValueError, name, ...)`."""
-    for statement, _, path in file.statements_on(file.lines_with(rf"{name}\b")):
-        for node in own_nodes(statement):
-            if not isinstance(node, ast.Call):
-                continue
-            is_passed = last_name(node.func) in _EXPECTERS and name in map(last_name, node.args)
-            if is_passed or last_name(node.func) == name:
-                yield node, path
-
-
 def _expectation_of_call(call: ast.Call, helper: str) -> Reason | None:
-    if last_name(call.func) == helper:
+    """Of `assertRaises(ValueError, helper, ...)`."""
+    name = last_name(call.func)
+    if name not in _EXPECTERS or helper not in map(last_name, call.args):
         return None
     if _is_other_exception(call.args[0]):
         return OTHER_EXCEPTION
-    return MESSAGE_MATCHED if "regex" in last_name(call.func).lower() else None
+    return MESSAGE_MATCHED if "regex" in name.lower() else None
 
 
 def refuse_model_code(site: Site) -> None:
@@ -206,12 +201,10 @@ def _receivers(site: Site) -> Iterator[str]:
 @per_file
 def _receivers_of(file: File, name: str) -> set[str]:
     found = set()
-    for statement, scope, _ in file.statements_on(file.lines_with(rf"{name}\b(?!\()")):
-        for node in own_nodes(statement):
-            if isinstance(node, ast.Call):
-                arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
-                if name in map(last_name, arguments):
-                    found.add(scope.resolve(node.func) or "")
+    for call, scope, _ in file.calls_on(rf"{name}\b(?!\()"):
+        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+        if name in map(last_name, arguments):
+            found.add(scope.resolve(call.func) or "")
     return found
 
 

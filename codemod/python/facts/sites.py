@@ -131,13 +131,13 @@ def _may_be_its_method(facts: Facts) -> bool:
     receiver, package = facts.values[0], facts.library.package
     if package in receiver.types:
         return True
-    return UNKNOWN_TYPE in receiver.types and facts.site.sees_any(names(package))
+    return UNKNOWN_TYPE in receiver.types and package in facts.site.file.libraries
 
 
 def _library_of_operands(facts: Facts) -> Library:
     """As the user's tests show it, or else the source."""
     file = facts.site.file
-    answer = file.context.evidence.values.get(file.start(facts.comparison.node))
+    answer = file.context.evidence.values.get(facts.site.start)
     if answer and LIBRARIES[answer.candidate.library].array_class:
         return LIBRARIES[answer.candidate.library]
     for library in by_precedence():

@@ -2,7 +2,6 @@
 
 import ast
 import math
-from collections.abc import Iterable
 from enum import Enum, Flag, auto
 from functools import reduce
 from typing import NamedTuple
@@ -32,8 +31,6 @@ class Elements(Flag):
     # Text, and objects that equal themselves.
     OBJECTS = auto()
     UNKNOWN = auto()
-    # Whatever the caller passes, while a helper's result is worked out.
-    ARGUMENT = auto()
 
     def are_only(self, allowed: "Elements") -> bool:
         return bool(self) and self in allowed
@@ -43,7 +40,6 @@ INTEGERS = Elements.SMALL | Elements.WHOLE | Elements.HUGE
 ALL_FLOATS = Elements.FINITE | Elements.INFINITE | Elements.FLOATS
 FINITE_NUMBERS = INTEGERS | Elements.FINITE
 FREE_OF_NAN = FINITE_NUMBERS | Elements.INFINITE | Elements.OBJECTS
-NOT_SHOWN = Elements.UNKNOWN | Elements.ARGUMENT
 # Dates, records, and objects that may hold NaN.
 NOT_NUMBERS = Elements.OBJECTS | Elements.UNKNOWN
 
@@ -101,8 +97,6 @@ class Value(NamedTuple):
 
 IN_PYTHON = frozenset({PYTHON})
 UNKNOWN = Value(Elements.UNKNOWN)
-# What a value that depends on itself adds to itself.
-NOTHING = Value(Elements.NONE, types=frozenset())
 OBJECT = Value(Elements.OBJECTS, Form.OBJECT, IN_PYTHON, SCALAR)
 
 
@@ -122,15 +116,13 @@ def constant(value: object) -> Value:
     return OBJECT
 
 
-def either(values: Iterable[Value]) -> Value:
+def either(values: list[Value]) -> Value:
     """What is true whichever of them it is."""
-    return reduce(_either_of_two, values, NOTHING)
+    return reduce(_either_of_two, values) if values else UNKNOWN
 
 
 def _either_of_two(first: Value, second: Value) -> Value:
-    if first is NOTHING or first == second:
-        return second
-    if second is NOTHING:
+    if first == second:
         return first
     return Value(
         first.elements | second.elements,
@@ -190,7 +182,7 @@ def computed_elements(given: Elements) -> Elements:
 
 def unproved(given: Elements) -> Elements:
     """Of anything that is computed from these, and so may be NaN."""
-    kept = given & (NOT_SHOWN | Elements.OBJECTS)
+    kept = given & (Elements.UNKNOWN | Elements.OBJECTS)
     if given & ALL_FLOATS:
         return kept | Elements.FLOATS
     return kept | Elements.NUMBERS | (given & Elements.HUGE)
@@ -200,10 +192,10 @@ def arithmetic(node: ast.BinOp, left: Value, right: Value) -> Value:
     """`left + right`, and so for any operator."""
     if left.form is Form.OBJECT and left.is_free_of_nan and isinstance(node.op, ast.Mod):
         return OBJECT
-    if left.form in SEQUENCES or right.form in SEQUENCES:
-        joined = _joined_sequence(node.op, left, right)
-        if joined:
-            return joined
+    sequences = [side for side in (left, right) if side.form in SEQUENCES]
+    if len(sequences) == 2 or (sequences and Form.NUMBER in (left.form, right.form)):
+        # Such as `[1] + [2]` and `[0] * n`.
+        return either(sequences)._replace(shape=SOME_DIMENSIONS, is_varied=False)
     elements = _arithmetic_elements(node, left, right)
     shape = ANY_SHAPE
     if not isinstance(node.op, ast.MatMult):
@@ -216,32 +208,15 @@ def arithmetic(node: ast.BinOp, left: Value, right: Value) -> Value:
     return Value(elements, form, _arithmetic_types(left, right), shape, marks=marks)
 
 
-def _joined_sequence(operator: ast.operator, left: Value, right: Value) -> Value | None:
-    """`[1] + [2]` and `[0] * n`. None where the other side may be an array."""
-    sequence, other = (left, right) if left.form in SEQUENCES else (right, left)
-    if isinstance(operator, ast.Add) and other.form in SEQUENCES:
-        joined = either([sequence, other])._replace(is_varied=left.is_varied or right.is_varied)
-    elif isinstance(operator, ast.Mult) and other.form is Form.NUMBER:
-        joined = sequence._replace(is_varied=False)
-    else:
-        return None
-    shape = joined.shape._replace(sizes=(None, *joined.shape.sizes[1:]))
-    return joined._replace(shape=shape if joined.shape.sizes else SOME_DIMENSIONS)
-
-
 def _arithmetic_elements(node: ast.BinOp, left: Value, right: Value) -> Elements:
     given = left.elements | right.elements
-    if not (left.elements and right.elements):
-        return unproved(given)
-    literals = literal_numbers(node.right) or []
     if isinstance(node.op, ast.Div):
-        if left.is_finite and literals and all(literals):
-            return Elements.FINITE
         # A ratio of two spans of time is a number.
-        return unproved((left.elements | Elements.FLOATS) | (right.elements & NOT_SHOWN))
-    if isinstance(node.op, ast.FloorDiv | ast.Mod) and not (literals and all(literals)):
-        return computed_elements(given) if given.are_only(INTEGERS) else unproved(given)
-    if isinstance(node.op, ast.Pow) and not (dimensions.whole_number(node.right) or 0) > 0:
+        given = left.elements | Elements.FINITE | (right.elements & Elements.UNKNOWN)
+    divides = isinstance(node.op, ast.Div | ast.FloorDiv | ast.Mod)
+    if divides and not all(literal_numbers(node.right) or [0]):
+        return unproved(given)
+    if isinstance(node.op, ast.Pow) and (dimensions.whole_number(node.right) or 0) <= 0:
         return unproved(given)
     return computed_elements(given)
 
@@ -256,8 +231,4 @@ def _arithmetic_types(left: Value, right: Value) -> frozenset[str]:
 
 def compared(left: Value, right: Value) -> Value:
     """`left < right`, and so for any comparison."""
-    types = prevailing_types([left, right]) or UNKNOWN.types
-    if Form.ARRAY not in (left.form, right.form):
-        return Value(Elements.SMALL, types=types, dtype="bool")
-    shape = dimensions.broadcast(left.shape, right.shape)
-    return Value(Elements.SMALL, Form.ARRAY, types, shape, dtype="bool")
+    return Value(Elements.SMALL, types=prevailing_types([left, right]) or UNKNOWN.types)

@@ -111,9 +111,8 @@ REDUCERS = names("sum mean median prod max min std var norm")
 WITH_DIMENSIONS = names(
     "narrow unsqueeze expand_dims atleast_1d atleast_2d cat concat concatenate stack hstack vstack "
     "dstack column_stack argsort unique flatnonzero repeat diag eye identity outer toarray "
-    "sorted shape"
+    "sorted shape arange range linspace logspace ravel flatten randperm"
 )
-ONE_DIMENSIONAL = names("arange range linspace logspace ravel flatten randperm")
 # Their result has the shape of their only argument.
 ELEMENTWISE = FILLED_LIKE | names(
     "abs absolute negative square round floor ceil sqrt exp log sin cos tan tanh isnan isfinite"

@@ -44,57 +44,27 @@ def _walk_in(file: File) -> "_Walk":
     return _Walk(file)
 
 
-class _Results:
-    """Each value is worked out once, although a value may depend on itself, as in `x = x + 1`."""
-
-    def __init__(self) -> None:
-        self._finished: dict[object, Value] = {}
-        # Values that are under way, or in a cycle with one, each with its position in here.
-        self._unfinished: dict[object, tuple[int, Value]] = {}
-        # The position of the first of those that the current value has used.
-        self._first_used = 0
-        self._depth = 0
-
-    def get(self, key: object, compute: Callable[[], Value]) -> Value:
-        if key in self._finished:
-            return self._finished[key]
-        if key in self._unfinished:
-            position, value = self._unfinished[key]
-            self._first_used = min(self._first_used, position)
-            return value
-        if self._depth > _DEEPEST:
-            return UNKNOWN
-
-        first_used_outside = self._first_used
-        position = self._first_used = len(self._unfinished)
-        self._unfinished[key] = position, values.NOTHING
-        self._depth += 1
-        value = compute()
-        self._depth -= 1
-        if self._first_used < position:
-            self._unfinished[key] = position, value
-        else:
-            self._finished[key] = value
-            # The others of its cycle lack what it adds, so they must be worked out anew.
-            while len(self._unfinished) > position:
-                self._unfinished.popitem()
-        self._first_used = min(first_used_outside, self._first_used)
-        return value
-
-
 class _Walk:
     def __init__(self, file: File) -> None:
         self._file = file
-        self._results = _Results()
-        # The function whose result is being worked out.
-        self._helper: Scope | None = None
+        self._results: dict[object, Value] = {}
+        self._depth = 0
 
     def value(self, node: ast.expr | None, scope: Scope) -> Value:
         if node is None:
             return UNKNOWN
         if isinstance(node, ast.Constant):
             return values.constant(node.value)
-        return self._results.get((node, scope is self._helper), partial(self._compute, node, scope))
+        return self._once(node, partial(self._compute, node, scope))
+
+    def _once(self, key: object, compute: Callable[[], Value]) -> Value:
+        if key not in self._results and self._depth <= _DEEPEST:
+            # What it meets if it depends on itself, as `x = x + 1` does in a loop.
+            self._results[key] = UNKNOWN
+            self._depth += 1
+            self._results[key] = compute()
+            self._depth -= 1
+        return self._results.get(key, UNKNOWN)
 
     def _compute(self, node: ast.expr, scope: Scope) -> Value:  # noqa: C901 (a case for each node)
         evaluate = partial(self.value, scope=scope)
@@ -159,36 +129,18 @@ class _Walk:
         found = list(islice(places, _MOST_ORIGINS + 1))
         # `x = None` before the real assignment says nothing of the elements.
         made = [self.value(node, scope) for node, scope in found if not is_constant(node, None)]
-        if not made or len(found) > _MOST_ORIGINS:
+        if len(found) > _MOST_ORIGINS:
             made.append(UNKNOWN)
         return either(made)
-
-    def _made_within(self, helper: Scope | None, places: Iterable[Origin]) -> Value:
-        outer, self._helper = self._helper, helper
-        value = self._made_at(places)
-        self._helper = outer
-        return value
 
     def _name(self, node: ast.Name, scope: Scope) -> Value:
         owner = scope.owner(node.id) or scope
         if _is_own_class(node, scope):
             return values.OBJECT
-        if owner is self._helper:
-            value = self._name_in_helper(node, scope, owner)
-        else:
-            value = self._made_at(origins.of_name(self._file, node, scope))
+        value = self._made_at(origins.of_name(self._file, node, scope))
         if declared := self._declared_types(node, scope):
             value = value._replace(types=declared, form=Form.ARRAY)
         return self._after_changes(value, node.id, owner)
-
-    def _name_in_helper(self, node: ast.Name, scope: Scope, helper: Scope) -> Value:
-        choices = []
-        for binding in scope.reaching(node.id, node):
-            if binding.statement is helper.node:
-                choices.append(Value(Elements.ARGUMENT))
-            elif not is_constant(binding.value, None):
-                choices.append(self.value(binding.value, helper))
-        return either(choices or [UNKNOWN])
 
     def _declared_types(self, node: ast.Name, scope: Scope) -> frozenset[str]:
         """By an `assert isinstance(...)` that has run since it was bound."""
@@ -202,12 +154,11 @@ class _Walk:
 
     def _after_changes(self, value: Value, variable: str, owner: Scope) -> Value:
         """Without what a change in place may undo."""
-        is_fixed = value.form in (Form.NUMBER, Form.OBJECT) or value.elements is Elements.UNKNOWN
-        if is_fixed or value is values.NOTHING:
+        if value.form in (Form.NUMBER, Form.OBJECT) or value.elements is Elements.UNKNOWN:
             return value
         changes = changes_in(self._file, owner)
         key = (owner, variable, value)
-        return self._results.get(key, partial(self._changed, value, variable, changes))
+        return self._once(key, partial(self._changed, value, variable, changes))
 
     def _changed(self, value: Value, variable: str, changes: Changes) -> Value:
         stores = changes.stored_into(variable)
@@ -219,9 +170,12 @@ class _Walk:
             value = value._replace(is_varied=False)
             if value.form in values.SEQUENCES:
                 value = value._replace(shape=SOME_DIMENSIONS)
-        if not put_in:
-            return value
-        return value._replace(elements=_elements_after_store(value, put_in))
+        # An array converts what is put into it.
+        if put_in and value.form is Form.ARRAY and value.holds_integers:
+            put_in = put_in if put_in is Elements.SMALL else Elements.WHOLE
+        elif put_in and value.form is Form.ARRAY and value.holds_floats:
+            put_in = Elements.FINITE if put_in.are_only(values.FINITE_NUMBERS) else Elements.FLOATS
+        return value._replace(elements=value.elements | put_in)
 
     def _attribute(self, node: ast.Attribute, scope: Scope) -> Value:
         if isinstance(node.value, ast.Name) and node.value.id in ("self", "cls"):
@@ -243,7 +197,7 @@ class _Walk:
         else:
             places = origins.of_attribute(self._file, node.attr, scope)
             key = (scope.enclosing_class, name)
-            value = self._results.get(key, partial(self._made_within, None, places))
+            value = self._once(key, partial(self._made_at, places))
         for relative in origins.family(self._file, scope):
             value = self._after_changes(value, name, relative)
         return value
@@ -257,8 +211,8 @@ class _Walk:
             if value := calls.of_function(full_name, applied):
                 return value
             value = UNKNOWN.of_type(array_types.type_made_by(full_name))
-        elif returned := list(islice(origins.of_call(self._file, call, scope), _MOST_ORIGINS)):
-            return self._result_of_helper(applied, returned)
+        elif returned := list(origins.of_call(self._file, call, scope)):
+            return self._made_at(returned)
         elif _is_own_class(call.func, scope):
             return Value(NOT_NUMBERS)
         elif isinstance(call.func, ast.Attribute) and last_name(call.func.value) != "self":
@@ -267,35 +221,9 @@ class _Walk:
             # Such as a call of `Q_ = registry.Quantity`.
             value = UNKNOWN._replace(types=evaluate(call.func).types - {array_types.PYTHON})
             value = value if value.types else UNKNOWN
-        if value.elements & values.NOT_SHOWN:
+        if Elements.UNKNOWN in value.elements:
             value = value._replace(elements=value.elements | calls.shown_by_arguments(applied))
         return value
-
-    def _result_of_helper(self, call: Application, returned: list[Origin]) -> Value:
-        """Of the file's own function. What its other callers pass has no part in it."""
-        results = []
-        for node, helper in returned:
-            if not is_constant(node, None):
-                results.append(self._made_within(helper, [(node, helper)]))
-        value = either(results or [UNKNOWN])
-        if Elements.ARGUMENT not in value.elements:
-            return value
-        arguments = [*call.arguments, *call.keywords.values()]
-        passed = either([call.evaluate(argument) for argument in arguments] or [UNKNOWN])
-        # A parameter that is not passed has a default, which may be anything.
-        elements = (value.elements & ~Elements.ARGUMENT) | passed.elements | Elements.NUMBERS
-        return value._replace(elements=elements)
-
-
-def _elements_after_store(value: Value, put_in: Elements) -> Elements:
-    if value.form is not Form.ARRAY or Elements.OBJECTS in value.elements:
-        return value.elements | put_in
-    # An array converts what is put into it.
-    if value.holds_integers:
-        return value.elements if put_in is Elements.SMALL else value.elements | Elements.WHOLE
-    if put_in.are_only(values.FINITE_NUMBERS):
-        return value.elements
-    return value.elements | (Elements.FLOATS if value.holds_floats else Elements.NUMBERS)
 
 
 def _imported(node: ast.expr, scope: Scope) -> Value | None:

@@ -22,11 +22,11 @@ BUILTIN_MAX = Reason(
 )
 
 _LARGEST = names("max amax")
-_ABSOLUTE = names("abs absolute fabs")
+ABSOLUTE = names("abs absolute fabs")
 _NORMS = names("norm vector_norm")
 _ORDERINGS = names("< > assertLess assertLessEqual assertGreater assertGreaterEqual")
-LARGEST = Trigger(_LARGEST, _ABSOLUTE)
-TRIGGERS = (LARGEST, Trigger(names("all"), _ABSOLUTE), Trigger(_NORMS, _ORDERINGS))
+LARGEST = Trigger(_LARGEST, ABSOLUTE)
+TRIGGERS = (LARGEST, Trigger(names("all"), ABSOLUTE), Trigger(_NORMS, _ORDERINGS))
 
 
 class _Applied(NamedTuple):
@@ -94,7 +94,7 @@ def _with_difference(
     comparison: Comparison, distance: ast.expr, bound: ast.expr, scope: Scope
 ) -> Comparison | None:
     """The finished comparison, if the distance is `abs(a - b)`."""
-    absolute = _applied(distance, _ABSOLUTE, scope)
+    absolute = _applied(distance, ABSOLUTE, scope)
     if absolute is None or absolute.has_more_arguments:
         return None
     difference = absolute.argument

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from codemod.core import Kind, Reason, Trigger
 from codemod.python.libraries import LIBRARIES, NUMPY, TOLERANCES, Check, Library, owner
@@ -41,20 +41,12 @@ BUILTIN_ALL = Reason(
 REDUCTIONS = frozenset({"all", "any", "alltrue"})
 
 
-class _Operator(NamedTuple):
-    kind: Kind
-    # What the prefilter looks for.
-    symbol: str
-
-
-_OPERATORS: dict[type[ast.cmpop], _Operator] = {
-    ast.Eq: _Operator(Kind.EQUAL, "=="),
-    ast.NotEq: _Operator(Kind.EQUAL, "!="),
-    ast.Lt: _Operator(Kind.LESS, "<"),
-    ast.LtE: _Operator(Kind.LESS, "<"),
-    ast.Gt: _Operator(Kind.LESS, ">"),
-    ast.GtE: _Operator(Kind.LESS, ">"),
+_KINDS: dict[type[ast.cmpop], Kind] = {
+    **dict.fromkeys((ast.Eq, ast.NotEq), Kind.EQUAL),
+    **dict.fromkeys((ast.Lt, ast.LtE, ast.Gt, ast.GtE), Kind.LESS),
 }
+# What the prefilter looks for.
+_SYMBOLS = {"==": Kind.EQUAL, "!=": Kind.EQUAL, "<": Kind.LESS, ">": Kind.LESS}
 
 
 @dataclass
@@ -99,14 +91,14 @@ class Comparison:
 
 def triggers(libraries: Iterable[Library], *kinds: Kind) -> list[Trigger]:
     """What is in every comparison of these kinds."""
-    symbols = {operator.symbol for operator in _OPERATORS.values() if operator.kind in kinds}
+    symbols = {symbol for symbol, kind in _SYMBOLS.items() if kind in kinds}
     found = []
     for library in libraries:
         # NumPy may come through a helper module, and other libraries share its names.
         mention = "" if library is NUMPY else library.package
         spellings = set(symbols)
         for name, operator in library.operators.items():
-            if _OPERATORS[operator].kind in kinds:
+            if _KINDS[operator] in kinds:
                 spellings.add(name)
         if spellings:
             found.append(Trigger(REDUCTIONS, frozenset(spellings), mention=mention))
@@ -196,7 +188,9 @@ def _read_reduction(call: ast.Call, expected: bool, scope: Scope) -> Comparison 
 
     comparison = _read_elementwise(inner, scope)
     if comparison is None:
-        return _read_foreign_reduction(call, other_arguments, scope)
+        # Such as `cupy.all(a == b)`, or the `all` of a shadowed `np`.
+        foreign = _read_elementwise(other_arguments[0], scope) if other_arguments else None
+        return foreign and Comparison(foreign.kind, call, None, reason_to_leave=NOT_NUMPY)
     comparison.node = call
     comparison.expected = expected
     comparison.returns_python_bool = False
@@ -208,16 +202,6 @@ def _read_reduction(call: ast.Call, expected: bool, scope: Scope) -> Comparison 
     if reason := _reason_in_logic(comparison, name):
         comparison.leave(reason)
     return comparison
-
-
-def _read_foreign_reduction(
-    call: ast.Call, arguments: list[ast.expr], scope: Scope
-) -> Comparison | None:
-    """`cupy.all(a == b)`, or the `all` of a shadowed `np`."""
-    inner = _read_elementwise(arguments[0], scope) if arguments else None
-    if inner is None:
-        return None
-    return Comparison(inner.kind, call, None, reason_to_leave=NOT_NUMPY)
 
 
 def _note_reducing_function(
@@ -258,7 +242,7 @@ def _read_elementwise(node: ast.expr, scope: Scope) -> Comparison | None:
             comparison = _read_operator(inner)
             comparison.is_reduced_twice = True
             return comparison
-        case ast.Compare(ops=[operator, *_]) if type(operator) in _OPERATORS:
+        case ast.Compare(ops=[operator, *_]) if type(operator) in _KINDS:
             return _read_operator(node)
         case ast.Call():
             return _read_elementwise_call(node, scope)
@@ -280,13 +264,7 @@ def _with_operator(
 ) -> Comparison:
     if operator in (ast.Gt, ast.GtE):
         operands = operands[::-1]
-    return Comparison(
-        _OPERATORS[operator].kind,
-        node,
-        library,
-        operands=tuple(operands),
-        operator=operator,
-    )
+    return Comparison(_KINDS[operator], node, library, operands=tuple(operands), operator=operator)
 
 
 def _read_elementwise_call(node: ast.Call, scope: Scope) -> Comparison | None:

@@ -64,8 +64,9 @@ class Scope:
         """By name, in the order of the text. See `bindings.py` for the made-up names."""
         found: dict[str, list[Binding]] = {}
         if isinstance(self.node, FUNCTIONS):
-            for parameter in self._parameters():
-                found[parameter.arg] = [Binding(self.node, self.node.body, self.node)]
+            for part in ast.iter_child_nodes(self.node.args):
+                if isinstance(part, ast.arg):
+                    found[part.arg] = [Binding(self.node, self.node.body, self.node)]
         self._collect(self.node.body, self.node, found)
         if self.parent:
             for name in self._declared_names & found.keys():
@@ -195,13 +196,6 @@ class Scope:
                 later = found[stop : stop + _MOST_BINDINGS]
                 return found[index:stop] + [b for b in later if _loops_back(b, certain, use)]
         return []
-
-    def _parameters(self) -> list[ast.arg]:
-        if not isinstance(self.node, FUNCTIONS):
-            return []
-        given = self.node.args
-        listed = (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg)
-        return [parameter for parameter in listed if parameter]
 
     def _collect(
         self, block: list[ast.stmt], parent: ast.AST, found: dict[str, list[Binding]]

@@ -73,37 +73,29 @@ class File(Module):
             for inner in inner_blocks:
                 yield from self._search(lines, inner, inner_scope, (*path, (statement, inner)))
 
-    @cached_property
-    def _importing_places(self) -> list[Place]:
-        return list(self.statements_on(self.lines_with("import")))
+    def calls_on(self, pattern: str) -> Iterator[tuple[ast.Call, Scope, tuple[Step, ...]]]:
+        """All calls in the statements whose text has a match."""
+        for statement, scope, path in self.statements_on(self.lines_with(pattern)):
+            for node in own_nodes(statement):
+                if isinstance(node, ast.Call):
+                    yield node, scope, path
 
-    @property
-    def imports(self) -> list[ast.stmt]:
+    @cached_property
+    def imports(self) -> list[ast.Import | ast.ImportFrom]:
         """The import statements of all scopes."""
-        return [each for each, _, _ in self._importing_places if isinstance(each, IMPORTS)]
-
-    @cached_property
-    def packages(self) -> dict[Scope, set[str]]:
-        """The top-level packages that each scope imports. A relative import is of ""."""
-        found: dict[Scope, set[str]] = {}
-        for statement, scope, _ in self._importing_places:
-            for module in self._modules_imported_by(statement):
-                found.setdefault(scope, set()).add(module.partition(".")[0])
-        return found
-
-    def _modules_imported_by(self, statement: ast.stmt) -> list[str]:
-        if isinstance(statement, ast.Import):
-            return [alias.name for alias in statement.names]
-        if isinstance(statement, ast.ImportFrom):
-            return ["." * statement.level + (statement.module or "")]
-        if blocks(statement):
-            return []
-        return _IMPORT_OR_SKIP.findall(self.text(statement))
+        places = self.statements_on(self.lines_with("import"))
+        return [statement for statement, _, _ in places if isinstance(statement, IMPORTS)]
 
     @cached_property
     def libraries(self) -> frozenset[str]:
-        """The top-level packages that the file imports anywhere."""
-        return frozenset[str]().union(*self.packages.values())
+        """The top-level packages that the file imports anywhere. A relative import is of ""."""
+        modules = _IMPORT_OR_SKIP.findall(self.source.text)
+        for statement in self.imports:
+            if isinstance(statement, ast.Import):
+                modules += [alias.name for alias in statement.names]
+            else:
+                modules.append("" if statement.level else statement.module)
+        return frozenset(module.partition(".")[0] for module in modules)
 
     def imports_any(self, libraries: frozenset[str]) -> bool:
         return not self.libraries.isdisjoint(libraries)
@@ -186,17 +178,11 @@ class Site:
                 found += step.decorator_list
         return found
 
-    def sees_any(self, libraries: frozenset[str]) -> bool:
-        """Whether the module, or a function around the site, imports one of them."""
-        packages = self.file.packages
-        return any(not libraries.isdisjoint(packages.get(scope, ())) for scope in self.scope.chain)
-
-    def is_inside(self, block: list[ast.stmt]) -> bool:
-        return block is self.file.tree.body or any(block is own for _, own in self.path)
-
     def comes_after(self, binding: Binding) -> bool:
         """Whether every way to the site leads past the binding."""
-        return self.is_inside(binding.block) and self.file.start(binding.statement) < self.start
+        blocks_around = [self.file.tree.body, *(block for _, block in self.path)]
+        is_inside = any(block is binding.block for block in blocks_around)
+        return is_inside and self.file.start(binding.statement) < self.start
 
 
 def find_sites(source: Source, context: Context) -> Iterator[Site]:

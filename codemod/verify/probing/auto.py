@@ -4,6 +4,7 @@ A healthy project takes one process. If that dies or hangs, another runs the rem
 that failed or crashed among the others gets a second try alone, with its folder on the path.
 """
 
+import os
 import shlex
 from collections import defaultdict
 from collections.abc import Collection
@@ -69,7 +70,9 @@ class AutoRun:
         self._display.announce(f"Running alone: {relative(path)}")
         if self.troubles.get(path) == "crashed":
             self.troubles[path] = "crashed, though not on their second try,"
-        self._take_in(self._pytest.run_alone(path, is_named, self._show_progress))
+        arguments = [path] if is_named else []
+        search_path = [os.path.dirname(path)]
+        self._take_in(self._pytest.run([path], self._show_progress, arguments, search_path))
         self._done.add(path)
 
     def _take_in(self, events: Events) -> None:

@@ -40,23 +40,23 @@ def decided(
     refusals = {}
     calls: Counter[int] = Counter()
     for finding, question in questions_of(outcome):
-        start = question.condition[0]
+        start = finding.start
         site = records[outcome.path, start]
         if weakness := verdicts.weakness(site.distinct):
             weaknesses[start] = weakness
         if values := verdicts.hidden_failure(site.distinct):
-            hidden_failures[finding.start] = values
+            hidden_failures[start] = values
         is_complete = saw_all_calls(question.test, site)
         decision = verdicts.decide(
             question, site.distinct, outcome.settings, tests_failed, is_complete
         )
         if isinstance(decision, Refusal):
-            refusals[finding.start] = decision
+            refusals[start] = decision
         else:
             answers[start] = decision
-            calls[finding.start] += site.calls
+            calls[start] += site.calls
 
-    evidence = Evidence(answers, weaknesses, repairs=set(calls), hidden_failures=hidden_failures)
+    evidence = Evidence(answers, weaknesses, hidden_failures)
     return _with_refusals(reexamine(outcome, evidence), refusals, calls)
 
 

@@ -12,7 +12,7 @@ from codemod.verify.probing.decisions import questions_of
 from codemod.verify.probing.instrument import with_probes
 from codemod.verify.probing.verdicts import Records
 
-# A probe is known by the path of its file and the start of the condition that it watches.
+# A probe is known by the path of its file and the start of its site.
 ProbeKey = tuple[str, int]
 
 
@@ -25,7 +25,7 @@ def install_probes(log: journal.Journal, outcomes: list[Outcome]) -> list[ProbeK
         numbered = []
         for finding, question in questions_of(outcome):
             numbered.append((len(keys), finding, question))
-            keys.append((outcome.path, question.condition[0]))
+            keys.append((outcome.path, finding.start))
             descriptions.append(_description(question))
         source = outcome.source
         if source and numbered:
@@ -59,7 +59,6 @@ def _description(question: ValuesQuestion) -> dict[str, object]:
         "kind": question.kind.name,
         "values": len(question.values),
         "candidates": [candidate._asdict() for candidate in question.candidates],
-        "array_classes": [array_class._asdict() for array_class in question.array_classes],
     }
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 
@@ -22,6 +23,8 @@ from codemod.verify.probing.verdicts import Records
 _NOT_STARTED = (126, 127)
 # pytest ends with 5 where the files hold no test.
 _SUCCESS = (0, 5)
+# Hundreds of paths would scroll the command itself out of sight.
+_LONGEST_SHOWN = 400
 
 
 class TestRun:
@@ -109,7 +112,7 @@ class TestRun:
         statuses = []
         for line in command.command_lines(self._template, [outcome.path for outcome in probed]):
             if self._takes_files:
-                self._display.announce(f"Running: {_abridged(line)}")
+                self._display.announce(f"Running: {textwrap.shorten(line, _LONGEST_SHOWN)}")
             statuses.append(command.run(line))
         return next((status for status in statuses if status not in _SUCCESS), statuses[0])
 
@@ -154,12 +157,3 @@ class TestRun:
 def _defines_test(outcome: Outcome) -> bool:
     assert outcome.source
     return re.search(r"\bdef\s+test", outcome.source.text) is not None
-
-
-def _abridged(line: str) -> str:
-    """Hundreds of paths would scroll the command itself out of sight."""
-    if len(line) <= 400:
-        return line
-    start = line[:200].rpartition(" ")[0]
-    end = line[-120:].partition(" ")[2]
-    return f"{start} ... {end}"

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
@@ -33,21 +33,14 @@ class Pytest:
         self._timeout = timeout
         self._display = display
 
-    def run(self, files: Collection[str], on_event: Callable[[Events], None]) -> Events:
-        """On those of these files that pytest collects by its own rules."""
-        return self._run(files, on_event, arguments=[], search_path=[])
-
-    def run_alone(self, path: str, is_named: bool, on_event: Callable[[Events], None]) -> Events:
-        """With its folder on the path, as a script has. Only a named one is given to pytest."""
-        return self._run([path], on_event, [path] if is_named else [], [os.path.dirname(path)])
-
-    def _run(
+    def run(
         self,
         files: Collection[str],
         on_event: Callable[[Events], None],
-        arguments: list[str],
-        search_path: list[str],
+        arguments: Sequence[str] = (),
+        search_path: Sequence[str] = (),
     ) -> Events:
+        """On those of these files that pytest collects, by its own rules or by the arguments."""
         events_path, output_path = self._prepare(files)
         folders = [*search_path, os.environ.get("PYTHONPATH", ""), str(self._folder)]
         environment = {"PYTHONPATH": os.pathsep.join(filter(None, folders))}

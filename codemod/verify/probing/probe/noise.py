@@ -78,7 +78,7 @@ def are_nearly_equal(operands: Operands) -> bool:
     first, second = (array.squeeze() for array in operands.arrays[:2])
     if first.shape != second.shape:
         return False
-    pair = Operands([first, second], [])
+    pair = Operands([first, second], {})
     if pair.have_floats:
         with np.errstate(all="ignore"):
             is_noise = measure_noise(pair, {"equal_nan": True}) is not None

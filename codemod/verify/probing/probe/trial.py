@@ -82,7 +82,8 @@ class Trial:
             trial["missed"] = self._missed_fault(candidate, options)
         if self._passed and not failure:
             trial["unneeded"] = self._unneeded(candidate, options)
-        if not self._passed and candidate["takes_tolerances"]:
+        takes_tolerances = candidate["needs"] or "rtol" in options or "atol" in options
+        if not self._passed and takes_tolerances:
             trial["noise"] = self._noise(candidate, options)
         return trial
 

@@ -14,10 +14,10 @@ _MOST_SHOWN = 6
 
 
 class Operands:
-    def __init__(self, values: list[Any], array_classes: list[dict[str, Any]]) -> None:
+    def __init__(self, values: list[Any], array_classes: dict[str, Any]) -> None:
         self.values = values
         # Of the libraries whose assertions take only their own arrays.
-        self.classes = {row["library"]: row for row in array_classes}
+        self.classes = array_classes
         self.libraries = [self._library_of(value) for value in values]
         # As NumPy sees them. What it cannot read is an array of None.
         self.arrays = [self._as_array(value) for value in values]
@@ -27,8 +27,8 @@ class Operands:
         self.are_opaque = all(array.dtype == object and not array.ndim for array in self.arrays)
 
     def _library_of(self, value: Any) -> str:
-        for library, row in self.classes.items():
-            module, _, name = row["name"].rpartition(".")
+        for library, (array_class, _) in self.classes.items():
+            module, _, name = array_class.rpartition(".")
             # A library that the tests have not loaded has made no value.
             if isinstance(value, getattr(sys.modules.get(module), name, ())):
                 return str(library)
@@ -39,7 +39,8 @@ class Operands:
             raise TypeError("NumPy cannot convert a sparse tensor")
         try:
             if library := self._library_of(value):
-                for method in self.classes[library]["to_numpy"]:
+                _, to_numpy = self.classes[library]
+                for method in to_numpy:
                     value = getattr(value, method)()
                 if _is_bfloat16(value):
                     value = value.float()
