@@ -50,7 +50,6 @@ class Function(NamedTuple):
     # A call with another argument is left. So omit the options that the replacement lacks.
     parameters: tuple[str, ...]
     is_elementwise: bool = False
-    returns_python_bool: bool = False
 
 
 class Check(NamedTuple):
@@ -160,11 +159,9 @@ _DECIMAL_PARAMETERS = ("actual", "desired", "decimal", "err_msg", "verbose")
 NUMPY = Library(
     "numpy",
     functions={
-        "allclose": Function(Kind.CLOSE, ("a", "b", *TOLERANCES), returns_python_bool=True),
+        "allclose": Function(Kind.CLOSE, ("a", "b", *TOLERANCES)),
         "isclose": Function(Kind.CLOSE, ("a", "b", *TOLERANCES), is_elementwise=True),
-        "array_equal": Function(
-            Kind.ARRAY_EQUAL, ("a1", "a2", "equal_nan"), returns_python_bool=True
-        ),
+        "array_equal": Function(Kind.ARRAY_EQUAL, ("a1", "a2", "equal_nan")),
     },
     operators={
         "equal": ast.Eq,
@@ -191,10 +188,6 @@ NUMPY = Library(
 JAX = replace(
     NUMPY,
     module="jax.numpy",
-    functions={
-        name: function._replace(returns_python_bool=False)
-        for name, function in NUMPY.functions.items()
-    },
     arrays_made_by=r"jax\.(?:Array|(?:numpy|scipy|random|nn|lax)\..*)",
     checks={},
     traces=True,
@@ -216,9 +209,9 @@ PADDLE = Library(
 TORCH = Library(
     "torch",
     functions={
-        "allclose": Function(Kind.CLOSE, ("input", "other", *TOLERANCES), returns_python_bool=True),
+        "allclose": Function(Kind.CLOSE, ("input", "other", *TOLERANCES)),
         "isclose": Function(Kind.CLOSE, ("input", "other", *TOLERANCES), is_elementwise=True),
-        "equal": Function(Kind.ARRAY_EQUAL, ("input", "other"), returns_python_bool=True),
+        "equal": Function(Kind.ARRAY_EQUAL, ("input", "other")),
     },
     operators={"eq": ast.Eq, "ne": ast.NotEq, "not_equal": ast.NotEq},
     replacements={
@@ -284,7 +277,7 @@ def declared(helper: Helper) -> Library:
     )
     return Library(
         module,
-        functions={name: Function(Kind.DECLARED, (), returns_python_bool=True)},
+        functions={name: Function(Kind.DECLARED, ())},
         operators={},
         replacements={Kind.DECLARED: replacement},
         arrays_made_by="",

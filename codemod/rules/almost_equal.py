@@ -6,8 +6,8 @@ import re
 from codemod.core import Finding, Kind, Leave, Reason, Rule
 from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import Computed, Option, same_check
-from codemod.python.facts.dimensions import whole_number
 from codemod.python.facts.hazards import refuse_hazards
+from codemod.python.facts.literals import whole_number
 from codemod.python.facts.sites import Facts, check_at
 from codemod.python.facts.values import Form
 from codemod.python.syntax import checks

@@ -2,7 +2,7 @@
 
 import ast
 
-from codemod.core import Finding, Kind, Leave, Reason, Rule, Trigger
+from codemod.core import Finding, Leave, Reason, Rule, Trigger
 from codemod.core.settings import Helper
 from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import same_check
@@ -15,6 +15,7 @@ from codemod.python.syntax.comparisons import (
     NEGATED,
     Comparison,
     as_asserted,
+    read_declared,
     unwrapped,
 )
 from codemod.python.syntax.nodes import last_name
@@ -46,22 +47,11 @@ def judge(site: Site) -> Finding | None:
 
 
 def _read_call(call: ast.Call, helper: Helper) -> Comparison:
-    comparison = Comparison(
-        Kind.DECLARED,
-        call,
-        declared(helper),
-        operands=tuple(call.args),
-        options={keyword.arg or "**": keyword.value for keyword in call.keywords},
-        is_method=helper.replace.startswith("."),
-        returns_python_bool=True,
-    )
-    if comparison.is_method and isinstance(call.func, ast.Attribute):
-        comparison.operands = (call.func.value, *call.args)
-    else:
-        comparison.functions.append(call.func)
-    is_starred = any(isinstance(argument, ast.Starred) for argument in call.args)
-    has_odd_keyword = "**" in comparison.options or helper.message in comparison.options
-    if is_starred or has_odd_keyword or not comparison.operands:
+    receiver = []
+    if helper.replace.startswith(".") and isinstance(call.func, ast.Attribute):
+        receiver = [call.func.value]
+    comparison = read_declared(call, receiver + call.args, declared(helper), bool(receiver))
+    if helper.message in comparison.options:
         comparison.leave(HIDDEN_ARGUMENTS)
     if helper.defaults and len(comparison.operands) > 2:
         comparison.leave(BY_POSITION)

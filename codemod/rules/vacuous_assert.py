@@ -13,7 +13,7 @@ from codemod.python.facts.sites import Facts
 from codemod.python.libraries import LIBRARIES, NUMPY, Replacement, Risk
 from codemod.python.syntax.assertions import Assertion
 from codemod.python.syntax.bounds import ABSOLUTE
-from codemod.python.syntax.comparisons import HIDDEN_ARGUMENTS, REDUCTIONS, Comparison, triggers
+from codemod.python.syntax.comparisons import REDUCTIONS, read_declared, triggers
 from codemod.python.syntax.prefilter import BRACKETS, REST_OF_STATEMENT, SKIP
 from codemod.python.syntax.sites import Site
 from codemod.rules import allclose, array_equal, array_less, assert_close, error_bound
@@ -70,21 +70,15 @@ def _repair(site: Site, meant: Assertion | MeantCall) -> Finding | None:
 
 def _as_call(site: Site, meant: MeantCall) -> Finding:
     assert isinstance(site.node, ast.Expr) and isinstance(site.node.value, ast.Call)
-    old_call = site.node.value
-    options = {keyword.arg or "**": keyword.value for keyword in meant.keywords}
-    is_starred = any(isinstance(argument, ast.Starred) for argument in meant.arguments)
-    if is_starred or "**" in options:
-        raise Leave(HIDDEN_ARGUMENTS)
-    comparison = Comparison(Kind.DECLARED, old_call, NUMPY, options=options)
-    comparison.operands = tuple(meant.arguments)
-    comparison.functions.append(old_call.func)
-    facts = Facts(site, comparison, NUMPY)
+    comparison = read_declared(site.node.value, meant.arguments, NUMPY)
+    if comparison.reason_to_leave:
+        raise Leave(comparison.reason_to_leave)
     calls = []
     for function in meant.functions:
         package_names = ("np", "numpy") if function.startswith("numpy.") else ()
         replacement = Replacement(function, package_names, risks=Risk.NONE)
-        calls.append(NewCall(NUMPY, replacement, options))
-    return convert(facts, *calls)
+        calls.append(NewCall(NUMPY, replacement, comparison.options))
+    return convert(Facts(site, comparison, NUMPY), *calls)
 
 
 def _triggers(_: Settings) -> list[Trigger]:

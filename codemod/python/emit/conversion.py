@@ -48,6 +48,9 @@ def _finding(facts: Facts, call: NewCall) -> Finding:
     statement = new_statement(site, callee, arguments)
     if call.guarded is not None:
         statement = _guard(site, comparison.operands[call.guarded]) + statement
+    dropped = list(comparison.functions)
+    if site.assertion and site.assertion.callee:
+        dropped.append(site.assertion.callee)
     return Finding(
         Status.FIXABLE,
         site.start,
@@ -56,7 +59,7 @@ def _finding(facts: Facts, call: NewCall) -> Finding:
         notes=notes,
         edit=Edit(site.start, site.end, statement),
         new_imports=new_imports,
-        import_uses=tuple(uses_changed_by(site, _dropped(facts, arguments), callee)),
+        import_uses=tuple(uses_changed_by(site, dropped, callee)),
     )
 
 
@@ -84,17 +87,3 @@ def _options(facts: Facts, call: NewCall) -> list[CallArgument]:
         else:
             arguments.append(CallArgument(name, option))
     return arguments
-
-
-def _dropped(facts: Facts, arguments: list[CallArgument]) -> list[ast.expr]:
-    """The parts of the old statement that the new one lacks."""
-    site, comparison = facts.site, facts.comparison
-    dropped = list(comparison.functions)
-    if not site.assertion:
-        return dropped
-    if site.assertion.callee:
-        dropped.append(site.assertion.callee)
-    message = site.assertion.message
-    if message and arguments[-1].content not in set(ast.walk(message)):
-        dropped.append(message)
-    return dropped

@@ -5,7 +5,7 @@ import re
 
 from codemod.core import Leave, Reason, names
 from codemod.python.emit.layout import CallArgument
-from codemod.python.facts.effects import is_effect, may_have_effects
+from codemod.python.facts.effects import may_have_effects
 from codemod.python.facts.messages import is_harmless, is_text
 from codemod.python.libraries import Replacement
 from codemod.python.syntax.comparisons import Comparison
@@ -51,7 +51,10 @@ def message_for(
         raise Leave(CALLABLE_MESSAGE)
     if not keyword:
         raise Leave(NO_KEYWORD)
-    if not is_lazy and _effects_matter(site, comparison, message, replacement):
+    # The old message was computed in every case, and mostly after the comparison.
+    is_moved = site.file.start(message) < site.file.start(comparison.node)
+    parts = (message, comparison.node) if is_moved else (message,)
+    if not is_lazy and any(may_have_effects(part, site.scope) for part in parts):
         raise Leave(MESSAGE_EFFECTS)
     if replacement.message_is_function:
         return _before_report(site, keyword, message)
@@ -64,23 +67,6 @@ def _is_data(site: Site, comparison: Comparison, message: ast.expr) -> bool:
     """Whether it is certainly no function."""
     is_operand = any(same(message, operand) for operand in comparison.operands)
     return is_operand or isinstance(message, ast.Tuple | ast.BinOp) or is_text(message, site.scope)
-
-
-def _effects_matter(
-    site: Site, comparison: Comparison, message: ast.expr, replacement: Replacement
-) -> bool:
-    """The old message was computed after the comparison, and in every case."""
-    if site.file.start(message) < site.file.start(comparison.node):
-        return any(may_have_effects(part, site.scope) for part in (message, comparison.node))
-    effects = [node for node in ast.walk(message) if is_effect(node, site.scope)]
-    if effects and replacement.message_is_function:
-        return True
-    touched = _names_in(*effects) - {"self"}
-    return not touched.isdisjoint(_names_in(*comparison.operands))
-
-
-def _names_in(*trees: ast.AST) -> set[str]:
-    return {node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)}
 
 
 def _as_text(site: Site, message: ast.expr) -> tuple[str, str]:
@@ -96,9 +82,10 @@ def _before_report(site: Site, keyword: str, message: ast.expr) -> CallArgument:
 
     "no match" -> lambda m: f"no match\\n{m}"
     """
-    _refuse_for_lambda(site, message)
+    if isinstance(site.scope.node, ast.ClassDef) or any(map(_depends_on_scope, ast.walk(message))):
+        raise Leave(MESSAGE_SCOPE)
     code = site.file.text(message)
-    used = _names_in(message)
+    used = {node.id for node in ast.walk(message) if isinstance(node, ast.Name)}
     name = "report" if "m" in used else "m"
     while name in used:
         name += "_"
@@ -120,15 +107,10 @@ def _before_report(site: Site, keyword: str, message: ast.expr) -> CallArgument:
     return CallArgument(keyword, message, (head + before, f"{after} + f{quote}{field}{quote}"))
 
 
-def _refuse_for_lambda(site: Site, message: ast.expr) -> None:
-    is_in_class_body = isinstance(site.scope.node, ast.ClassDef)
-    for node in ast.walk(message):
-        if isinstance(node, ast.NamedExpr | ast.Await | ast.Yield | ast.YieldFrom):
-            raise Leave(MESSAGE_EFFECTS)
-        if isinstance(node, ast.Call) and last_name(node.func) in _READING_THEIR_SCOPE:
-            raise Leave(MESSAGE_SCOPE)
-        if isinstance(node, ast.Name) and is_in_class_body and node.id in site.scope.bindings:
-            raise Leave(MESSAGE_SCOPE)
+def _depends_on_scope(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return last_name(node.func) in _READING_THEIR_SCOPE
+    return isinstance(node, ast.NamedExpr | ast.Await | ast.Yield | ast.YieldFrom)
 
 
 def _loop_variables(site: Site, message: ast.expr) -> list[str]:

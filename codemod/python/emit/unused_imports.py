@@ -70,6 +70,8 @@ def _removable_import(site: Site, name: str) -> ast.stmt | None:
     (binding,) = owner.bindings[name]
     if not isinstance(binding.statement, IMPORTS):
         return None
+    if not file.starts_line(binding.statement) or not file.ends_line(binding.statement):
+        return None
     if owner is file.scope and _may_be_imported_from(file):
         return None
     start, end = file.span(binding.statement)
@@ -109,13 +111,8 @@ def _count_uses(file: File, scope: Scope, name: str) -> int:
 
 
 def _statement_removal(source: Source, start: int, end: int, additions: Sequence[Edit]) -> Edit:
-    before, after = source.before(start).strip(), source.after(end)
-    if not before and after.lstrip().startswith("#"):
-        return Edit(start, end + after.index("#"), "")
-    if semicolon := re.match(r" *; *(?=\w)", after):
-        return Edit(start, end + semicolon.end(), "")
-    if before or after.strip():
-        return Edit(start, end, "pass")
+    if "#" in source.after(end):
+        return Edit(start, end + source.after(end).index("#"), "")
     start, end = source.line_start(start), source.next_line_start(end)
     is_replaced = any(start <= addition.start <= end for addition in additions)
     line_above, line_below = source.before(max(start - 1, 0)), source.after(end)

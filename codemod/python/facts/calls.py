@@ -9,6 +9,7 @@ from codemod.python.facts import array_types, dimensions, values
 from codemod.python.facts import vocabulary as known
 from codemod.python.facts.array_types import PYTHON, UNKNOWN_TYPE
 from codemod.python.facts.dimensions import ANY_SHAPE, SCALAR, SOME_DIMENSIONS, Shape
+from codemod.python.facts.literals import whole_number
 from codemod.python.facts.values import NOT_NUMBERS, UNKNOWN, Elements, Form, Value, either
 
 _BUILTIN_FORMS = {
@@ -204,7 +205,7 @@ def _shape(call: Application) -> Shape:
     if "size" in call.keywords:
         return dimensions.spelled([call.keywords["size"]])
     if name in known.TAKE_SHAPE and arguments:
-        is_spread = all(dimensions.whole_number(node) is not None for node in arguments)
+        is_spread = all(whole_number(node) is not None for node in arguments)
         return dimensions.spelled(arguments if is_spread and name != "full" else arguments[:1])
     if name in known.IDENTITIES and len(arguments) == 1 and not call.keywords.keys() - {"dtype"}:
         return dimensions.spelled([arguments[0], arguments[0]])

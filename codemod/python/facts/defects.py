@@ -47,11 +47,10 @@ _EQUALITIES = ("self.assertEqual", "numpy.testing.assert_array_equal")
 
 
 class MeantCall(NamedTuple):
-    """A call of the first of these functions that passes."""
+    """A call of the first of these functions that passes, with the old keywords."""
 
     functions: tuple[str, ...]
     arguments: list[ast.expr]
-    keywords: list[ast.keyword]
 
 
 class Defect(NamedTuple):
@@ -138,7 +137,7 @@ def _meant_as_equality(site: Site) -> Defect | None:
             # An array assertion would let an empty result match a number.
             has_number = any(isinstance(side, ast.Constant) for side in (value, message))
             functions = _EQUALITIES[:1] if has_number else _EQUALITIES
-            meant = None if is_text(value) else MeantCall(functions, [value, message], [])
+            meant = None if is_text(value) else MeantCall(functions, [value, message])
             return Defect(MEANT_AS_EQUALITY, meant)
     return None
 
@@ -179,7 +178,7 @@ def _defect_of_testing_call(site: Site, call: ast.Call) -> Defect | None:
     left, right, *rest = call.args
     if arrays := _both_reduced(site, left, right):
         function = site.scope.resolve(call.func) or ""
-        return Defect(BOTH_REDUCED, MeantCall((function,), arrays + rest, call.keywords))
+        return Defect(BOTH_REDUCED, MeantCall((function,), arrays + rest))
     is_comparison = _COMPARING_FUNCTION.fullmatch(called_name(call))
     is_reference = re.fullmatch(REFERENCE, site.file.text(left))
     if is_comparison and is_reference and _is_with_itself(site, left, right):

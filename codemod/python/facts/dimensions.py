@@ -3,6 +3,8 @@
 import ast
 from typing import NamedTuple
 
+from codemod.python.facts.literals import whole_number
+
 
 class Shape(NamedTuple):
     # Of the first dimensions. None stands for a size that the source does not show.
@@ -89,13 +91,3 @@ def spelled(arguments: list[ast.expr]) -> Shape:
 def size(node: ast.expr) -> int | None:
     number = whole_number(node)
     return None if number is None or number < 0 else number
-
-
-def whole_number(node: ast.expr) -> int | None:
-    """Of a literal such as `3` or `-1`."""
-    match node:
-        case ast.Constant(number) if type(number) is int:
-            return number
-        case ast.UnaryOp(ast.USub(), ast.Constant(number)) if type(number) is int:
-            return -number
-    return None

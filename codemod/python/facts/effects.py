@@ -1,7 +1,6 @@
 """Whether computing an expression can change what another one yields."""
 
 import ast
-import re
 
 from codemod.core import names
 from codemod.python.syntax.caching import per_file
@@ -46,12 +45,7 @@ def _disturbs(site: Site, cause: ast.expr, victim: ast.expr) -> bool:
     return any(isinstance(node, ast.Name) for node in ast.walk(victim))
 
 
+@per_file
 def can_be_rebound(file: File, name: str) -> bool:
     """Whether a call may bind the name anew."""
-    return name in _shared_names(file)
-
-
-@per_file
-def _shared_names(file: File) -> set[str]:
-    lists = re.findall(r"\b(?:global|nonlocal)[ \t]([\w, \t]+)", file.source.text)
-    return set(re.findall(r"\w+", " ".join(lists)))
+    return bool(file.lines_with(rf"(?:global|nonlocal)[ \t][\w, \t]*\b{name}\b"))

@@ -58,12 +58,13 @@ def is_literal(node: ast.expr) -> bool:
 
 
 def has_two_different_constants(node: ast.expr) -> bool:
-    seen = set()
-    for leaf in _leaves(node):
-        seen.add(_constant(leaf))
-        if len(seen - {None}) > 1:
-            return True
-    return False
+    return len(set(map(_constant, _leaves(node))) - {None}) > 1
+
+
+def whole_number(node: ast.expr) -> int | None:
+    """Of a literal such as `3` or `-1`."""
+    number = _constant(node)
+    return number if type(number) is int else None
 
 
 def is_ragged(node: ast.expr) -> bool:

@@ -95,7 +95,7 @@ def _expectation_of_guard(guard: ast.stmt) -> Reason | None:
     for handler in getattr(guard, "handlers", ()):
         if handler.type and _is_other_exception(handler.type):
             return OTHER_EXCEPTION
-        if _reads_error(handler):
+        if handler.name or "exc_info" in map(last_name, ast.walk(handler)):
             return MESSAGE_MATCHED
     for item in getattr(guard, "items", ()):
         call = item.context_expr
@@ -113,19 +113,6 @@ def _expectation_of_guard(guard: ast.stmt) -> Reason | None:
 def _is_other_exception(node: ast.expr) -> bool:
     exceptions = node.elts if isinstance(node, ast.Tuple) else [node]
     return not _FAILURES.issuperset(map(last_name, exceptions))
-
-
-def _reads_error(handler: ast.ExceptHandler) -> bool:
-    """Raising it again, or from it, reads nothing."""
-    raised: list[ast.expr | None] = []
-    for statement in handler.body:
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Raise):
-                raised += [node.exc, node.cause]
-            is_name = isinstance(node, ast.Name | ast.Attribute) and node not in raised
-            if is_name and last_name(node) in (handler.name, "exc_info"):
-                return True
-    return False
 
 
 @per_file

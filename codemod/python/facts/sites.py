@@ -94,7 +94,7 @@ def _with_expected_second(site: Site, comparison: Comparison) -> Comparison:
     if comparison.kind not in _SYMMETRIC and not has_no_rtol and not is_free:
         return comparison
     first, second = comparison.operands
-    if is_literal(second) or _binds_name(second):
+    if is_literal(second) or ":=" in site.file.text(second):
         return comparison
     is_named_so = _is_named_as_expected(first) and not _is_named_as_expected(second)
     if is_literal(first) or (is_named_so and not interfere(site, first, second)):
@@ -118,10 +118,6 @@ def _is_named_as_expected(node: ast.expr) -> bool:
 
 def _has_expected_word(name: str) -> bool:
     return not _EXPECTED_WORDS.isdisjoint(re.findall("[a-z]+", name.lower()))
-
-
-def _binds_name(node: ast.expr) -> bool:
-    return any(isinstance(part, ast.NamedExpr) for part in ast.walk(node))
 
 
 def _may_be_its_method(facts: Facts) -> bool:

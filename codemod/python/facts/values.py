@@ -3,13 +3,13 @@
 import ast
 import math
 from enum import Enum, Flag, auto
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 from codemod.python.facts import dimensions
 from codemod.python.facts.array_types import ARRAY_TYPES, PYTHON, UNKNOWN_TYPE
 from codemod.python.facts.dimensions import ANY_SHAPE, SCALAR, SOME_DIMENSIONS, Shape
-from codemod.python.facts.literals import literal_numbers
+from codemod.python.facts.literals import literal_numbers, whole_number
 from codemod.python.facts.vocabulary import HUGE
 
 
@@ -100,19 +100,16 @@ UNKNOWN = Value(Elements.UNKNOWN)
 OBJECT = Value(Elements.OBJECTS, Form.OBJECT, IN_PYTHON, SCALAR)
 
 
+@cache
 def number(elements: Elements) -> Value:
     return Value(elements, Form.NUMBER, IN_PYTHON, SCALAR)
 
 
-_SMALL_NUMBER = number(Elements.SMALL)
-_FINITE_NUMBER = number(Elements.FINITE)
-
-
 def constant(value: object) -> Value:
     if isinstance(value, int):
-        return _SMALL_NUMBER if abs(value) < HUGE else number(Elements.HUGE)
+        return number(Elements.SMALL if abs(value) < HUGE else Elements.HUGE)
     if isinstance(value, float | complex):
-        return _FINITE_NUMBER if math.isfinite(abs(value)) else number(Elements.INFINITE)
+        return number(Elements.FINITE if math.isfinite(abs(value)) else Elements.INFINITE)
     return OBJECT
 
 
@@ -216,7 +213,7 @@ def _arithmetic_elements(node: ast.BinOp, left: Value, right: Value) -> Elements
     divides = isinstance(node.op, ast.Div | ast.FloorDiv | ast.Mod)
     if divides and not all(literal_numbers(node.right) or [0]):
         return unproved(given)
-    if isinstance(node.op, ast.Pow) and (dimensions.whole_number(node.right) or 0) <= 0:
+    if isinstance(node.op, ast.Pow) and (whole_number(node.right) or 0) <= 0:
         return unproved(given)
     return computed_elements(given)
 

@@ -15,7 +15,6 @@ from codemod.python.syntax.nodes import last_name
 
 # Libraries with a NumPy of their own.
 NUMPY_LOOKALIKES = names("torch jax cupy tensorflow mxnet autograd pennylane dask mindspore keras")
-_REVEALING_CALLS = names("isinstance assertIsInstance")
 
 
 class BoundName(NamedTuple):
@@ -34,9 +33,9 @@ def bound_by(statement: ast.stmt) -> Iterable[BoundName]:
             found += _assigned(target, statement.value)
         return found
     if isinstance(statement, ast.Expr):
-        return _revealed_by(statement.value, statement)
+        return _revealed_by(statement.value, "assertIsInstance")
     if isinstance(statement, ast.Assert):
-        return _revealed_by(statement.test, statement)
+        return _revealed_by(statement.test, "isinstance")
     if isinstance(statement, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
         return [BoundName(statement.name)]
     if isinstance(statement, (ast.Import, ast.ImportFrom)):
@@ -44,7 +43,7 @@ def bound_by(statement: ast.stmt) -> Iterable[BoundName]:
     return _bound_by_other(statement)
 
 
-def attribute_of_self(node: ast.expr) -> str | None:
+def attribute_of_self(node: ast.expr | None) -> str | None:
     """`self.x` and `cls.x` -> "self.x"."""
     match node:
         case ast.Attribute(ast.Name("self" | "cls"), attribute):
@@ -61,14 +60,11 @@ def through_helpers(full_name: str) -> str:
     return "numpy"
 
 
-def _revealed_by(call: ast.expr, statement: ast.stmt) -> list[BoundName]:
-    if not isinstance(call, ast.Call) or last_name(call.func) not in _REVEALING_CALLS:
-        return []
-    match statement:
-        case ast.Assert(ast.Call(ast.Name("isinstance"), [ast.Name(name), kind])):
-            return [BoundName(f"{name}:", kind)]
-        case ast.Expr(ast.Call(ast.Attribute(_, "assertIsInstance"), [ast.Name(name), kind, *_])):
-            return [BoundName(f"{name}:", kind)]
+def _revealed_by(claim: ast.expr, function: str) -> list[BoundName]:
+    if isinstance(claim, ast.Call) and last_name(claim.func) == function:
+        match claim.args:
+            case [ast.Name(name), kind, *_]:
+                return [BoundName(f"{name}:", kind)]
     return []
 
 
@@ -95,20 +91,15 @@ def _bound_by_other(statement: ast.stmt) -> Iterator[BoundName]:
             # Any item will do to show what kind of data the collection holds.
             yield from _assigned(target, ast.Subscript(values, ast.Constant(0)))
         case ast.With(items) | ast.AsyncWith(items):
-            yield from _without_values(item.optional_vars for item in items)
+            for item in items:
+                yield from _assigned(item.optional_vars, None)
         case ast.Delete(targets):
-            yield from _without_values(targets)
+            yield from _assigned(ast.Tuple(targets), None)
         case ast.Try(handlers=handlers) | ast.TryStar(handlers=handlers):
             yield from (BoundName(handler.name) for handler in handlers if handler.name)
         case ast.Match(cases=cases):
             for case in cases:
                 yield from _captured(case.pattern)
-
-
-def _without_values(targets: Iterable[ast.expr | None]) -> Iterator[BoundName]:
-    for target in targets:
-        if target:
-            yield from _assigned(target, None)
 
 
 def _captured(pattern: ast.pattern) -> Iterator[BoundName]:
@@ -117,7 +108,7 @@ def _captured(pattern: ast.pattern) -> Iterator[BoundName]:
             yield BoundName(name)
 
 
-def _assigned(target: ast.expr, value: ast.expr | None) -> Iterator[BoundName]:
+def _assigned(target: ast.expr | None, value: ast.expr | None) -> Iterator[BoundName]:
     if isinstance(target, ast.Name):
         if module := _imported_or_skipped(value):
             yield BoundName(target.id, imports=module)

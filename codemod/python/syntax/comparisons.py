@@ -9,7 +9,7 @@ from codemod.core import Kind, Reason, Trigger
 from codemod.python.libraries import LIBRARIES, NUMPY, TOLERANCES, Check, Library, owner
 from codemod.python.syntax.assertions import Assertion, bind_arguments, truth_constant
 from codemod.python.syntax.bindings import NUMPY_LOOKALIKES
-from codemod.python.syntax.nodes import is_constant, last_name
+from codemod.python.syntax.nodes import last_name
 from codemod.python.syntax.scopes import Binding, Scope
 
 KEEP_IT = "keep it, and give it a message"
@@ -30,9 +30,7 @@ HIDDEN_ARGUMENTS = Reason(
 NOT_NUMPY = Reason(
     "the function is not certainly NumPy's", "use its own library's assertions, or import NumPy's"
 )
-IDENTITY = Reason(
-    "the result is not Python's bool, so `is` never matches it", "test its truth instead"
-)
+IDENTITY = Reason("`is` matches Python's bool alone, and not an array's", "test its truth instead")
 BUILTIN_ALL = Reason(
     "the builtin all() and any() iterate a DataFrame's labels",
     "write (...).all(), or let --verify look at the values",
@@ -75,7 +73,6 @@ class Comparison:
     # `(a == b).all().all()`, as a DataFrame needs it.
     is_reduced_twice: bool = False
     is_elementwise: bool = True
-    returns_python_bool: bool = False
     # Where the statement is a library's assertion already.
     check: Check | None = None
     # Why there can be no rewrite.
@@ -153,7 +150,7 @@ def unwrapped(assertion: Assertion, scope: Scope) -> Assertion:
 
 def as_asserted(comparison: Comparison, assertion: Assertion) -> Comparison:
     """With the reasons to leave it that lie in the way it is asserted."""
-    if assertion.by_identity and not comparison.returns_python_bool:
+    if assertion.by_identity:
         comparison.leave(IDENTITY)
     if assertion.has_hidden_arguments:
         comparison.leave(HIDDEN_ARGUMENTS)
@@ -193,11 +190,10 @@ def _read_reduction(call: ast.Call, expected: bool, scope: Scope) -> Comparison 
         return foreign and Comparison(foreign.kind, call, None, reason_to_leave=NOT_NUMPY)
     comparison.node = call
     comparison.expected = expected
-    comparison.returns_python_bool = False
     comparison.reduction = "function" if is_function else "method"
     if is_function:
         _note_reducing_function(comparison, call.func, library)
-    if other_arguments or not all(map(_is_no_axis, call.keywords)):
+    if other_arguments or call.keywords:
         comparison.leave(ALONG_AXIS)
     if reason := _reason_in_logic(comparison, name):
         comparison.leave(reason)
@@ -213,10 +209,6 @@ def _note_reducing_function(
     elif library is not NUMPY and comparison.uses_operator:
         comparison.library = library
         comparison.operands_tell_library = False
-
-
-def _is_no_axis(keyword: ast.keyword) -> bool:
-    return keyword.arg == "axis" and is_constant(keyword.value, None)
 
 
 def _reason_in_logic(comparison: Comparison, reduction: str) -> Reason | None:
@@ -333,11 +325,23 @@ def _read_function(node: ast.Call, scope: Scope) -> Comparison | None:
         options={option: arguments[option] for option in TOLERANCES if option in arguments},
         is_method=call is not node,
         is_elementwise=function.is_elementwise,
-        returns_python_bool=function.returns_python_bool,
     )
     if call is node:
         comparison.functions.append(call.func)
     if not is_complete or len(comparison.operands) != 2:
+        comparison.leave(HIDDEN_ARGUMENTS)
+    return comparison
+
+
+def read_declared(
+    call: ast.Call, operands: list[ast.expr], library: Library, is_method: bool = False
+) -> Comparison:
+    """A call whose operands and keywords go to the new assertion as they are."""
+    options = {keyword.arg or "**": keyword.value for keyword in call.keywords}
+    comparison = Comparison(Kind.DECLARED, call, library, operands=tuple(operands), options=options)
+    comparison.is_method = is_method
+    comparison.functions = [] if is_method else [call.func]
+    if "**" in options or not operands or any(isinstance(each, ast.Starred) for each in operands):
         comparison.leave(HIDDEN_ARGUMENTS)
     return comparison
 

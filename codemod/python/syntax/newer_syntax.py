@@ -37,16 +37,10 @@ def parse_newer(text: str, refusal: SyntaxError) -> ast.Module:
     except SyntaxError as error:
         raise FileError(f"cannot parse: {error.msg}", error.lineno) from error
     except FileError as error:
-        raise _real_fault(first_error, error) from None
-
-
-def _real_fault(of_ast: FileError, of_libcst: FileError) -> FileError:
-    """`ast` words it better, but may have stopped at newer syntax above the fault."""
-    # LibCST reports the token after the fault, so a line or two later is the same fault.
-    is_later = of_libcst.line and of_ast.line and of_libcst.line > of_ast.line + 2
-    if is_later and of_ast.cause.endswith(("invalid syntax", "expected '('")):
-        return of_libcst
-    return of_ast
+        # `ast` words it better, but may have stopped at newer syntax well above the fault.
+        is_later = (error.line or 0) > (first_error.line or 0) + 2
+        is_vague = first_error.cause.endswith(("invalid syntax", "expected '('"))
+        raise (error if is_later and is_vague else first_error) from None
 
 
 def _in_old_syntax(text: str) -> str:
