@@ -14,7 +14,7 @@ from conftest import ROOT
 ROW = """
 TINY = Library(
     "tiny",
-    functions={"near": Function(Kind.CLOSE, ("a", "b", "atol"), returns_python_bool=True)},
+    functions={"near": Function(Kind.CLOSE, ("a", "b", "atol"))},
     operators={},
     replacements=dict.fromkeys(
         (Kind.CLOSE, Kind.EQUAL, Kind.ARRAY_EQUAL, Kind.LESS),

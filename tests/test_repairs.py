@@ -86,7 +86,7 @@ def test_hidden_failure_is_shown_first_and_nothing_is_written(project):
     assert done.stderr.index(first) < done.stderr.index("vacuous-assert: ")
 
 
-def test_values_that_are_nearly_equal_are_not_called_a_failure(project):
+def test_values_that_may_be_meant_are_not_called_a_failure(project):
     statements = [
         "self.assertEqual((f() * [1, np.nan]).all(), (want * [1, np.nan]).all())",
         "self.assertEqual((f() * 0.1 * 3).all(), (want * 0.3).all())",
@@ -94,11 +94,12 @@ def test_values_that_are_nearly_equal_are_not_called_a_failure(project):
         "self.assertTrue(type(f()[0]), float)",
         "self.assertTrue(f().dtype, np.floating)",
         "self.assertTrue(f().shape, 2)",
+        "self.assertTrue(f().flags.writeable, 1e-5)",
     ]
     errors = verified(project, suite(statements), status=1).stderr
     assert project.read("test_a.py") == suite(statements)
     assert "hidden failure" not in errors
-    assert errors.count("  note: not repaired: the values are nearly equal") == len(statements)
+    assert errors.count("  note: not repaired: the values differ, but") == len(statements)
 
 
 def test_probe_does_not_break_a_nested_function_without_self(project):

@@ -9,8 +9,8 @@ from codemod.python.facts import vocabulary as known
 from codemod.python.facts.origins import Origin
 from codemod.python.syntax.bindings import attribute_of_self
 from codemod.python.syntax.caching import per_file
-from codemod.python.syntax.nodes import blocks, last_name, own_nodes
-from codemod.python.syntax.scopes import DEFINITIONS, Scope
+from codemod.python.syntax.nodes import last_name, own_nodes
+from codemod.python.syntax.scopes import Scope
 from codemod.python.syntax.sites import File
 
 # Their result shares the memory of their receiver, or of their first argument.
@@ -26,14 +26,17 @@ class Changes:
     """What a scope, with those inside it, does to its variables. `self.x` counts as one."""
 
     def __init__(self, file: File, scope: Scope) -> None:
-        self._file = file
         # What is put into each. None stands for something that the source does not show.
         self._stored: dict[str, list[Origin]] = defaultdict(list)
         # Those that a function gets which may change them.
         self._handed_on: set[str] = set()
         # For each, the variables that are bound to it or to a view of it.
         self._aliases: dict[str, set[str]] = defaultdict(set)
-        self._read_block(scope.node.body, scope)
+        for statement, inner, _ in file.statements_in(scope):
+            self._read_statement(statement, inner)
+            for node in own_nodes(statement):
+                if isinstance(node, ast.Call):
+                    self._read_call(node, inner)
 
     def stored_into(self, variable: str) -> list[Origin]:
         return [origin for name in self._with_aliases(variable) for origin in self._stored[name]]
@@ -46,18 +49,6 @@ class Changes:
         for name in found:
             found += self._aliases[name].difference(found)
         return found
-
-    def _read_block(self, block: list[ast.stmt], scope: Scope) -> None:
-        for statement in block:
-            self._read_statement(statement, scope)
-            for node in own_nodes(statement):
-                if isinstance(node, ast.Call):
-                    self._read_call(node, scope)
-            inner = scope
-            if isinstance(statement, DEFINITIONS):
-                inner = self._file.scope_of(statement, scope)
-            for inner_block in blocks(statement):
-                self._read_block(inner_block, inner)
 
     def _read_statement(self, statement: ast.stmt, scope: Scope) -> None:
         match statement:

@@ -16,7 +16,7 @@ from codemod.python.facts.values import SEQUENCES, Elements, Form
 from codemod.python.facts.vocabulary import FILLED_WITH_CONSTANT, FOREIGN_PACKAGES
 from codemod.python.facts.walk import value_of
 from codemod.python.libraries import LIBRARIES, NUMPY
-from codemod.python.syntax.comparisons import KEEP_IT
+from codemod.python.syntax.comparisons import KEEP_IT, LABELS
 from codemod.python.syntax.nodes import called_name, same
 
 NO_ASSERTION = Reason("the library has no assertion for this kind of comparison", KEEP_IT)
@@ -37,10 +37,6 @@ TWO_SEQUENCES = Reason(
 AGAINST_NUMBER = Reason(
     "array_equal of an array and a number always fails, and the rewrite could pass",
     "compare with an array",
-)
-LABELS = Reason(
-    "pandas and xarray compare by label, and numpy.testing by position",
-    f"use pandas.testing, {OR_VERIFY}",
 )
 FOREIGN = Reason(
     "the operands may be tensors that NumPy cannot convert", f"convert them first, {OR_VERIFY}"
@@ -253,9 +249,6 @@ def _reason_in_surroundings(facts: Facts) -> Reason | None:
 
 
 def _may_compare_labels(facts: Facts) -> bool:
-    comparison = facts.comparison
-    if comparison.is_reduced_twice:
-        return True
     # These functions convert their arguments first.
     if facts.kind in (Kind.CLOSE, Kind.ARRAY_EQUAL):
         return False

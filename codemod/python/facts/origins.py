@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from codemod.python.syntax.caching import per_file
-from codemod.python.syntax.nodes import blocks, called_name, last_name
-from codemod.python.syntax.scopes import DEFINITIONS, FUNCTIONS, Binding, Scope
+from codemod.python.syntax.nodes import called_name, last_name
+from codemod.python.syntax.scopes import FUNCTIONS, Binding, Scope
 from codemod.python.syntax.sites import File
 from codemod.python.testing import is_test
 
@@ -110,20 +110,14 @@ def _returned(file: File, bindings: list[Binding], owner: Scope) -> Iterator[Ori
         if isinstance(binding.value, ast.Lambda):
             yield binding.value.body, owner
         elif isinstance(function, FUNCTIONS) and function is not owner.node:
-            for value in _results(function):
-                yield value, file.scope_of(function, owner)
+            yield from _results(file, file.scope_of(function, owner))
 
 
-def _results(function: _Function) -> Iterator[ast.expr | None]:
-    pending = list(function.body)
-    while pending:
-        statement = pending.pop()
+def _results(file: File, function: Scope) -> Iterator[Origin]:
+    for statement, scope, _ in file.statements_in(function):
         match statement:
-            case ast.Return(value) | ast.Expr(ast.Yield(value)):
-                yield value
-        if not isinstance(statement, DEFINITIONS):
-            for block in blocks(statement):
-                pending += block
+            case ast.Return(value) | ast.Expr(ast.Yield(value)) if scope is function:
+                yield value, function
 
 
 def _of_parameter(file: File, name: str, scope: Scope) -> list[Origin]:

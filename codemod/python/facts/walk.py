@@ -36,7 +36,9 @@ _LIKE_ENUM_MEMBER = re.compile(r".*\.[A-Z]\w*[a-z]\w*\.[A-Z][A-Z_\d]+")
 
 
 def value_of(site: Site, node: ast.expr) -> Value:
-    return _walk_in(site.file).value(node, site.scope)
+    walk = _walk_in(site.file)
+    walk.forget_cycles()
+    return walk.value(node, site.scope)
 
 
 @per_file
@@ -47,8 +49,15 @@ def _walk_in(file: File) -> "_Walk":
 class _Walk:
     def __init__(self, file: File) -> None:
         self._file = file
-        self._results: dict[object, Value] = {}
+        # None stands for one that is under way.
+        self._results: dict[object, Value | None] = {}
         self._depth = 0
+        self._has_met_cycle = False
+
+    def forget_cycles(self) -> None:
+        """Of the values in a cycle, only the one at which it was entered is complete."""
+        if self._has_met_cycle:
+            self._results, self._has_met_cycle = {}, False
 
     def value(self, node: ast.expr | None, scope: Scope) -> Value:
         if node is None:
@@ -58,13 +67,15 @@ class _Walk:
         return self._once(node, partial(self._compute, node, scope))
 
     def _once(self, key: object, compute: Callable[[], Value]) -> Value:
+        """Where a value depends on itself, as `x = x + 1` does in a loop, it is unknown."""
         if key not in self._results and self._depth <= _DEEPEST:
-            # What it meets if it depends on itself, as `x = x + 1` does in a loop.
-            self._results[key] = UNKNOWN
+            self._results[key] = None
             self._depth += 1
             self._results[key] = compute()
             self._depth -= 1
-        return self._results.get(key, UNKNOWN)
+        value = self._results.get(key, UNKNOWN)
+        self._has_met_cycle |= value is None
+        return value or UNKNOWN
 
     def _compute(self, node: ast.expr, scope: Scope) -> Value:  # noqa: C901 (a case for each node)
         evaluate = partial(self.value, scope=scope)

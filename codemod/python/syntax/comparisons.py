@@ -36,6 +36,11 @@ BUILTIN_ALL = Reason(
     "write (...).all(), or let --verify look at the values",
 )
 
+LABELS = Reason(
+    "pandas and xarray compare by label, and numpy.testing by position",
+    "use pandas.testing, or let --verify look at the values",
+)
+
 REDUCTIONS = frozenset({"all", "any", "alltrue"})
 
 
@@ -70,8 +75,6 @@ class Comparison:
     operands_tell_library: bool = False
     # What reduces the elements' verdicts to one. Nothing does in a bare `np.isclose(a, b)`.
     reduction: Literal["", "function", "method"] = ""
-    # `(a == b).all().all()`, as a DataFrame needs it.
-    is_reduced_twice: bool = False
     is_elementwise: bool = True
     # Where the statement is a library's assertion already.
     check: Check | None = None
@@ -231,9 +234,8 @@ def _read_elementwise(node: ast.expr, scope: Scope) -> Comparison | None:
         case ast.Attribute(inner, "values"):
             return _read_elementwise(inner, scope)
         case ast.Call(ast.Attribute(ast.Compare(ops=[ast.Eq()]) as inner, "all"), [], []):
-            comparison = _read_operator(inner)
-            comparison.is_reduced_twice = True
-            return comparison
+            # Only a DataFrame needs `(a == b).all().all()`.
+            return replace(_read_operator(inner), reason_to_verify=LABELS)
         case ast.Compare(ops=[operator, *_]) if type(operator) in _KINDS:
             return _read_operator(node)
         case ast.Call():

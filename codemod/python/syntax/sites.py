@@ -4,7 +4,7 @@ import ast
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,7 +51,7 @@ class File(Module):
         return self._search(lines, self.tree.body, self.scope, ())
 
     def _search(
-        self, lines: list[int], block: list[ast.stmt], scope: Scope, path: tuple[Step, ...]
+        self, lines: Sequence[int], block: list[ast.stmt], scope: Scope, path: tuple[Step, ...]
     ) -> Iterator[Place]:
         position = 0
         while position < len(block):
@@ -72,6 +72,11 @@ class File(Module):
                 inner_scope = self.scope_of(statement, scope)
             for inner in inner_blocks:
                 yield from self._search(lines, inner, inner_scope, (*path, (statement, inner)))
+
+    def statements_in(self, scope: Scope) -> Iterator[Place]:
+        """With those of the scopes inside it."""
+        body = scope.node.body
+        return self._search(range(1, last_line(body[-1]) + 1), body, scope, ())
 
     def calls_on(self, pattern: str) -> Iterator[tuple[ast.Call, Scope, tuple[Step, ...]]]:
         """All calls in the statements whose text has a match."""

@@ -73,7 +73,7 @@ def _obstacle_to_repair(records: list[Record], saw_all_calls: bool) -> Refusal |
     if not records:
         return Refusal("the tests did not reach it")
     if values := _least(records, "near_miss"):
-        return Refusal("the values are nearly equal, so only you can say what was meant", values)
+        return Refusal("the values differ, but in a way that may be meant", values)
     if any(record.get("failed") for record in records):
         return Refusal("what it meant cannot be tried on the values in your tests")
     if not saw_all_calls:

@@ -1,4 +1,4 @@
-"""Whether the differences between two arrays are only rounding."""
+"""Whether the differences between two values are only rounding, or otherwise harmless."""
 
 from __future__ import annotations
 
@@ -67,10 +67,10 @@ def measure_noise(operands: Operands, tolerances: dict[str, Any]) -> dict[str, f
     }
 
 
-def are_nearly_equal(operands: Operands) -> bool:
-    """Whether an author may well have taken them for equal, so that no bug need lie behind it.
+def may_be_meant(operands: Operands) -> bool:
+    """Whether no bug need lie behind their difference.
 
-    That goes for a class and its base, for 2 and (2,), for rounding, and for NaN against NaN.
+    That goes for a class and its base, True and a number, 2 and (2,), rounding, and two NaNs.
     """
     classes = [each.type if isinstance(each, np.dtype) else each for each in operands.values[:2]]
     if all(isinstance(each, type) for each in classes):
@@ -78,6 +78,8 @@ def are_nearly_equal(operands: Operands) -> bool:
     first, second = (array.squeeze() for array in operands.arrays[:2])
     if first.shape != second.shape:
         return False
+    if not first.ndim and first.dtype == bool and second.dtype != bool:
+        return bool(first)
     pair = Operands([first, second], {})
     if pair.have_floats:
         with np.errstate(all="ignore"):

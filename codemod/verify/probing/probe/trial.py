@@ -14,7 +14,7 @@ import numpy as np
 
 from .expectation import is_meant
 from .faults import Case, caught_cases, first_missed
-from .noise import are_nearly_equal, has_wide_margin, measure_noise
+from .noise import has_wide_margin, may_be_meant, measure_noise
 from .values import Operands
 from .weakness import measure_weakness
 
@@ -49,7 +49,7 @@ class Trial:
         record: dict[str, Any] = {"failed": not self._passed, "trials": trials}
         is_refuted = any(trial and trial["fails"] for trial in trials)
         if site["is_repair"] and not self._passed and is_refuted:
-            key = "near_miss" if are_nearly_equal(self._operands) else "values"
+            key = "near_miss" if may_be_meant(self._operands) else "values"
             record[key] = self._operands.shown()
         if site["seeks_weakness"] and self._passed:
             record["weakness"] = measure_weakness(site["kind"], self._operands, self._old_passes)
