@@ -147,7 +147,7 @@ def test_values_that_numpy_cannot_read_rule_no_risk_out(run, project, verifies):
     project.write("grid.py", GRID)
     project.write(
         "test_a.py",
-        'import grid\n\na = b = eval("grid.Grid([1.0, 2.0])")\n' + "assert grid.allclose(a, b)\n",
+        'import grid\n\na, b = eval("[grid.Grid([1.0, 2.0])] * 2")\nassert grid.allclose(a, b)\n',
     )
     flags = ["--verify", shlex.join([sys.executable, "test_a.py"])] if verifies else []
     guarded = "assert b is not None\ngrid.assert_allclose(a, b, rtol=1e-05, equal_nan=False)"

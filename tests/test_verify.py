@@ -114,8 +114,8 @@ def test_older_assertions(project):
         "left",
         "torch.testing.assert_close( eval('torch.ones(2)'), eval('torch.ones(2)') + 0, "
         "rtol=1e-4, atol=1e-5, equal_nan=True, check_dtype=False, )",
-        "torch.testing.assert_close( eval('short'), short, rtol=0, atol=0, "
-        "equal_nan=True, check_dtype=False )",
+        "assert short is not None torch.testing.assert_close( eval('short'), short, "
+        "rtol=0, atol=0, equal_nan=True, check_dtype=False )",
     ]
 
 
