@@ -9,28 +9,18 @@ from glob import glob
 
 import isort
 
+from codemod.core import names
 from codemod.settings.packages import top_package
 from codemod.settings.tool_tables import Table, ToolConfig, strings, subtable
 
 # What ruff does unless it is told otherwise.
 _RUFF_DEFAULTS = {"profile": "black", "honor_case_in_force_sorted_sections": True}
-# The keys of ruff's `lint.isort` that bear on the place of an import, with isort's names for them.
-_RUFF_KEYS = {
-    "case-sensitive": "case_sensitive",
-    "extra-standard-library": "extra_standard_library",
-    "force-single-line": "force_single_line",
-    "force-sort-within-sections": "force_sort_within_sections",
-    "force-to-top": "force_to_top",
-    "forced-separate": "forced_separate",
-    "from-first": "from_first",
-    "known-first-party": "known_first_party",
-    "known-local-folder": "known_local_folder",
-    "known-third-party": "known_third_party",
-    "length-sort": "length_sort",
-    "length-sort-straight": "length_sort_straight",
-    "lines-between-types": "lines_between_types",
-    "no-sections": "no_sections",
-}
+# The keys of ruff's `lint.isort` that bear on the place of an import. isort spells them with `_`.
+_RUFF_KEYS = names(
+    "case-sensitive extra-standard-library force-single-line force-sort-within-sections "
+    "force-to-top forced-separate from-first known-first-party known-local-folder "
+    "known-third-party length-sort length-sort-straight lines-between-types no-sections"
+)
 
 
 def isort_settings(folder: str, ruff: ToolConfig) -> Table:
@@ -58,9 +48,8 @@ def _is_isort_configured(folder: str) -> bool:
 def _translated(ruff: ToolConfig, folder: str) -> Table:
     table = subtable(ruff.table, "isort") | subtable(ruff.table, "lint", "isort")
     settings: Table = {**_RUFF_DEFAULTS, "directory": ruff.folder}
-    for key, name in _RUFF_KEYS.items():
-        if key in table:
-            settings[name] = table[key]
+    for key in _RUFF_KEYS.intersection(table):
+        settings[key.replace("-", "_")] = table[key]
     if "src" in ruff.table:
         settings["src_paths"] = []
         for pattern in ruff.table["src"]:

@@ -1,6 +1,5 @@
 """`np.array_equal` -> `assert_array_equal`."""
 
-from dataclasses import replace
 
 from codemod.core import Finding, Kind, Leave, Reason, Rule
 from codemod.python.emit.conversion import convert
@@ -23,12 +22,9 @@ def judge(site: Site) -> Finding | None:
     if facts is None or not facts.is_for(BY_KIND, Kind.ARRAY_EQUAL):
         return None
     refuse_hazards(facts)
-    if equal_nan := facts.comparison.options.get("equal_nan"):
-        if truth_constant(equal_nan) is None:
-            raise Leave(NAN_MATTERS)
-        if not truth_constant(equal_nan):
-            # It only spells out the default.
-            facts = replace(facts, comparison=replace(facts.comparison, options={}))
+    equal_nan = facts.comparison.options.get("equal_nan")
+    if equal_nan and not truth_constant(equal_nan):
+        raise Leave(NAN_MATTERS)
     return convert(facts, *exact_calls(facts))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from codemod.core import NEWLINE, Edit, Leave, Reason, display_width, splice_span
 from codemod.python.emit import lines
 from codemod.python.emit.shapes import HOLE, INDENT, Argument, Layout, hole
-from codemod.python.facts.own_methods import refuse_own_wrapper
+from codemod.python.facts.own_methods import OWN_WRAPPER, calls_own_wrapper
 from codemod.python.syntax.lexical import COMMENT, STRING, comment_spans
 from codemod.python.syntax.nodes import parse, same
 from codemod.python.syntax.parsing import statement_error
@@ -40,7 +40,8 @@ class CallArgument(NamedTuple):
 
 def new_statement(site: Site, callee: str, values: Sequence[CallArgument]) -> str:
     """The text of the call `callee(*values)`, laid out for the place of the site."""
-    refuse_own_wrapper(site)
+    if calls_own_wrapper(site):
+        raise Leave(OWN_WRAPPER)
     writer = _Writer(site, callee, values)
     layout, codes = writer.arrange()
     text = writer.write(layout, codes)
@@ -67,7 +68,7 @@ class _Writer:
         for number, value in enumerate(values):
             if isinstance(value.content, ast.expr):
                 self._kept[number] = value.content
-                self.old_codes[number] = _code(site.file, value.content, value.respelled)
+                self.old_codes[number] = value.respelled or _code(site.file, value.content)
         self._indent = self._source.indent(site.start)
         self._indent_unit = _indent_unit(site)
         self._shape = self._old_shape()
@@ -154,11 +155,9 @@ def _argument(number: int, value: CallArgument) -> Argument:
     return Argument(value.keyword, before + hole(number) + after)
 
 
-def _code(file: File, node: ast.expr, respelled: str) -> str:
-    code = respelled or file.text(node)
-    if isinstance(node, ast.NamedExpr | ast.Yield | ast.YieldFrom):
-        return f"({code})"
-    return code
+def _code(file: File, node: ast.expr) -> str:
+    needs_parentheses = isinstance(node, ast.NamedExpr | ast.Yield | ast.YieldFrom)
+    return f"({file.text(node)})" if needs_parentheses else file.text(node)
 
 
 def _indent_unit(site: Site) -> str:

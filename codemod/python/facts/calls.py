@@ -9,7 +9,7 @@ from codemod.python.facts import array_types, dimensions, values
 from codemod.python.facts import vocabulary as known
 from codemod.python.facts.array_types import PYTHON, UNKNOWN_TYPE
 from codemod.python.facts.dimensions import ANY_SHAPE, SCALAR, SOME_DIMENSIONS, Shape
-from codemod.python.facts.literals import whole_number
+from codemod.python.facts.literals import is_literal, whole_number
 from codemod.python.facts.values import NOT_NUMBERS, UNKNOWN, Elements, Form, Value, either
 
 _BUILTIN_FORMS = {
@@ -134,7 +134,7 @@ def _as_numbers(elements: Elements) -> Elements:
 def _result(call: Application, elements: Elements, form: Form, types: frozenset[str]) -> Value:
     if form is Form.ARRAY and elements.are_only(values.INTEGERS | values.ALL_FLOATS):
         # An array has one dtype, so one float makes them all floats.
-        is_one_array = call.name in known.CONVERTERS and _is_written_out(call)
+        is_one_array = call.name in known.CONVERTERS and any(map(is_literal, call.arguments[:1]))
         if is_one_array and elements & values.ALL_FLOATS:
             elements &= values.ALL_FLOATS
     shape = SCALAR if form is Form.NUMBER else _shape(call)
@@ -143,10 +143,6 @@ def _result(call: Application, elements: Elements, form: Form, types: frozenset[
         marks = either(call.inputs).marks
     dtype = call.value(0).dtype if call.name in known.KEEP_DTYPE else ""
     return Value(elements, form, types, shape, _is_varied(call, shape), dtype, marks)
-
-
-def _is_written_out(call: Application) -> bool:
-    return bool(call.arguments) and isinstance(call.arguments[0], ast.List | ast.Tuple)
 
 
 def _elements(call: Application) -> Elements:
@@ -173,10 +169,6 @@ def _elements_from_inputs(call: Application) -> Elements:
         return given
     if name in ("arange", "range") and given.are_only(Elements.SMALL):
         return Elements.SMALL
-    may_get_nan = Elements.OBJECTS not in given and not given.are_only(values.FREE_OF_NAN)
-    if name == "arange" and may_get_nan:
-        # It raises on NaN.
-        return Elements.SMALL | Elements.FINITE | (given & Elements.HUGE)
     if name in known.ARITHMETIC:
         return values.computed_elements(given)
     if given.are_only(values.FINITE_NUMBERS) and name in known.FINITE_RESULTS:

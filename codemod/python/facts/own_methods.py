@@ -2,7 +2,7 @@
 
 import ast
 
-from codemod.core import Leave, Reason
+from codemod.core import Reason
 from codemod.python.syntax.caching import per_file
 from codemod.python.syntax.sites import File, Site
 
@@ -10,11 +10,6 @@ OWN_WRAPPER = Reason(
     "the file defines its own version of this assertion method, which may not raise",
     "keep the call, or give that method another name",
 )
-
-
-def refuse_own_wrapper(site: Site) -> None:
-    if calls_own_wrapper(site):
-        raise Leave(OWN_WRAPPER)
 
 
 def calls_own_wrapper(site: Site) -> bool:

@@ -151,8 +151,6 @@ def item_of(container: Value, index: ast.expr) -> Value:
     shape = dimensions.indexed(container.shape, index)
     item = container._replace(shape=shape, is_varied=False)
     if container.form is Form.ARRAY or isinstance(index, ast.Slice):
-        if container.is_only("sparse") and isinstance(index, ast.Tuple) and not shape.sizes:
-            return number(container.elements)
         return item._replace(shape=SCALAR) if container.form is Form.OBJECT else item
     is_number = container.is_only(PYTHON) and shape.is_scalar and container.is_finite
     return item._replace(form=Form.NUMBER if is_number else Form.UNKNOWN)

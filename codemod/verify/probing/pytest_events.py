@@ -25,6 +25,11 @@ class Events:
         # By file: the cases that are selected and have not ended.
         self._waiting: dict[str, set[Node]] = defaultdict(set)
         self.has_hung = False
+        # The files and folders that pytest has begun to collect, and the files with tests to run.
+        self.taken_up = self._paths["collecting"]
+        self.selected = self._paths["selected"]
+        # Also those that were deselected.
+        self.cases = self._nodes["exists"]
 
     def add(self, lines: bytes) -> None:
         for line in lines.splitlines():
@@ -40,16 +45,6 @@ class Events:
     @property
     def has_collected_all(self) -> bool:
         return bool(self._nodes["all selected"])
-
-    @property
-    def taken_up(self) -> set[str]:
-        """The files and folders that pytest has begun to collect."""
-        return self._paths["collecting"]
-
-    @property
-    def selected(self) -> set[str]:
-        """The files with tests to run."""
-        return self._paths["selected"]
 
     @property
     def unfinished(self) -> set[str]:
@@ -70,11 +65,6 @@ class Events:
         nodes = self._nodes["started"] - self._nodes["ended"]
         nodes |= self._nodes["collecting"] - self._nodes["collected"] - self._nodes["not collected"]
         return {node.path for node in nodes}
-
-    @property
-    def cases(self) -> set[Node]:
-        """Also those that were deselected."""
-        return self._nodes["exists"]
 
     @property
     def passed(self) -> set[Node]:
