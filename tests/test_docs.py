@@ -49,6 +49,14 @@ def test_readme_examples(project):
         assert project.read(name) == frame.format(new)
 
 
+def test_readme_shows_a_hidden_failure(project, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    readme = (ROOT / "README.md").read_text()
+    code, shown = re.search(r"(?s)```python\n(.*?)```\s+```text\n(.*?)```", readme).groups()
+    project.write("test_ops.py", f"{code}\n\nimport numpy as np\n\nsoftmax = np.exp\n")
+    assert shown in project.run("run", "--verify", "auto", status=1).stderr
+
+
 def test_readme_lists_every_rule():
     listed = re.findall(r"rules/([\w-]+)\.md", (ROOT / "README.md").read_text())
     assert set(listed) == set(RULES)
