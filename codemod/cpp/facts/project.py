@@ -31,7 +31,7 @@ _TYPE_NAME = re.compile(
     r"|typedef[^;{]*?(\w+)\s*;"
 )
 # Tokens take thirty times the memory of their text.
-_parse = lru_cache(maxsize=64)(ParsedFile)
+_parse = lru_cache(maxsize=128)(ParsedFile)
 
 
 class ProjectFile:
