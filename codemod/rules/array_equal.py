@@ -1,6 +1,5 @@
 """`np.array_equal` -> `assert_array_equal`."""
 
-
 from codemod.core import Finding, Kind, Leave, Reason, Rule
 from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import exact_calls

@@ -32,7 +32,7 @@ class Changes:
         self._handed_on: set[str] = set()
         # For each, the variables that are bound to it or to a view of it.
         self._aliases: dict[str, set[str]] = defaultdict(set)
-        for statement, inner, _ in file.statements_in(scope):
+        for statement, inner in file.statements_in(scope.node.body, scope):
             self._read_statement(statement, inner)
             for node in own_nodes(statement):
                 if isinstance(node, ast.Call):

@@ -114,7 +114,7 @@ def _returned(file: File, bindings: list[Binding], owner: Scope) -> Iterator[Ori
 
 
 def _results(file: File, function: Scope) -> Iterator[Origin]:
-    for statement, scope, _ in file.statements_in(function):
+    for statement, scope in file.statements_in(function.node.body, function):
         match statement:
             case ast.Return(value) | ast.Expr(ast.Yield(value)) if scope is function:
                 yield value, function

@@ -36,9 +36,7 @@ _LIKE_ENUM_MEMBER = re.compile(r".*\.[A-Z]\w*[a-z]\w*\.[A-Z][A-Z_\d]+")
 
 
 def value_of(site: Site, node: ast.expr) -> Value:
-    walk = _walk_in(site.file)
-    walk.forget_cycles()
-    return walk.value(node, site.scope)
+    return _walk_in(site.file).start_at(node, site.scope)
 
 
 @per_file
@@ -54,10 +52,13 @@ class _Walk:
         self._depth = 0
         self._has_met_cycle = False
 
-    def forget_cycles(self) -> None:
-        """Of the values in a cycle, only the one at which it was entered is complete."""
-        if self._has_met_cycle:
-            self._results, self._has_met_cycle = {}, False
+    def start_at(self, node: ast.expr, scope: Scope) -> Value:
+        known_before, self._has_met_cycle = len(self._results), False
+        value = self.value(node, scope)
+        # Of the values in a cycle, only the one at which it was entered is complete.
+        while self._has_met_cycle and len(self._results) > known_before:
+            self._results.popitem()
+        return value
 
     def value(self, node: ast.expr | None, scope: Scope) -> Value:
         if node is None:

@@ -4,7 +4,7 @@ import ast
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,7 +51,7 @@ class File(Module):
         return self._search(lines, self.tree.body, self.scope, ())
 
     def _search(
-        self, lines: Sequence[int], block: list[ast.stmt], scope: Scope, path: tuple[Step, ...]
+        self, lines: list[int], block: list[ast.stmt], scope: Scope, path: tuple[Step, ...]
     ) -> Iterator[Place]:
         position = 0
         while position < len(block):
@@ -73,10 +73,15 @@ class File(Module):
             for inner in inner_blocks:
                 yield from self._search(lines, inner, inner_scope, (*path, (statement, inner)))
 
-    def statements_in(self, scope: Scope) -> Iterator[Place]:
-        """With those of the scopes inside it."""
-        body = scope.node.body
-        return self._search(range(1, last_line(body[-1]) + 1), body, scope, ())
+    def statements_in(
+        self, block: list[ast.stmt], scope: Scope
+    ) -> Iterator[tuple[ast.stmt, Scope]]:
+        """At any depth, each with its scope."""
+        for statement in block:
+            yield statement, scope
+            inner = self.scope_of(statement, scope) if isinstance(statement, DEFINITIONS) else scope
+            for inner_block in blocks(statement):
+                yield from self.statements_in(inner_block, inner)
 
     def calls_on(self, pattern: str) -> Iterator[tuple[ast.Call, Scope, tuple[Step, ...]]]:
         """All calls in the statements whose text has a match."""
