@@ -58,7 +58,9 @@ def is_literal(node: ast.expr) -> bool:
 
 
 def has_two_different_constants(node: ast.expr) -> bool:
-    return len(set(map(_constant, _leaves(node))) - {None}) > 1
+    constants = (each for each in map(_constant, _leaves(node)) if each is not None)
+    first = next(constants, None)
+    return any(other != first for other in constants)
 
 
 def whole_number(node: ast.expr) -> int | None:
