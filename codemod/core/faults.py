@@ -10,10 +10,10 @@ from enum import Enum
 
 class Fault(Enum):
     MISSING = "None", "Any result"
-    NAN = "NaN or NaT", "Numbers and dates. Whole numbers become floats for it"
+    NAN = "NaN or NaT", "Numbers, also whole ones, and dates"
     INFINITY = "an infinity", "Numbers"
     EMPTY = "an empty result", "Arrays, tensors and lists"
-    COLLAPSED = "a result collapsed to one element", "Arrays, tensors and lists. An array stays one"
+    COLLAPSED = "a result collapsed to one element", "Arrays, tensors and lists"
     EXTRA_AXIS = "an extra axis", "Arrays, tensors and lists"
     WRONG_ELEMENT = "one wrong element", "Any result"
     SCALED = "a scaled result", "Numbers"
