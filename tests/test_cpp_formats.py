@@ -14,7 +14,7 @@ from test_terminal import review
 
 from codemod.cpp.syntax.expressions import expression
 from codemod.cpp.syntax.format_filter import is_plainly_right
-from codemod.cpp.syntax.formats import fault_in
+from codemod.cpp.syntax.formats import OPERANDS, fault_in
 from codemod.cpp.syntax.tokens import Tokens
 
 PRELUDE = '#include <iostream>\n#include "paddle/common/enforce.h"\n'
@@ -102,9 +102,8 @@ def test_filter_hides_no_fault(paddle):
     texts = (
         path.read_text(errors="replace") for path in sorted(paddle.glob("include/paddle/**/*.h"))
     )
-    calls = [
-        call for text in texts for call in re.findall(r"PADDLE_(?:ENF|THR)\w+\([^;#]*\);", text)
-    ]
+    pattern = re.compile(rf"(?:{'|'.join(OPERANDS)})\([^;#]*\);")
+    calls = [call for text in texts for call in pattern.findall(text)]
     choose, faults = random.Random(0), 0
     for call in calls * 3:
         at = choose.randrange(call.index("(") + 1, len(call) - 1)

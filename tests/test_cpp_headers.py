@@ -53,7 +53,6 @@ def test_only_included_headers_count_whatever_files_are_named(project, paths):
         ("struct Shelf {}; Term operator<(Shelf, Shelf);", "shelf < shelf", None),
         ("", "other.x() % n == 0", "EQ(other.x() % n, 0"),
         ("", "other.x() > 0.0f", "GT(other.x(), 0.0f"),
-        ("", "other.x() != lib::Mode::kFast", "NE(other.x(), lib::Mode::kFast"),
         ("", "other.dtype() == Any().dtype()", "EQ(other.dtype(), Any().dtype()"),
         ("", "other.x() == 0", "EQ(other.x() == 0, true"),
         ("struct Shelf { int size() const; };", "other.has_id()", "EQ(other.has_id(), true"),

@@ -102,6 +102,40 @@ def test_only_the_direct_caller_counts_in_another_file(project, caller, status):
 
 
 @pytest.mark.parametrize(
+    ("start", "status"),
+    [
+        ("std::vector<std::thread> workers; workers.emplace_back(%s);", "fixable"),
+        ("workers.push_back(std::thread(%s));", "fixable"),
+        ("workers.emplace_back(%s);", "left"),
+    ],
+)
+def test_thread_is_no_task(project, start, status):
+    code = "void Run(int k) { %s }" % (start % "[k] { CHECK(k > 0); }")
+    assert only_finding(project, {"a.cc": code})["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("headers", "made", "status"),
+    [
+        ("ir", "ir::Tensor", "left"),
+        ("", "Tensor", "left"),
+        ("infer", "Tensor", "fixable"),
+        ("ir infer", "Tensor", "left"),
+        ("ir infer", "infer::Tensor", "fixable"),
+    ],
+)
+def test_constructor_is_not_that_of_a_namesake(project, headers, made, status):
+    files = {
+        f"{name}.h": f"namespace {name} {{ struct Tensor {{ Tensor(int k); }}; }}"
+        for name in ("ir", "infer")
+    }
+    files["a.cc"] = '#include "ir.h"\nir::Tensor::Tensor(int k) { CHECK(k > 0); }'
+    files["b.cc"] = "".join(f'#include "{name}.h"\n' for name in headers.split())
+    files["b.cc"] += f"void Run() {{ try {{ {made} tensor(0); }} catch (...) {{}} }}"
+    assert only_finding(project, files)["status"] == status
+
+
+@pytest.mark.parametrize(
     ("test", "status"),
     [
         ('EXPECT_DEATH_IF_SUPPORTED(Work(0), "k > 0");', "left"),

@@ -24,7 +24,7 @@ def judge(site: CppSite) -> Finding | None:
         return Finding(Status.DEFECT, site.start, end, NO_FORMAT)
     if site.name == PADDLE.check and (defect := constant_check(site)):
         return defect
-    if not site.name.startswith("PADDLE_") or is_plainly_right(site.tokens.text, site.start):
+    if site.name not in formats.OPERANDS or is_plainly_right(site.tokens.text, site.start):
         return None
     may_hide_commas = site.file.opaque_macros
     macro = site.place.macro
@@ -41,13 +41,13 @@ def judge(site: CppSite) -> Finding | None:
 def _repair(site: CppSite) -> Finding | None:
     """For a call that ends with an error type. Its macro and its operands stay."""
     *operands, last = site.inside.macro_arguments()
-    error = last.call if last.words and len(operands) == formats.OPERANDS.get(site.name) else None
+    error = last.call if last.words and len(operands) == formats.OPERANDS[site.name] else None
     if not error or error.receiver or error.name not in formats.ERROR_TYPES or not error.arguments:
         return None
     same = MacroChoice(site.name, tuple(operand.code for operand in operands if operand.words))
     try:
         hazards.refuse_unreadable(site)
-        words = repaired(site, error.arguments)
+        words = repaired(error.arguments)
         if not words:
             return None
         finding = conversion.rewrite(

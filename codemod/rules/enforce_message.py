@@ -45,7 +45,7 @@ def judge(site: CppSite) -> Finding | None:
     _refuse_unsafe(site, operands, is_bare)
     if rest.words and not rest.items:
         raise Leave(conversion.UNPARSABLE)
-    written = existing.read(site, rest.items)
+    written = existing.read(rest.items)
     choice, diagnosis = _choose(site, operands, Printer(site, [*operands, *written.values]))
     finding = conversion.rewrite(site, choice, _mended(site, written, diagnosis))
     return finding._replace(message="Paddle's CI refuses this call; mend its form and its message")

@@ -6,11 +6,9 @@ from codemod.core import Leave, Reason
 from codemod.core.questions import Traits
 from codemod.cpp.emit import conditions
 from codemod.cpp.facts.effects import is_pure, may_change
-from codemod.cpp.facts.inference import SCALAR, is_enumerator
-from codemod.cpp.facts.origins import origin
+from codemod.cpp.facts.inference import SCALAR
 from codemod.cpp.facts.values import (
     ANY_POINTER,
-    has_class_iterators,
     has_class_type,
     has_trait,
     is_opaque,
@@ -19,7 +17,6 @@ from codemod.cpp.facts.values import (
     may_be_atomic,
     traits,
 )
-from codemod.cpp.families import GLOG, PADDLE
 from codemod.cpp.syntax.expressions import SUM, Expr
 from codemod.cpp.syntax.sites import CppSite
 
@@ -52,37 +49,38 @@ def for_comparison(site: CppSite, left: Expr, operator: str, right: Expr) -> Mac
         if is_pure(site, left) and is_pure(site, right):
             return choice
         return choice._replace(notes=(OMITTED_NOTE,))
-    for pointer, other in ((left, right), (right, left)):
-        if other.is_null and operator == "!=":
-            return for_not_null(site, pointer)
+    if not_null := _as_not_null(site, left, operator, right):
+        return not_null
     can_split = _can_split(site, left, right)
     # Paddle's hint would print both as strings, though their addresses are compared.
     are_c_strings = all(has_trait(site, side, Traits.TEXT_POINTER) for side in (left, right))
-    if can_split and not (left.is_null or right.is_null or are_c_strings):
+    if can_split and not are_c_strings:
         return _split(site, left, operator, right)
     condition = f"{conditions.side(site, left)} {operator} {conditions.side(site, right)}"
     return whole(site, condition)
 
 
 def for_not_null(site: CppSite, pointer: Expr) -> MacroChoice:
+    """For CHECK_NOTNULL, and for what is known to be a pointer."""
+    side = conditions.side(site, pointer)
+    if has_class_type(site, pointer):
+        # Paddle tests `nullptr == p`, which a class whose `==` is a member does not allow.
+        return whole(site, f"!({side} == nullptr)")
     # The macro pastes its operand into a format, and a parameter may bring a % too.
     macro = site.place.macro
     has_parameter = macro and any(word in macro.parameters for word in pointer.words)
-    is_pasted_safely = not has_parameter and "%" not in pointer.flat
-    if site.target.not_null and is_pasted_safely and _may_follow_nullptr(site, pointer):
+    if site.target.not_null and not has_parameter and "%" not in pointer.flat:
         return MacroChoice(site.target.not_null, (pointer.as_argument,))
-    side = conditions.side(site, pointer)
-    if site.name == GLOG.not_null and has_class_type(site, pointer):
-        # glog asks only for an `==`.
-        return whole(site, f"!({side} == nullptr)")
     return whole(site, f"{side} != nullptr")
 
 
-def _may_follow_nullptr(site: CppSite, pointer: Expr) -> bool:
-    """Paddle tests `nullptr == p`, which a class whose operators are members does not allow."""
-    if site.name == GLOG.not_null:
-        return not has_class_type(site, pointer)
-    return site.name == PADDLE.not_null or has_trait(site, pointer, ANY_POINTER)
+def _as_not_null(site: CppSite, left: Expr, operator: str, right: Expr) -> MacroChoice | None:
+    """Only for a known pointer: a number may be compared with `NULL` too."""
+    for pointer, other in ((left, right), (right, left)):
+        is_null = other.is_null or is_zero(other)
+        if operator == "!=" and is_null and has_trait(site, pointer, ANY_POINTER):
+            return for_not_null(site, pointer)
+    return None
 
 
 def for_truth(site: CppSite, condition: Expr, expected: bool = True) -> MacroChoice:
@@ -124,12 +122,8 @@ def _by_type(site: CppSite, expr: Expr, expected: bool) -> MacroChoice | None:
 
 
 def _as_two_operands(site: CppSite, left: Expr, operator: str, right: Expr) -> MacroChoice | None:
-    for pointer, other in ((left, right), (right, left)):
-        kind = traits(site, pointer) or Traits(0)
-        if other.is_null or (kind & ANY_POINTER and is_zero(other)):
-            if operator == "!=" and Traits.NUMBER not in kind:
-                return for_not_null(site, pointer)
-            return None
+    if not_null := _as_not_null(site, left, operator, right):
+        return not_null
     if not _can_split(site, left, right) or _interfere(site, left, right):
         return None
     if not _print_well(site, left, right):
@@ -140,7 +134,9 @@ def _as_two_operands(site: CppSite, left: Expr, operator: str, right: Expr) -> M
 def _can_split(site: CppSite, left: Expr, right: Expr) -> bool:
     # Both are asked, so that -p learns both types at once.
     copies = [_survives_copying(site, side) for side in (left, right)]
-    return all(copies) and not _may_print_past_end(site, left, right)
+    # A copy of `NULL` is a number, and the hint may take an iterator for a C string.
+    is_unfit = any(side.is_null or side.is_method("end", "cend") for side in (left, right))
+    return all(copies) and not is_unfit
 
 
 def _print_well(site: CppSite, left: Expr, right: Expr) -> bool:
@@ -148,13 +144,9 @@ def _print_well(site: CppSite, left: Expr, right: Expr) -> bool:
     first, second = (traits(site, side) or Traits(0) for side in (left, right))
     if Traits.STRING in first and (Traits.STRING in second or right.is_text):
         return True
-    if Traits.STRING in second and left.is_text:
-        return True
     if (first | second) & (Traits.TEXT_POINTER | Traits.BYTE):
         return False
     if (first & SCALAR and second & SCALAR) or Traits.POINTER in first & second:
-        return True
-    if left.is_method("end") or right.is_method("end"):
         return True
     is_unknown = traits(site, left) is None or traits(site, right) is None
     return is_unknown and (_is_plainly_scalar(left) or _is_plainly_scalar(right))
@@ -164,26 +156,12 @@ def _interfere(site: CppSite, left: Expr, right: Expr) -> bool:
     return may_change(site, left, right) or may_change(site, right, left)
 
 
-def _may_print_past_end(site: CppSite, left: Expr, right: Expr) -> bool:
-    """The hint prints the iterators of a `string_view` or an `array<char>` as C strings."""
-    for position, end in ((left, right), (right, left)):
-        if end.call and end.call.receiver and end.is_method("end", "cend"):
-            kind = site.compiled_traits(end)
-            if kind is not None:
-                return Traits.TEXT_POINTER in kind
-            # Only a table has a `find` that returns an iterator.
-            search = origin(site, position).call
-            is_table = search and search.receiver and search.name == "find"
-            return not (is_table or has_class_iterators(site, end.call.receiver))
-    return False
-
-
 def _is_plainly_scalar(side: Expr) -> bool:
     if side.is_number:
         # `0` may be a null pointer, which it no longer is once the macro has copied it.
         return not is_zero(side) or "." in side.words[-1]
     is_remainder = side.level == SUM and "%" in side.outermost_words
-    is_literal = is_enumerator(side) or side.is_one_of("true", "false")
+    is_literal = side.is_one_of("true", "false")
     return is_remainder or is_literal or side.is_method("size", "dtype", "scalar_type")
 
 

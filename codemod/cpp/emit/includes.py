@@ -20,7 +20,6 @@ CYCLE = Reason(
 
 _SWITCH = re.compile(r"\w+\s*\d*\s*(?:/[/*].*)?")
 _PUSH = re.compile(r"\bpush\b|^pack\s*\(\s*\d")
-_POP = re.compile(r"\bpop\b|^pack\s*\(\s*\)")
 _TESTS_LANGUAGE = re.compile(r"__cplusplus\b(?!\s*[<>=])")
 
 
@@ -99,18 +98,15 @@ def _insertion(file: CppFile) -> Edit:
 
 
 def _opening_directives(file: CppFile) -> list[Directive]:
-    """Those above all code and checks, after which no `#if` or pushed pragma is open."""
+    """Those above all code, checks and pushed pragmas, after which no `#if` is open."""
     first_call = file.calls[0].tokens.start(file.calls[0].at)
     found = []
-    pushed = 0
     for number, directive in enumerate(file.directives):
         if directive.at != number or file.tokens.ends[directive.at] >= first_call:
             break
         if directive.keyword == "pragma" and _PUSH.search(directive.rest):
-            pushed += 1
-        elif directive.keyword == "pragma" and pushed and _POP.search(directive.rest):
-            pushed -= 1
-        if not pushed and not directive.branch.is_conditional:
+            break
+        if not directive.branch.is_conditional:
             found.append(directive)
     return found
 

@@ -14,8 +14,8 @@ from codemod.core import Reason
 from codemod.cpp.facts import death_tests, tasks, zones
 from codemod.cpp.facts.inference import inference
 from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
+from codemod.cpp.facts.prototypes import reason_in_prototype
 from codemod.cpp.facts.routines import Routine, Routines, leading_to, may_mean, routines_around
-from codemod.cpp.facts.specifiers import reason_in_c_header
 from codemod.cpp.facts.zones import View, Zone, view_of
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 from codemod.cpp.syntax.tokens import words_in
@@ -35,10 +35,7 @@ def reason_in_callers(site: CppSite) -> Reason | None:
         found = _zones_over_macro(site.file, macro.name)
     else:
         found = [zone for zone in _zones_of_checks(site.file) if zone.code.holds(site.place.at)]
-    for zone in found:
-        if death_tests.may_expect(zone, check, around.file):
-            return zone.reason
-    return death_tests.reason_in_pattern(check, around)
+    return found[0].reason if found else death_tests.reason_in_pattern(check, around)
 
 
 @lru_cache(maxsize=64)
@@ -117,7 +114,7 @@ def _zones_abroad(view: View, places: list[int]) -> list[Zone]:
 
 def _from_other_files(routine: Routine) -> Iterator[Zone]:
     home = routine.home.unit
-    if not routine.owner and (reason := reason_in_c_header(routine.name, home)):
+    if reason := reason_in_prototype(routine.body, home):
         yield Zone(routine.code, reason)
     for file in _mentioning(home.project, routine.name):
         if file.path != home.file.path and _may_see(file, routine):

@@ -1,10 +1,10 @@
 """What the body of a class says about copying it."""
 
 import re
-from enum import Enum, auto
 from functools import lru_cache
 
 from codemod.cpp.facts.libraries import NOT_COPYABLE
+from codemod.cpp.facts.lookup import bases
 from codemod.cpp.syntax.declarations import Declaration, Role
 
 # Patterns for a body's tokens, joined by blanks.
@@ -14,28 +14,18 @@ _FORBIDS_COPY = re.compile(
 _UNCOPYABLE_MEMBER = re.compile(rf" (?:{NOT_COPYABLE.pattern}) [<\w]")
 
 
-class Copying(Enum):
-    # As good as that of its bases.
-    IMPLICIT = auto()
-    # It has a public copy constructor, so it is meant to be a value.
-    DECLARED = auto()
-    # Or a copy of a reference may lose the derived part.
-    MAY_FAIL = auto()
-
-
 @lru_cache(maxsize=4096)
-def copying(definition: Declaration) -> Copying:
+def is_value_class(definition: Declaration) -> bool:
+    """Whether a copy certainly compiles, and loses no derived part."""
     body = definition.body
     if definition.role is not Role.CLASS or not body:
-        return Copying.MAY_FAIL
+        return False
     code, name = " ".join(body.words), definition.type.name
     if _FORBIDS_COPY.search(code):
-        return Copying.MAY_FAIL
+        return False
     before, constructor, _ = code.partition(f" {name} ( const {name} &")
     if constructor:
         access = re.findall(r"(public|protected|private) :", before)
-        return Copying.MAY_FAIL if access and access[-1] != "public" else Copying.DECLARED
-    is_polymorphic = " virtual " in code or " override " in code
-    if is_polymorphic or f"{name} ( {name} &&" in code or _UNCOPYABLE_MEMBER.search(code):
-        return Copying.MAY_FAIL
-    return Copying.IMPLICIT
+        return not access or access[-1] == "public"
+    is_polymorphic = " virtual " in code or bool(bases(definition))
+    return not (is_polymorphic or f"{name} ( {name} &&" in code or _UNCOPYABLE_MEMBER.search(code))

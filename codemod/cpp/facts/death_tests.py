@@ -1,7 +1,7 @@
 """Tests that expect an abort, which an exception would no longer give them.
 
 `EXPECT_DEATH(Load(""), "no such file")` expects each check with those words, wherever it is.
-With a shorter pattern, it expects those that `Load` reaches and that the pattern may match.
+With a shorter pattern, it expects those that `Load` reaches.
 """
 
 import re
@@ -19,7 +19,6 @@ EXPECTED_DEATH = Reason(
 )
 
 _DEATH_TEST = re.compile(r"(?:EXPECT|ASSERT)\w*_(?:DEATH|EXIT)\w*")
-_FATAL_STATEMENT = re.compile(r'(?:CHECK\w*\s*\(|FATAL\b)(?:"(?:[^"\\\n]|\\.)*"|[^;"])*')
 # glog adds these to the text of any check.
 _GLOGS_OWN = re.compile(r"Check failed|Must be non NULL|\bvs\b")
 # So many words in a row single out a check, with no need to follow calls.
@@ -47,15 +46,6 @@ def reason_in_pattern(check: str, unit: Unit) -> Reason | None:
             if len(zone.words) >= _TELLING or is_near:
                 return zone.reason
     return None
-
-
-def may_expect(zone: Zone, check: str, file: ProjectFile) -> bool:
-    """For a check that the zone reaches: false only if its pattern means another of the file."""
-    # A message that is held in a variable may have any words.
-    has_hidden_words = "<<" in check and '"' not in check
-    if not zone.words or has_hidden_words or _matches(check, zone.words):
-        return True
-    return not any(_matches(other, zone.words) for other in _FATAL_STATEMENT.findall(file.code))
 
 
 def _matches(check: str, words: tuple[str, ...]) -> bool:

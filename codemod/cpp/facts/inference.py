@@ -1,13 +1,12 @@
 """The type of an expression, as far as declarations settle it."""
 
-import re
 from functools import cache, cached_property
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts import libraries as known
-from codemod.cpp.facts.classes import Copying, copying
+from codemod.cpp.facts.classes import is_value_class
 from codemod.cpp.facts.libraries import BOOL, NUMBER, TEXT
-from codemod.cpp.facts.lookup import Lookup, bases
+from codemod.cpp.facts.lookup import Lookup
 from codemod.cpp.facts.project import Unit, unit
 from codemod.cpp.syntax.declarations import Declaration, Role
 from codemod.cpp.syntax.expressions import AND, COMPARISON, OR, CallExpr, Expr
@@ -22,7 +21,7 @@ _STANDARD = known.CONTAINERS | known.WRAPPERS | known.STRINGS
 # `int(x)` makes an int.
 _CONSTRUCTED = known.NUMBERS | {"bool", "string"}
 _NEVER_ALIASES = known.NUMBERS | known.BYTES | {"", "bool"}
-# Of `auto`s, aliases and bases that lead to others. It also ends a cycle.
+# Of `auto`s and aliases that lead to others. It also ends a cycle.
 _LONGEST_CHAIN = 6
 
 
@@ -46,12 +45,10 @@ class Inference:
 
     def exact_type_of(self, expr: Expr) -> Type:
         """Also for a size, of which `type_of` says only that it is a number."""
-        if not (expr.call and expr.is_method("size", "length")):
-            return self.type_of(expr)
-        owner = self.owner(expr.call.callee)
-        if owner.name in _STANDARD:
+        call = expr.call if expr.is_method("size", "length") else None
+        if call and self.owner(call.callee).name in _STANDARD:
             return Type("size_t")
-        return self._agreed(self._members(owner, expr.call.name))
+        return self.type_of(expr)
 
     def are_copyable(self, found: list[Declaration]) -> bool:
         """Though they may differ in type."""
@@ -104,8 +101,7 @@ class Inference:
             return kind
         if kind.pointers or kind.name in known.WRAPPERS:
             return self.resolved(known.element(kind))
-        arrow = self.resolved(self._agreed(self.lookup.members(kind.name, "operator->")))
-        return known.element(arrow) if arrow.pointers else UNKNOWN
+        return UNKNOWN
 
     def _members(self, owner: Type, name: str) -> list[Declaration]:
         """If the owner is unknown, those of every class."""
@@ -130,7 +126,7 @@ class Inference:
             return self._operation(expr)
         if expr.negated:
             return BOOL
-        if first in ("*", "&", "-", "+", "~", "++", "--"):
+        if first in ("*", "-", "+", "~", "++", "--"):
             return self._prefixed(first, self.type_of(expr[1:]))
         if cast := expr.c_cast:
             return read_type(cast[0].words)
@@ -144,8 +140,6 @@ class Inference:
     def _prefixed(self, operator: str, operand: Type) -> Type:
         if operator == "*":
             return known.element(operand)
-        if operator == "&":
-            return Type(pointers=1).standing_for(operand.value)
         return NUMBER if self._has(operand, Traits.NUMBER) else UNKNOWN
 
     def _subscripted(self, container: Type) -> Type:
@@ -166,7 +160,7 @@ class Inference:
     def _compares_to_bool(self, left: Expr, operator: str, right: Expr) -> bool:
         """A library of expressions may give a comparison a type of its own."""
         for side in (left, right):
-            if side.is_method("end") or side.is_null or is_enumerator(side):
+            if side.is_method("end") or side.is_null:
                 return True
         kinds = [self.type_of(left), self.type_of(right)]
         is_plain = [self._has(kind, _BUILT_IN) or kind.name in _STANDARD for kind in kinds]
@@ -296,22 +290,13 @@ class Inference:
         found = self.definitions(kind)
         if found and all(each.role is Role.ENUM for each in found):
             return Traits.ENUM | Traits.COPYABLE
-        return Traits.COPYABLE if self._is_copyable(kind, _LONGEST_CHAIN) else None
+        return Traits.COPYABLE if self._is_copyable(kind) else None
 
-    def _is_copyable(self, kind: Type, depth: int) -> bool:
+    def _is_copyable(self, kind: Type) -> bool:
         if kind.name in _STANDARD and kind.name not in ("[]", "iterator"):
             return all(self._has(self.resolved(each), Traits.COPYABLE) for each in kind.arguments)
         found = self.definitions(kind)
-        for definition in found:
-            how = copying(definition)
-            if how is Copying.DECLARED:
-                continue
-            if not depth or how is Copying.MAY_FAIL:
-                return False
-            for base in bases(definition):
-                if not self._is_copyable(kind._replace(name=base, qualifier=""), depth - 1):
-                    return False
-        return bool(found)
+        return bool(found) and all(map(is_value_class, found))
 
 
 def _literal_type(expr: Expr) -> Type | None:
@@ -321,14 +306,7 @@ def _literal_type(expr: Expr) -> Type | None:
         return NUMBER
     if expr.is_text:
         return TEXT
-    if len(expr.words) == 1 and expr.words[0].endswith("'"):
-        return Type("char")
     return None
-
-
-def is_enumerator(expr: Expr) -> bool:
-    """By its spelling, as in `Mode::kFast`."""
-    return re.fullmatch(r"(?:\w+::)+k[A-Z]\w*", expr.flat) is not None
 
 
 @per_file

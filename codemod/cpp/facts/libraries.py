@@ -24,8 +24,6 @@ SEQUENCES = names("vector deque list array span initializer_list queue stack Inl
 SETS = names("set multiset unordered_set flat_hash_set")
 MAPS = names("map multimap unordered_map unordered_multimap flat_hash_map")
 CONTAINERS = SEQUENCES | SETS | MAPS
-# Their iterators are never pointers, which a stream would take for C strings.
-CLASS_ITERATORS = SETS | MAPS | names("vector deque list string")
 WRAPPERS = SMART_POINTERS | names("optional iterator pair")
 NOT_COPYABLE = re.compile(
     r"unique_ptr|atomic\w*|\w*mutex|thread|future|\w*stream|condition_variable"

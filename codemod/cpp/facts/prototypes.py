@@ -8,11 +8,11 @@ from functools import lru_cache
 
 from codemod.core import Reason
 from codemod.cpp.facts.project import ProjectFile, Unit
-from codemod.cpp.facts.specifiers import DEVICE_SIGNS, reason_in_lead
+from codemod.cpp.facts.specifiers import DEVICE_SIGNS, EXTERN_C, c_regions, reason_in_lead
 from codemod.cpp.syntax.braces import Body, Braces
 
-_SIGNS = ("nothrow", *DEVICE_SIGNS)
-_MARKS = re.compile("nothrow|__device__|__global__")
+_SIGNS = ("nothrow", '"C"', "__BEGIN_DECLS", *DEVICE_SIGNS)
+_MARKS = re.compile('nothrow|"C"|__device__|__global__')
 
 
 @lru_cache(maxsize=64)
@@ -25,9 +25,17 @@ def reason_in_prototype(function: Braces, unit: Unit) -> Reason | None:
     for file in _files_with_marks(unit):
         for prototype in file.parsed.declarations.prototypes(word) if file.mentions(word) else ():
             is_namesake = prototype.heading.name == name and prototype.owner in (owner, "")
-            if is_namesake and (reason := reason_in_lead(prototype, unit.project.unit(file))):
-                return file.blamed(reason, file.parsed.line(prototype.opening))
+            if is_namesake and (reason := _reason_in(prototype, owner, unit.project.unit(file))):
+                start = prototype.tokens.statement_start(prototype.opening)
+                return file.blamed(reason, file.parsed.line(start))
     return None
+
+
+def _reason_in(prototype: Braces, owner: str, home: Unit) -> Reason | None:
+    regions = [] if owner else c_regions(home.file.parsed.declarations, home)
+    if any(region.holds(prototype.opening) for region in regions):
+        return EXTERN_C
+    return reason_in_lead(prototype, home)
 
 
 @lru_cache(maxsize=4)

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from codemod.cpp.facts.zones import View
 from codemod.cpp.syntax import calls
 from codemod.cpp.syntax.braces import Body, Braces
+from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import Expr
+from codemod.cpp.syntax.types import Type
 
 
 class Routine(NamedTuple):
@@ -105,18 +107,26 @@ def may_mean(view: View, at: int, routine: Routine) -> bool:
         return True
     if routine.is_lambda:
         return any(d.at < routine.body.opening for d in view.types.lookup.unqualified(name, at))
-    if name == routine.body.owner:
-        return calls.may_construct(own, at)
     path = calls.path_to(own, at)
+    if name == routine.body.owner:
+        return calls.may_construct(own, at) and _may_be_its_class(view, path, routine)
     if path.receiver:
         return calls.arguments_after(own, at) is not None and _may_be_method(view, path, routine)
-    if len(path.words) > 2:
-        scope = path.words[-3]
+    if scope := path.scope:
         return scope in routine.body.namespace or _is_related(view, scope, routine)
     if calls.is_declared(own, at):
         # In a block of `extern "C"`, that concerns its definition too.
         return not routine.owner and not own.nesting.braces_around(at).function
     return _may_be_unqualified(view, at, routine)
+
+
+def _may_be_its_class(view: View, path: Expr, routine: Routine) -> bool:
+    """False where each class that the name may mean is in sight, and in another namespace."""
+    found = view.types.definitions(Type(routine.name, qualifier=path.scope))
+    for each in found:
+        if each.role is Role.ALIAS or set(routine.body.namespace) <= set(each.namespace):
+            return True
+    return not found and path.scope != "std"
 
 
 def _may_be_method(view: View, path: Expr, routine: Routine) -> bool:

@@ -87,23 +87,3 @@ def c_regions(own: Declarations, unit: Unit) -> list[Expr]:
         elif word != "extern" or code.words[:1] == ['"C"']:
             found.append(code)
     return found
-
-
-def reason_in_c_header(function: str, unit: Unit) -> Reason | None:
-    """Set if one of the unit's headers gives the function C linkage."""
-    for header in _c_headers(unit):
-        if header.mentions(function):
-            own = header.parsed.declarations
-            for region in c_regions(own, unit.project.unit(header)):
-                for at in own.tokens.free_calls([function]):
-                    if region.holds(at) and not own.nesting.braces_around(at).function:
-                        return header.blamed(EXTERN_C, header.parsed.line(at))
-    return None
-
-
-@lru_cache(maxsize=1)
-def _c_headers(unit: Unit) -> list[ProjectFile]:
-    """Those that may hold an `extern "C"`."""
-    macros = [name for name, body in unit.macros.items() if '"C"' in body]
-    signs = frozenset({'"C"', "__BEGIN_DECLS", *macros})
-    return [each for each in unit.headers if each.holds_any(signs)]

@@ -14,7 +14,7 @@ from codemod.cpp.facts.own_macros import definer
 from codemod.cpp.facts.project import unit
 from codemod.cpp.facts.values import has_trait
 from codemod.cpp.families import Style
-from codemod.cpp.syntax.declarations import Declaration, Role
+from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
 from codemod.cpp.syntax.tokens import is_name
@@ -51,12 +51,7 @@ def can_stream(site: CppSite, expr: Expr) -> bool:
 
 def can_print_operand(site: CppSite, expr: Expr) -> bool:
     """glog needs an `operator<<` for each operand of `CHECK_EQ`. Other libraries do without."""
-    if not can_stream(site, expr):
-        return False
-    if _needs_inserters(site):
-        return True
-    name = inference(site.file).type_of(expr).name
-    return name == "string_view" or name in _inserters(site.file)
+    return _needs_inserters(site) and can_stream(site, expr)
 
 
 def _needs_inserters(site: CppSite) -> bool:
@@ -87,7 +82,7 @@ def _is_found(site: CppSite, kind: Type) -> bool:
 def _namespaces(types: Inference, kind: Type) -> list[tuple[str, ...] | None]:
     """Those of a type and of its template arguments. None stands for one that is not known."""
     definitions = types.definitions(kind)
-    found: list[tuple[str, ...] | None] = [_namespace_of(each) for each in definitions]
+    found: list[tuple[str, ...] | None] = [each.namespace for each in definitions]
     if not definitions and kind.name not in _BUILT_IN_NAMES:
         found.append((kind.qualifier,) if kind.qualifier else None)
     for argument in kind.arguments:
@@ -98,10 +93,6 @@ def _namespaces(types: Inference, kind: Type) -> list[tuple[str, ...] | None]:
 def _is_among(namespace: tuple[str, ...], homes: list[tuple[str, ...] | None]) -> bool:
     """Of a library's type, only the last name of its namespace is known."""
     return any(home is None or home in (namespace, namespace[-1:]) for home in homes)
-
-
-def _namespace_of(declaration: Declaration) -> tuple[str, ...]:
-    return declaration.home.nesting.braces_around(declaration.at).namespace
 
 
 @per_file
@@ -118,7 +109,7 @@ def _inserters(file: CppFile) -> dict[str, list[_Inserter]]:
         stream = streams[0].name if streams and each.name == "operator" else ""
         takes_ostream = stream in ("ostream", "basic_ostream", *each.home.template_parameters)
         value = types.resolved(value)
-        found[value.name].append(_Inserter(value, takes_ostream, _namespace_of(each)))
+        found[value.name].append(_Inserter(value, takes_ostream, each.namespace))
     found.pop("", None)
     return found
 

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from codemod.core import Reason
-from codemod.cpp.facts.project import Project, ProjectFile, Unit
+from codemod.cpp.facts.libraries import element
+from codemod.cpp.facts.project import Project, ProjectFile
 from codemod.cpp.facts.routines import Routines
 from codemod.cpp.facts.zones import FUTURE, View, Zone, files_with_zones, view_of
 from codemod.cpp.syntax import calls
@@ -19,6 +20,7 @@ _DEFERS = re.compile(
     r"(?i)async|packaged_task|then(?:_?(?:value|try|error|inline))?|via|defer(?:value)?"
     r"|(?:enqueue|submit|schedule|post|spawn|(?:add|push|run)_?(?:task|job|work))\w*"
 )
+_THREADS = ("thread", "jthread")
 _RUNS_TASKS = re.compile(r"(?i)pool|executor|scheduler|workers|(?:work|task|job)_?queue")
 
 
@@ -56,10 +58,19 @@ def _zones_around(view: View, callable_at: int) -> Iterator[Zone]:
     # Outwards, through wrappers such as `std::bind`.
     for opening in calls.calls_around(own, callable_at):
         callee = calls.callee_before(own, opening)
+        if callee and _starts_thread(view, callee):
+            return
         if callee and (reason := _reason_in_call(view, callee)):
             for argument in own.group(opening)[1:-1].items:
                 if argument.holds(callable_at):
                     yield Zone(argument, reason)
+
+
+def _starts_thread(view: View, callee: Expr) -> bool:
+    """An exception that leaves a `std::thread` ends the program, as the abort did."""
+    if callee.receiver and callee.words[-1] == "emplace_back":
+        return element(view.types.owner(callee)).name in _THREADS
+    return callee.words[0] == "std" and callee.words[-1] in _THREADS
 
 
 def _reason_in_call(view: View, callee: Expr) -> Reason | None:
@@ -75,20 +86,15 @@ def _reason_in_call(view: View, callee: Expr) -> Reason | None:
 
 def _swallowed_by(view: View, name: str, owner: str) -> Reason | None:
     """In a class, any method may queue what another one runs."""
-    project = view.unit.project
-    # One whose header is out of sight only shares the name.
-    files = [f for f in _catchers(project, owner or name) if _is_in_sight(f, view.unit)]
+    unit, project = view.unit, view.unit.project
+    # A header that is out of sight only shares the name. That of a source may be any.
+    files = [f for f in _catchers(project, owner or name) if not f.is_header or f in unit.files]
     for other in [view, *(view_of(file, project) for file in files)]:
         for zone in other.swallowing:
             function = other.own.nesting.braces_around(zone.code.first + 1).function
             if function and (function.owner == owner if owner else function.heading.name == name):
                 return zone.reason
     return None
-
-
-def _is_in_sight(file: ProjectFile, unit: Unit) -> bool:
-    """The header of a source may be any."""
-    return not file.is_header or file in unit.files
 
 
 @lru_cache(maxsize=1024)

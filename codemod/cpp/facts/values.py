@@ -112,8 +112,6 @@ def _is_declared_copyable(site: CppSite, expr: Expr) -> bool:
         is_deduced = any(d.type.name == "auto" and not d.type.is_reference for d in found)
         # gflags has only numbers and strings.
         return is_deduced or expr.words[-1].startswith("FLAGS_")
-    if call.name == "static_cast" and call.template:
-        return call.template.words[-1:] != ["&"]
     if found and not any(d.type.is_reference for d in found):
         return True
     return call.name in libraries.VALUE_METHODS or bool(FORMATTER.fullmatch(call.name))
@@ -133,9 +131,3 @@ def lacks_address(site: CppSite, expr: Expr) -> bool:
             inner = [each for each in site.place.braces.outwards() if each.opening > found.at]
             return any("[" in each.lead and "]" in each.lead for each in inner)
     return False
-
-
-def has_class_iterators(site: CppSite, container: Expr) -> bool:
-    if site.place.macro:
-        return False
-    return inference(site.file).type_of(container).name in libraries.CLASS_ITERATORS

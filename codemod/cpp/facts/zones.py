@@ -25,7 +25,7 @@ SWALLOWED = Reason(
     "keep the abort, or rethrow there",
 )
 FUTURE = Reason(
-    "it runs as a task, whose future or pool may swallow the exception",
+    "it may run as a task, whose future or pool may swallow the exception",
     "keep the abort, or convert it by hand if get() rethrows it",
 )
 OPENMP = Reason(

@@ -30,7 +30,7 @@ class Body(Enum):
 
 
 class Heading(NamedTuple):
-    """`void a::B::f(int x)` -> a BLOCK named f, with the qualifiers a and B, and parameters."""
+    """`void a::B::f(int x)` -> a BLOCK named f, with the qualifiers a and B."""
 
     body: Body = Body.BLOCK
     # Of the class, the enum or the function. For `TEST(A, B)` it is "A.B".
@@ -38,7 +38,6 @@ class Heading(NamedTuple):
     # For a namespace, all its names.
     qualifiers: tuple[str, ...] = ()
     bases: tuple[str, ...] = ()
-    has_parameters: bool = False
 
 
 class Braces:
@@ -185,7 +184,6 @@ def _function_heading(words: list[str]) -> Heading | None:
     parameters = "".join(words[at + 1 : at + 2])
     if test := _TEST.fullmatch(name + parameters):
         return Heading(Body.BLOCK, f"{test[1]}.{test[2]}", (test[1],))
-    has_parameters = name == "operator" or (parameters != "()" and not name.isupper())
     if name == "operator":
         name += parameters
     if words[at - 1 : at] == ["~"]:
@@ -195,7 +193,7 @@ def _function_heading(words: list[str]) -> Heading | None:
     while at > 1 and words[at - 1] == "::":
         at -= 2
         qualifiers.insert(0, words[at])
-    return Heading(Body.BLOCK, name, tuple(qualifiers), has_parameters=has_parameters)
+    return Heading(Body.BLOCK, name, tuple(qualifiers))
 
 
 def _function_name_at(words: list[str]) -> int | None:

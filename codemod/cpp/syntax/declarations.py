@@ -59,6 +59,10 @@ class Declaration(NamedTuple):
         return self.home.words[self.at]
 
     @property
+    def namespace(self) -> tuple[str, ...]:
+        return self.home.nesting.braces_around(self.at).namespace
+
+    @property
     def initial_value(self) -> Expr | None:
         """The `x` of `T name = x`, or the range of `for (T name : x)`."""
         if self.home.words[self.at + 1] not in ("=", ":"):

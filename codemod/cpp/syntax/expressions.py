@@ -195,6 +195,11 @@ class Expr:
         return None
 
     @property
+    def scope(self) -> str:
+        """The `b` of `a::b::x`, or else empty."""
+        return self.words[-3] if len(self.words) > 2 and self.words[-2] == "::" else ""
+
+    @property
     def c_cast(self) -> "tuple[Expr, Expr] | None":
         """The type and the operand of `(T)x`."""
         if self.words[0] != "(" or self.operators or len(self.groups) < 2:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from functools import cached_property
 from operator import attrgetter
 
-from codemod.core import NEWLINE
 from codemod.cpp.syntax.declarations import Declarations
 from codemod.cpp.syntax.directives import Branch, read_directives
 from codemod.cpp.syntax.nesting import Nesting
@@ -40,11 +39,7 @@ class ParsedFile:
 
     def line(self, index: int) -> int:
         """The number of the line on which a token starts."""
-        return bisect_left(self._line_ends, self.tokens.start(index)) + 1
-
-    @cached_property
-    def _line_ends(self) -> list[int]:
-        return [found.start() for found in NEWLINE.finditer(self.tokens.text)]
+        return self.tokens.text.count("\n", 0, self.tokens.start(index)) + 1
 
     def branch_at(self, index: int) -> Branch:
         before = bisect_left(self.directives, index, key=attrgetter("at"))

@@ -26,9 +26,11 @@ def _code(depth: int, stop: str = "") -> str:
     return rf"""(?>(?:[^()\[\]{{}}"'/{stop}]++|{_OPAQUE}{inner})*)"""
 
 
-_CALL = re.compile(rf"(PADDLE_(?:ENFORCE|THROW)\w*+){CALLED}")
+_CALL = re.compile(rf"({'|'.join(OPERANDS)}){CALLED}")
 _COMMENTED_OUT = re.compile(r'[ \t]*//[^"*\r]*')
 _ARGUMENT = re.compile(rf"({_code(4, ',')})[,)]")
+# Only parentheses hide a comma from a macro.
+_EXPOSED_COMMA = re.compile(r"(?s)[\[{].*,")
 _REST = re.compile(rf"{_code(5)}\)")
 # `errors::Fatal("Got " "%d."`, with or without the error type.
 _FORMAT = re.compile(rf'{_GAP}([\w:]++\({_GAP})?((?>(?:"{_INSIDE}"{_GAP})+))(?=[,)])')
@@ -58,29 +60,27 @@ def is_plainly_right(code: str, start: int) -> bool:
     if not call or not call[0].endswith("("):
         return False
     macro, at = call[1], call.end()
-    for _ in range(OPERANDS.get(macro, 0)):
+    for _ in range(OPERANDS[macro]):
         operand = _ARGUMENT.match(code, at)
-        if not operand or (macro in _SUSPECTS and _SUSPECTS[macro].match(operand[1])):
+        if not operand or _EXPOSED_COMMA.search(operand[1]):
+            return False
+        if macro in _SUSPECTS and _SUSPECTS[macro].match(operand[1]):
             return False
         at = operand.end()
-    if macro in OPERANDS and (found := _FORMAT.match(code, at)):
+    if found := _FORMAT.match(code, at):
         return _matches_its_values(code, found)
-    # Another macro, such as PADDLE_ENFORCE_GPU_SUCCESS, takes no format itself.
+    # An error that is built elsewhere has no literal.
     rest = _REST.match(code, at)
-    return rest is not None and not _may_format(rest[0], is_format=macro in OPERANDS)
+    return rest is not None and '"' not in rest[0]
 
 
 def _matches_its_values(code: str, found: re.Match[str]) -> bool:
     count, at = 0, found.end()
     while code[at] == ",":
         value = _ARGUMENT.match(code, at + 1)
-        if not value or _may_format(value[1]):
+        if not value or _FORMATTING_NAME.search(value[1]):
             return False
         count, at = count + 1, value.end(1)
     # After the error type's call, nothing but the macro's own bracket may follow.
     is_last = not found[1] or code[at + 1 : at + 2] == ")"
     return is_last and values_needed("".join(_LITERAL.findall(found[2]))) == count
-
-
-def _may_format(code: str, is_format: bool = False) -> bool:
-    return '"' in code and (is_format or _FORMATTING_NAME.search(code) is not None)

@@ -13,7 +13,8 @@ SPECIFIER = re.compile(r"(?s)%(?:%|[#0\- +]*+(\*|\d*+)(?:\.(\*|-?\d*+))?[lhLjzt]
 # A specifier that ends in one of these aborts.
 _UNKNOWN = ("", "a", "A", "n")
 _PRINTF_SPECIFIER = re.compile(r"(?<![\d%])%[\d.]*[lz]*[diufgsx](?![A-Za-z])")
-_ESCAPE = re.compile(r"(?s)\\(?:x([\da-fA-F]+)|([0-7]{1,3})|.)")
+# A raw string, or a numeric escape, which may be a % or end the text.
+_HIDES_CHARACTERS = re.compile(r'R"\w*\(|\\[x\d]')
 # A name that may stand for several arguments.
 LIST = re.compile(r"(?:^|_)(?:ARGS|PARAMS|VALUES|LIST)(?:_|$)|^\.\.\.$")
 ERROR_TYPES = names(
@@ -60,7 +61,7 @@ def has_unread_format(inside: Expr) -> bool:
     message = inside.items[1:]
     if len(message) < 2 or not message[0].is_text:
         return False
-    specifiers = _PRINTF_SPECIFIER.findall("".join(map(_characters, message[0].words)))
+    specifiers = _PRINTF_SPECIFIER.findall(_characters(message[0]))
     return len(specifiers) == len(message) - 1
 
 
@@ -84,16 +85,13 @@ def statement_error(statement: str, in_macro: bool = False) -> str | None:
         return f"a {stack[-1]} is never closed"
     if words[-2:-1] not in ([";"], ["}"]):
         return "it does not end with ;"
-    if words[0].startswith("PADDLE_") and words[1] == "(":
+    if words[0] in OPERANDS and words[1] == "(":
         return fault_in(words[0], expression(tokens, 2, tokens.partner(1) or 2))
     return None
 
 
 def _formats_with_values(macro: str, inside: Expr) -> Iterator[Expr]:
     """`a, b, errors::Fatal("%s", x)` -> `"%s", x`. The macro itself may take a format too."""
-    if macro not in OPERANDS:
-        yield from _formatting_calls(inside)
-        return
     arguments = inside.macro_arguments()
     if len(arguments) > OPERANDS[macro]:
         error = inside[arguments[OPERANDS[macro]].first - inside.first :]
@@ -111,9 +109,9 @@ def _mismatch(arguments: Expr, lists: Set[str]) -> str | None:
     if not arguments.words or not is_string(arguments.words[0]) or not arguments.items:
         return None
     template, *values = arguments.items
-    if not template.is_text:
+    if not template.is_text or _HIDES_CHARACTERS.search(template.flat):
         return None
-    text = "".join(map(_characters, template.words)).partition("\0")[0]
+    text = _characters(template)
     needed = values_needed(text)
     if needed is None:
         specifier = next(found[0] for found in SPECIFIER.finditer(text) if found[3] in _UNKNOWN)
@@ -138,16 +136,6 @@ def _is_uncountable(values: list[Expr], needed: int, lists: Set[str]) -> bool:
     return bool(re.search("<.*>", operators)) or 0 < needed - len(values) <= hidden_commas
 
 
-def _characters(literal: str) -> str:
-    """`"50\\x25"` -> 50%. Escapes that are no numbers become `?`."""
-    prefix, _, body = literal[:-1].partition('"')
-    if prefix.endswith("R"):
-        return body[body.find("(") + 1 : body.rfind(")")]
-    return _ESCAPE.sub(_unescaped, re.sub(SPLICE, "", body))
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    for digits, base in ((escape[1], 16), (escape[2], 8)):
-        if digits:
-            return chr(min(int(digits, base), 0xFF))
-    return "?"
+def _characters(literals: Expr) -> str:
+    """What adjacent literals hold, with their escapes as they are."""
+    return "".join(re.sub(SPLICE, "", word[:-1].partition('"')[2]) for word in literals.words)

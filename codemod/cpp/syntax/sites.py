@@ -13,7 +13,7 @@ from codemod.cpp.syntax.directives import Branch, Macro, read_macro
 from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.files import ParsedFile
 from codemod.cpp.syntax.nesting import Nesting
-from codemod.cpp.syntax.tokens import CLOSING, Tokens
+from codemod.cpp.syntax.tokens import Tokens
 
 # What follows a macro's name where it is called.
 CALLED = r"[\s\\]*+(?:\(|/[*/])"
@@ -178,9 +178,11 @@ class CppSite:
 def find_sites(file: CppFile) -> Iterator[CppSite]:
     outer = None
     for place in file.calls:
-        closing = _end_of_call(file, place)
-        if closing is None:
+        closing = place.tokens.partner(place.at + 1)
+        if closing is None and (place.macro or place.branch.is_dead):
             continue
+        if closing is None:
+            raise file.unbalanced("this call is never closed", place.tokens.start(place.at))
         site = CppSite(file, place, closing, outer)
         # Formats are read without their surroundings, so only a rewrite needs the file to balance.
         if site.is_glog and file.imbalance:
@@ -188,23 +190,6 @@ def find_sites(file: CppFile) -> Iterator[CppSite]:
         if not site.is_nested:
             outer = site
         yield site
-
-
-def _end_of_call(file: CppFile, place: Occurrence) -> int | None:
-    """The closing parenthesis. Only in a `#define` or under `#if 0` may there be none."""
-    closing = place.tokens.partner(place.at + 1)
-    if place.macro or place.branch.is_dead or file.nesting.is_balanced:
-        return closing
-    if closing is None or not _is_balanced(place.tokens.words[place.at + 2 : closing]):
-        offset = place.tokens.start(place.at)
-        raise file.unbalanced("the brackets of this call do not match", offset)
-    return closing
-
-
-def _is_balanced(words: list[str]) -> bool:
-    if any(word[0] == "#" for word in words):
-        return True
-    return all(words.count(opening) == words.count(closing) for opening, closing in CLOSING.items())
 
 
 def _stop(tokens: Tokens, index: int, is_stream: bool, is_in_macro: bool) -> int | None:

@@ -1,7 +1,6 @@
 """Statements: those of a block, the handlers of a `try`, and where a site stands among them."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 
 from codemod.cpp.families import GLOG
 from codemod.cpp.syntax.braces import words_before
@@ -38,20 +37,6 @@ def must_be_one_statement(site: CppSite) -> bool:
     return words[site.place.at - 1] == "do" or words[site.last + 1] == "else"
 
 
-def rest_of_statement(site: CppSite) -> tuple[Expr, Expr] | None:
-    """What stands before the call and after it, if another statement can stand above them."""
-    tokens, block = site.tokens, site.place.braces
-    first = tokens.statement_start(site.place.at)
-    end = tokens.next_of(first, ";")
-    if site.place.macro or not block.function:
-        return None
-    is_outside_brackets = site.file.nesting.around(site.place.at) == block.opening
-    is_whole = tokens.words[first - 1] in (";", "{", "}") and tokens.words[end] == ";"
-    if not is_outside_brackets or not is_whole:
-        return None
-    return expression(tokens, first, site.place.at), expression(tokens, site.closing + 1, end)
-
-
 def _starts_statement(site: CppSite) -> bool:
     tokens, macro = site.tokens, site.place.macro
     words, before = tokens.words, site.place.at - 1
@@ -67,12 +52,6 @@ def _starts_statement(site: CppSite) -> bool:
     if word == ":":
         header = words_before(tokens, before)
         return header.count("?") <= header.count(":")
-    if word == "]":
-        # An attribute, such as `[[unlikely]]`.
-        return words[before - 1] == "]"
-    if word.isupper() and is_name(word):
-        # A macro that brings its own semicolon.
-        return "\n" in tokens.gaps[before + 1]
     return word in ("", ";", "{", "}", "else", "do")
 
 
@@ -80,6 +59,5 @@ def _is_value_used(site: CppSite) -> bool:
     """As the condition of a `for`, or as the last statement of GNU's `({ ... })`."""
     if site.name != GLOG.not_null or not site.semicolon:
         return False
-    words, after = site.tokens.words, site.semicolon + 1
-    following = [*takewhile(lambda word: word not in (";", "{", "}"), words[after : after + 100])]
-    return words[after : after + 2] == ["}", ")"] or following.count(")") > following.count("(")
+    words, end = site.tokens.words, site.tokens.next_of(site.semicolon + 1, ";")
+    return words[end] == ")" or words[end : end + 2] == ["}", ")"]

@@ -10,7 +10,6 @@ from codemod.cpp.facts.origins import is_dereferenced_below, origin
 from codemod.cpp.facts.values import ANY_POINTER, declarations, has_trait, is_zero, traits
 from codemod.cpp.syntax.declarations import Role
 from codemod.cpp.syntax.expressions import AND, OR, Expr
-from codemod.cpp.syntax.guards import Guard
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import compounds, operands, phrases, predicates
 from codemod.cpp.wording.faults import Diagnosis
@@ -55,31 +54,22 @@ class Diagnoser:
             return self._of_compound(condition, expected)
         if found := self._lookups.of_test(condition, expected):
             return found
-        if cast := predicates.of_cast(site, origin(site, condition), expected):
+        if cast := predicates.of_cast(origin(site, condition), expected):
             return Diagnosis(cast)
         if self._is_pointer(condition):
             return self.of_null(condition, may_be_null=not expected)
         return Diagnosis(self._of_flag(condition, expected))
 
-    def of_guard(self, guard: Guard) -> Diagnosis:
-        """Why a statement that always fails was reached."""
-        if guard.value is not None:
-            return self.of_truth(guard.condition, not guard.value)
-        fault = Template.UNHANDLED.fill(subject=named(self._site, guard.condition))
-        if value := self._show(guard.condition):
-            fault = Template.WITH_DETAIL.fill(words=fault, detail=value)
-        return Diagnosis(fault)
-
     def of_null(self, pointer: Expr, may_be_null: bool = False) -> Diagnosis:
         site, pointer = self._site, pointer.bare
         if pointer.is_method("get") and pointer.call and pointer.call.receiver:
             pointer = pointer.call.receiver
-        who = named(site, pointer)
+        who = named(pointer)
         if may_be_null:
             return Diagnosis(must_be(who, "null"))
         source = origin(site, pointer)
         if source.call and not _WRAPS_POINTER.fullmatch(source.call.name):
-            fault = Template.RETURNED_NULL.fill(call=named(site, source))
+            fault = Template.RETURNED_NULL.fill(call=named(source))
             return self._lookups.of_getter(source.call) or Diagnosis(fault)
         place = phrases.place_name(site)
         is_argument = any(each.role is Role.PARAMETER for each in declarations(site, pointer))
@@ -102,7 +92,7 @@ class Diagnoser:
             return found
         if operator == "!=" and operands.is_constant(right):
             # The value that fails is that constant, so there is none to show.
-            return Diagnosis(must_be(subject(site, left), self._bound(right), False))
+            return Diagnosis(must_be(subject(left), self._bound(right), False))
         values = self._values(left, right)
         return Diagnosis(self._demand(left, operator, right), values, (right,))
 
@@ -113,13 +103,13 @@ class Diagnoser:
             return None
         if not operands.is_size(count):
             return self._lookups.of_test(count, wants_some)
-        fault = predicates.demand(self._site, count, wants_some)
+        fault = predicates.demand(count, wants_some)
         return Diagnosis(fault) if fault and wants_some else None
 
     def _demand(self, left: Expr, operator: str, right: Expr) -> Phrase:
         site, relation = self._site, _RELATIONS[operator]
-        who = subject(site, left)
-        if who == subject(site, right):
+        who = subject(left)
+        if who == subject(right):
             # As in `int(x) == x`, and where both are too long to be named.
             first, second = (Template.THE.fill(noun=f"{n} operand") for n in ("first", "second"))
             return must_be(first, relation.fill(bound=second))
@@ -129,7 +119,7 @@ class Diagnoser:
         if operands.is_constant(right):
             call = origin(site, left).call if _STATUS.fullmatch(left.flat) else None
             if call and call.arguments:
-                who = phrases.the_call(site, call)
+                who = phrases.the_call(call)
             is_call = isinstance(who, Phrase) and who.template is Template.THE_CALL
             template = Template.MUST_RETURN if is_call else Template.MUST_BE
             return template.fill(subject=who, object=self._bound(right))
@@ -137,9 +127,9 @@ class Diagnoser:
             return must_be(who, relation.fill(bound=self._bound(right)))
         mine, other = phrases.property_of(left), phrases.property_of(right)
         if mine and other and mine.noun == other.noun:
-            owners = listed([named(site, mine.owner), named(site, other.owner)])
+            owners = listed([named(mine.owner), named(other.owner)])
             return Template.MUST_SHARE.fill(subject=owners, object=mine.noun)
-        return must_be(who, relation.fill(bound=subject(site, right)))
+        return must_be(who, relation.fill(bound=subject(right)))
 
     def _of_compound(self, condition: Expr, expected: bool) -> Diagnosis:
         parts = condition.split(condition.level)
@@ -164,12 +154,12 @@ class Diagnoser:
     def _of_flag(self, test: Expr, expected: bool) -> Phrase:
         """For what is only known to be true or false."""
         site, wanted = self._site, str(expected).lower()
-        name = phrases.name_if_any(site, test)
+        name = phrases.name_if_any(test)
         if name and has_trait(site, test, Traits.NUMBER) and not operands.is_size(test):
             return must_be(name, "zero", not expected)
         if not name or test.operators:
             return self._quoted(test, expected)
-        if found := predicates.demand(site, test, expected):
+        if found := predicates.demand(test, expected):
             return found
         if test.call:
             return Template.MUST_RETURN.fill(subject=name, object=wanted)
@@ -179,7 +169,7 @@ class Diagnoser:
         return must_be(name, "set", expected)
 
     def _quoted(self, condition: Expr, expected: bool) -> Phrase:
-        if name := phrases.name_if_any(self._site, condition):
+        if name := phrases.name_if_any(condition):
             return Template.MUST_HOLD.fill(subject=name, object=str(expected).lower())
         return Template.SOME_CONDITION.fill()
 
@@ -195,11 +185,9 @@ class Diagnoser:
 
     def _bound(self, side: Expr) -> Words:
         """What a value is compared with: "2", "NCHW", "limit (5)" or "Limit() = 5"."""
-        if side.is_one_of('""'):
-            return "empty"
         if constant := operands.number(side) or operands.enumerator(uncast(side)):
             return constant
-        name, value = subject(self._site, side), self._show(side)
+        name, value = subject(side), self._show(side)
         if not value:
             return name
         # After a call, a value in parentheses would look like one more call.

@@ -1,10 +1,7 @@
 """Checks of whether a container holds something."""
 
 from codemod.core import names
-from codemod.cpp.facts.inference import inference
-from codemod.cpp.facts.libraries import MAPS, SETS
 from codemod.cpp.facts.origins import origin
-from codemod.cpp.facts.values import is_project_class
 from codemod.cpp.syntax.expressions import CallExpr, Expr
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, phrases
@@ -27,7 +24,8 @@ class Lookups:
         call = test.call
         if not call or not call.receiver or len(call.arguments) != 1:
             return None
-        if call.name == "count" and not self._may_be_table(call):
+        if call.name == "count" and call.arguments[0].is_number:
+            # A tensor has a `count(axis)` too.
             return None
         verb, *rest = words_of(call.name)
         noun = " ".join(rest) if verb == "has" else ""
@@ -42,15 +40,6 @@ class Lookups:
             return None
         return self._presence(True, call.arguments[0], call.receiver, "".join(noun) or "key")
 
-    def _may_be_table(self, count: CallExpr) -> bool:
-        """A tensor has a `count(axis)` too."""
-        site = self._site
-        kind = "" if site.place.macro else inference(site.file).owner(count.callee).name
-        if kind in SETS or kind in MAPS:
-            return True
-        is_own = count.receiver is not None and is_project_class(site, count.receiver)
-        return not is_own and not count.arguments[0].is_number
-
     def of_search(self, result: Expr, end: Expr, wanted: bool) -> Diagnosis | None:
         """`it != m.end()`, and `s.find(x) != npos`."""
         site, is_in_text = self._site, end.words[-1] == "npos"
@@ -61,14 +50,14 @@ class Lookups:
             noun = "text" if is_in_text else "key"
             found = self._presence(wanted, call.arguments[0], call.receiver, noun)
         elif end.call and end.call.receiver:
-            at_end = Template.AT_THE_END.fill(container=named(site, end.call.receiver))
-            found = Diagnosis(must_be(named(site, result), at_end, not wanted))
+            at_end = Template.AT_THE_END.fill(container=named(end.call.receiver))
+            found = Diagnosis(must_be(named(result), at_end, not wanted))
         else:
             return None
         return found._replace(error="NotFound") if wanted else found
 
     def _presence(self, wanted: bool, key: Expr, holder: Expr, noun: str) -> Diagnosis:
-        slots = {"subject": named(self._site, holder), "object": self._item(key, noun)}
+        slots = {"subject": named(holder), "object": self._item(key, noun)}
         if wanted:
             return Diagnosis(Template.NOT_FOUND.fill(**slots))
         if noun == "text" or key.is_text:
@@ -77,7 +66,7 @@ class Lookups:
 
     def _item(self, key: Expr, noun: str) -> Words:
         """ "the key 5", "the attribute 'axis'", "a node for id", or the key's name alone."""
-        name = named(self._site, key)
+        name = named(key)
         if shown := self._show.key(key):
             return Template.THE_NAMED.fill(noun=noun, name=shown)
         if operands.is_literal(key):

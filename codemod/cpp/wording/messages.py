@@ -8,13 +8,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.guards import guard_of
 from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import operands, phrases, text
-from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.error_types import OF_CHECKS, OF_FAILURES, error_type
 from codemod.cpp.wording.faults import Diagnosis
-from codemod.cpp.wording.printing import Printer
 from codemod.cpp.wording.templates import Phrase, Template, Words, listed
 
 _BARE_STATES = ("true", "false", "null", "set", "empty", "zero")
@@ -36,18 +33,14 @@ class Message(NamedTuple):
 
 def for_check(site: CppSite, diagnosis: Diagnosis, own: str) -> Message:
     """`own` is what the author wrote."""
-    words = _long_enough(site, _with_values(site, own, diagnosis)) if _says_enough(own) else ""
+    words = _long_enough(site, _with_values(own, diagnosis)) if _says_enough(own) else ""
     error = error_type(OF_CHECKS, own, diagnosis.error)
     return Message(error, words or _generated(site, diagnosis, own))
 
 
 def for_failure(site: CppSite, own: str) -> Message:
-    """For a statement that always fails. The test that led to it may say why."""
+    """For a statement that always fails."""
     error = error_type(OF_FAILURES, own)
-    guard = guard_of(site)
-    if guard and not (_says_enough(own) and _long_enough(site, own)):
-        diagnosis = Diagnoser(site, Printer(site, [guard.condition])).of_guard(guard)
-        return Message(error, _generated(site, diagnosis, own))
     if not own:
         return Message(error, _in_place(site, Template.UNREACHABLE.fill()).sentence())
     words = _long_enough(site, own) or Template.SOME_ERROR.fill(words=own).capitalized()
@@ -85,7 +78,7 @@ def _generated(site: CppSite, diagnosis: Diagnosis, own: str) -> str:
     said = str(fault) + (own if text.has_words(own) else "")
     unsaid = {side: shown for side, shown in diagnosis.values.items() if shown not in said}
     if unsaid:
-        values = _labelled(site, unsaid) if diagnosis.needs_labels else _plain(unsaid)
+        values = _labelled(unsaid) if diagnosis.needs_labels else _plain(unsaid)
         fault = Template.BUT_RECEIVED.fill(words=fault, values=values)
     if (not own and _only_repeats_hint(site, fault)) or not _opens_well(site, fault.sentence()):
         fault = _in_place(site, fault)
@@ -105,13 +98,7 @@ def _only_repeats_hint(site: CppSite, fault: Phrase) -> bool:
 
 def _in_place(site: CppSite, fault: Phrase) -> Phrase:
     place = phrases.place_name(site)
-    if not place:
-        return fault
-    # Paddle's CI stops counting at a quote, which may come before the end.
-    last = Template.IN_PLACE.fill(fault=fault, place=place)
-    if _opens_well(site, last.sentence()) and fault.template is not Template.BUT_RECEIVED:
-        return last
-    return Template.WITH_DETAIL.fill(words=place, detail=fault)
+    return Template.IN_PLACE.fill(fault=fault, place=place) if place else fault
 
 
 def _followed_by(fault: Phrase, own: str) -> str:
@@ -122,7 +109,7 @@ def _followed_by(fault: Phrase, own: str) -> str:
     return str(Template.WITH_DETAIL.fill(words=fault.capitalized(), detail=detail))
 
 
-def _with_values(site: CppSite, own: str, diagnosis: Diagnosis) -> str:
+def _with_values(own: str, diagnosis: Diagnosis) -> str:
     """The author's words, and the values, unless the author shows one of them."""
     values = diagnosis.values
     if not values or any(shown.strip("'") in own for shown in values.values()):
@@ -130,12 +117,12 @@ def _with_values(site: CppSite, own: str, diagnosis: Diagnosis) -> str:
     names_bounds = all(_mentions(own, bound) for bound in diagnosis.bounds)
     if names_bounds and not diagnosis.needs_labels and _ENDS_WITH_DEMAND.search(text.outline(own)):
         return f"{Template.BUT_RECEIVED.fill(words=own[:-1].rstrip(), values=_plain(values))}."
-    return with_labels(site, own, values)
+    return with_labels(own, values)
 
 
-def with_labels(site: CppSite, own: str, values: Mapping[Expr, str]) -> str:
+def with_labels(own: str, values: Mapping[Expr, str]) -> str:
     """ "Bad shape. Received x = 1 and y = 2." """
-    return str(Template.RECEIVED.fill(words=own, values=_labelled(site, values)))
+    return str(Template.RECEIVED.fill(words=own, values=_labelled(values)))
 
 
 def _plain(values: Mapping[Expr, str]) -> Words:
@@ -143,9 +130,9 @@ def _plain(values: Mapping[Expr, str]) -> Words:
     return listed([*dict.fromkeys(values.values())])
 
 
-def _labelled(site: CppSite, values: Mapping[Expr, str]) -> Words:
+def _labelled(values: Mapping[Expr, str]) -> Words:
     """ "x = 1 and y = 2"."""
-    names = {shown: phrases.named(site, side) for side, shown in values.items()}
+    names = {shown: phrases.named(side) for side, shown in values.items()}
     return listed([Template.EQUATION.fill(subject=names[shown], value=shown) for shown in names])
 
 

@@ -30,48 +30,38 @@ class Property(NamedTuple):
     owner: Expr
 
 
-def named(site: CppSite, expr: Expr) -> Words:
+def named(expr: Expr) -> Words:
     """An expression as a message names it. Of a long one, the macro's hint has the whole."""
-    return name_if_any(site, expr) or Template.THE.fill(noun="expression")
+    return name_if_any(expr) or Template.THE.fill(noun="expression")
 
 
-def name_if_any(site: CppSite, expr: Expr) -> Words:
+def name_if_any(expr: Expr) -> Words:
     expr = text.uncast(expr)
     code = expr.flat.removeprefix("this->")
     if flag := re.fullmatch(r"(?:(?:absl::)?GetFlag\()?FLAGS_(\w+)\)?", code):
         return Template.THE_NAMED.fill(noun="flag", name=f"--{flag[1]}")
     has_hash = "#" in code and any(word[0] == "#" for word in expr.words)
     if len(code) <= _LONGEST_NAME and code.isprintable() and ";" not in code and not has_hash:
-        return _quoted(site, code)
-    return the_call(site, expr.call) if expr.call else ""
+        return _quoted(code)
+    return the_call(expr.call) if expr.call else ""
 
 
-def the_call(site: CppSite, call: CallExpr) -> Phrase:
+def the_call(call: CallExpr) -> Phrase:
     """With the function's object or namespace, where that is one word."""
     name = call.callee.flat if len(call.callee.words) == 3 else call.name
-    return Template.THE_CALL.fill(function=_quoted(site, name))
+    return Template.THE_CALL.fill(function=_quoted(name))
 
 
-def _quoted(site: CppSite, code: str) -> str:
-    """Code as the inside of a literal. In a #define, the reader knows only the arguments."""
-    code = code.replace("\\", "\\\\").replace('"', "'").replace("??", "?\\?")
-    macro = site.place.macro
-    if not macro or not macro.parameters:
-        return code
-
-    def stringified(found: re.Match[str]) -> str:
-        if found[0] in macro.parameters:
-            return text.value(f"#{found[0]}")
-        return found[0]
-
-    return re.sub(r"'[^']*'|\w+", stringified, code)
+def _quoted(code: str) -> str:
+    """Code as the inside of a literal."""
+    return code.replace("\\", "\\\\").replace('"', "'").replace("??", "?\\?")
 
 
-def subject(site: CppSite, expr: Expr) -> Words:
+def subject(expr: Expr) -> Words:
     """`x.dims().size()` is "the rank of x". What is no such getter stays code."""
     if found := property_of(expr):
-        return Template.PROPERTY.fill(property=found.noun, owner=named(site, found.owner))
-    return named(site, expr)
+        return Template.PROPERTY.fill(property=found.noun, owner=named(found.owner))
+    return named(expr)
 
 
 def property_of(expr: Expr) -> Property | None:

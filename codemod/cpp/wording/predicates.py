@@ -4,7 +4,6 @@ import re
 
 from codemod.core import names
 from codemod.cpp.syntax.expressions import Expr
-from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording.operands import SIZES
 from codemod.cpp.wording.phrases import named, subject, with_article, words_of
 from codemod.cpp.wording.templates import Phrase, must_be
@@ -24,7 +23,7 @@ _NOUN = re.compile(
 _METHOD_CASTS = names("As as dyn_cast isa is Is IsType")
 
 
-def demand(site: CppSite, test: Expr, wanted: bool) -> Phrase | None:
+def demand(test: Expr, wanted: bool) -> Phrase | None:
     """None if its name is not known to make a sentence."""
     call = test.call
     if call and call.template:
@@ -32,7 +31,7 @@ def demand(site: CppSite, test: Expr, wanted: bool) -> Phrase | None:
     access = call.callee if call else test
     name = access.words[-1]
     arguments = call.arguments if call else []
-    involved = [subject(site, each) for each in (access.receiver, *arguments) if each]
+    involved = [subject(each) for each in (access.receiver, *arguments) if each]
     if len(involved) != 1:
         return None
     if name in SIZES:
@@ -54,16 +53,16 @@ def _quality(name: str) -> str:
     return " ".join(rest) if is_adjective else ""
 
 
-def of_cast(site: CppSite, expr: Expr, wanted: bool = True) -> Phrase | None:
+def of_cast(expr: Expr, wanted: bool = True) -> Phrase | None:
     """For `x.As<T>()` and `x.as_tensor()`: "x must be a T"."""
     call = expr.bare.call
     if not call or not call.receiver or call.arguments:
         return None
     first, *rest = words_of(call.name)
     if call.name in _METHOD_CASTS and call.template and call.template.words:
-        kind = str(named(site, call.template)).strip("* ").removeprefix("const ")
+        kind = str(named(call.template)).strip("* ").removeprefix("const ")
     elif first == "as" and rest and _NOUN.fullmatch(rest[-1]):
         kind = " ".join(rest)
     else:
         return None
-    return must_be(named(site, call.receiver), with_article(kind), wanted)
+    return must_be(named(call.receiver), with_article(kind), wanted)

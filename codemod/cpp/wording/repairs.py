@@ -4,7 +4,6 @@ import re
 
 from codemod.cpp.syntax.expressions import Expr
 from codemod.cpp.syntax.formats import values_needed
-from codemod.cpp.syntax.sites import CppSite
 from codemod.cpp.wording import existing, messages, text
 from codemod.cpp.wording.streams import as_text, sentence
 
@@ -23,7 +22,7 @@ _MENTIONS_A_VALUE = re.compile(r"(?i)\b(?:received?|got|but|now)\b")
 _Piece = str | Expr
 
 
-def repaired(site: CppSite, arguments: list[Expr]) -> str | None:
+def repaired(arguments: list[Expr]) -> str | None:
     """The text of the message. None where that would take a guess."""
     pieces = [_piece(argument) for argument in arguments]
     if not isinstance(pieces[0], str):
@@ -44,7 +43,7 @@ def repaired(site: CppSite, arguments: list[Expr]) -> str | None:
     template = _without_slips(template)
     if any(values_needed(each) != 0 for each in (template, *rest) if isinstance(each, str)):
         return None
-    return _as_stream([template, *rest]) or _with_labels(site, template, values)
+    return _as_stream([template, *rest]) or _with_labels(template, values)
 
 
 def _piece(argument: Expr) -> _Piece:
@@ -84,9 +83,12 @@ def _as_stream(pieces: list[_Piece]) -> str | None:
     return words
 
 
-def _with_labels(site: CppSite, template: str, values: list[Expr]) -> str | None:
+def _with_labels(template: str, values: list[Expr]) -> str | None:
     """`"Bad rank.", rank` -> "Bad rank. Received rank = %s.", unless the words hint at a place."""
     if not template or _MENTIONS_A_VALUE.search(template) or any(each.is_text for each in values):
         return None
+    if len({each.flat for each in values}) < len(values):
+        # It would be shown, and so computed, only once.
+        return None
     shown = {each: text.value(each.flat) for each in values}
-    return messages.with_labels(site, sentence(existing.filled(template, [])), shown)
+    return messages.with_labels(sentence(existing.filled(template, [])), shown)

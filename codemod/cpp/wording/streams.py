@@ -77,20 +77,14 @@ def authors_text(site: CppSite, pieces: list[Expr]) -> str:
 
 def sentence(words: str) -> str:
     """With a full stop, and without the separators that joined them to the macro's own words."""
-    words = words.rstrip(" :,;")
-    while _ends_with_blank_escape(words):
-        words = words[:-2].rstrip(" :,;")
-    words = re.sub(r"^(?:[ :,;]|\\[nt])+", "", words)
+    characters = re.findall(r"(?s)\\.|.", words)
+    while characters and characters[-1] in (" ", ":", ",", ";", "\\n", "\\t"):
+        characters.pop()
+    words = re.sub(r"^(?:[ :,;]|\\[nt])+", "", "".join(characters))
     words = re.sub(r"(?<![.\0])\.\.$", ".", words)
     if not words or words.endswith((".", "!", "?", "\u3002", "\uff01")):
         return words
     return words + "."
-
-
-def _ends_with_blank_escape(words: str) -> bool:
-    """The n of `\\\\n` is no line break."""
-    backslashes = len(words) - 1 - len(words[:-1].rstrip("\\"))
-    return words.endswith(("\\n", "\\t")) and backslashes % 2 == 1
 
 
 def as_text(piece: Expr) -> str | None:

@@ -50,7 +50,6 @@ class Template(Enum):
     NOT_FOUND = "failed to find {object} in {subject}"
     ALREADY_EXISTS = "{object} already exists in {subject}"
     RETURNED_NULL = "{call} returned a null pointer"
-    UNHANDLED = "found an unhandled value of {subject}"
     UNREACHABLE = "reached code that must not be reached"
 
     # What is added to a sentence.

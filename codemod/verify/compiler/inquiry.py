@@ -12,8 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from codemod.core import Language, Notice, Outcome, Status
 from codemod.scan.pool import cpu_count
@@ -24,7 +23,6 @@ from codemod.verify.compiler.database import BuildUnit, read_database
 from codemod.verify.compiler.diagnostics import first_error
 from codemod.verify.compiler.includes import Readers
 from codemod.verify.compiler.overlay import Overlay
-from codemod.verify.compiler.track import Track
 from codemod.verify.compiler.type_probe import TypeProbe
 
 NOT_IN_DATABASE = "unchecked: no unit in the database compiles this file"
@@ -33,6 +31,8 @@ NOT_COMPILED = "unchecked: the compiler said nothing of it, as under #if or in a
 NO_TYPES = "the compiler reported no type at all, so the rewrites rest on the declarations alone"
 
 Value = TypeVar("Value")
+# Passes items on, and shows its progress. It is given their number and a label.
+Track = Callable[[Iterable[Any], int, str], Iterator[Any]]
 
 
 def ask_compiler(
@@ -71,6 +71,16 @@ def _check(
     return [checked.get(outcome.path, outcome) for outcome in outcomes]
 
 
+def _find_readers(units: list[BuildUnit], changed: Collection[str], track: Track) -> Readers:
+    groups = defaultdict(list)
+    for unit in units:
+        groups[unit.search_path].append(unit)
+    readers = Readers(changed)
+    for search_path, group in track(groups.items(), len(groups), "Finding headers"):
+        readers.add(search_path, group)
+    return readers
+
+
 class _CompilerRun:
     """Updates the outcome of each of `files`, which go by their real paths."""
 
@@ -90,18 +100,16 @@ class _CompilerRun:
         # The first error of each unit that did not compile before the rewrites.
         self._broken: dict[BuildUnit, str] = {}
 
-        graph = Readers(units, files.keys(), track)
-        self._reads = graph.reads
+        readers = _find_readers(units, files.keys(), track)
+        self._reads = {unit: readers.reads[unit] for unit in units if unit in readers.reads}
         old_text = Overlay(scratch)
         self._compile_old_text = cache(old_text.compile)
         self._overlay = Overlay(scratch)
-        for unit in graph.reads:
+        for unit in self._reads:
             old_text.mirror(unit.directory)
             self._overlay.mirror(unit.directory)
-        for path in graph.spelled_paths:
-            self._overlay.mirror_parents(path)
-        for path in graph.absolute_includers:
-            self._overlay.write(path, Path(path).read_bytes())
+        for path in readers.ways:
+            self._overlay.take_in(path)
 
     def check(self) -> None:
         failed = self._compile_with_probes()
@@ -112,12 +120,10 @@ class _CompilerRun:
                 pending.append(unit)
         while pending:
             pending = self._compile_and_refuse(pending)
-        readers = defaultdict(list)
-        for unit, paths in self._reads.items():
-            for path in paths:
-                readers[path].append(unit)
         for path, file in self._files.items():
-            self._note_unchecked(file, readers[path])
+            self._note_unchecked(
+                file, [unit for unit, paths in self._reads.items() if path in paths]
+            )
 
     def _compile_with_probes(self) -> list[BuildUnit]:
         """Gives the units that fail."""

@@ -6,7 +6,7 @@ It is a tree of links in a temporary folder, so the user's sources and build are
 import os
 import subprocess
 import tempfile
-from pathlib import PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 from codemod.verify.compiler.database import BuildUnit
@@ -44,10 +44,12 @@ class Overlay:
                 target = self._inside(os.path.realpath(entry.path))
             os.symlink(target, self._inside(entry.path))
 
-    def mirror_parents(self, path: str) -> None:
-        """So that no link and no `..` in the path leads out of the overlay."""
-        for folder in PurePath(path).parents:
+    def take_in(self, path: str) -> None:
+        """So that no link or `..` in the path, and no absolute include in its text, leads out."""
+        for folder in Path(path).parents:
             self.mirror(os.path.realpath(folder))
+        if os.access(path, os.R_OK):
+            self.write(os.path.realpath(path), Path(path).read_bytes())
 
     def write(self, path: str, data: bytes) -> None:
         self.mirror(os.path.dirname(path))
