@@ -108,7 +108,7 @@ class CppFile(ParsedFile):
         if words[at - 1] in (".", "->", "::", "##", "#"):
             return False
         if self.glog_names.get(words[at]) in LOGS:
-            return words[at + 2] in ("FATAL", "DFATAL", "QFATAL")
+            return words[at + 2] in ("FATAL", "DFATAL", "QFATAL") and words[at + 3] in (",", ")")
         return True
 
 
