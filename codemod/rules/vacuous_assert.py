@@ -34,7 +34,8 @@ _SAME_SIDES = (
     rf"[ (](?=[\w.\[\]:, -]*?{_MEASURE})((?:len\( ?)?{REFERENCE})[ )]*(?:==|,)[ (]*\1(?![\w.])"
 )
 _SAME_ARGUMENTS = rf"\w*\s*\({_GAP}(?P<first>{REFERENCE})[\s)]*,{_GAP}(?P=first)(?![\w.])"
-_BEFORE_HANDLER = rf"{REST_OF_STATEMENT}\s*except[\s(]+AssertionError[^:]*:\s*pass"
+_HANDLER = "except AssertionError"
+_BEFORE_HANDLER = rf"{REST_OF_STATEMENT}\s*{_HANDLER}[^:]*:\s*pass"
 
 
 def judge(site: Site) -> Finding | None:
@@ -116,7 +117,7 @@ def _triggers(_: Settings) -> list[Trigger]:
         # assert_close(a, b), "why" and assertEqual(a, 1) and assertEqual(b, 2)
         Trigger(names("assert"), pattern=rf"[_A-Z]\w* *{BRACKETS}[ \\]*(?:,|and)", is_bare=True),
         # try: assert_close(a, b); except AssertionError: pass
-        Trigger(names("assert"), pattern=_BEFORE_HANDLER, is_bare=True, mention="AssertionError"),
+        Trigger(names("assert"), pattern=_BEFORE_HANDLER, is_bare=True, mention=_HANDLER),
     ]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -58,7 +59,7 @@ class _Finder:
         elif any(is_excluded(name, self._projects) for name in (real, os.path.abspath(path))):
             return
         elif language := language_of(real) or language_of(path):
-            self._take(real, language)
+            self._take(*os.path.split(real), language)
         else:
             warning = Notice(path, "skipped, as its name is not that of a Python or C++ file")
             self.problems[path] = Outcome(path, Settings(), warnings=(warning,))
@@ -82,11 +83,14 @@ class _Finder:
         def is_reached(folder: str) -> bool:
             return folder == top or (is_reached(os.path.dirname(folder)) and self._enters(folder))
 
-        for name in names or ():
-            if language := language_of(name):
-                path = os.path.join(top, name.replace("/", os.sep))
-                if is_reached(os.path.dirname(path)):
-                    self._consider(path, language)
+        by_folder = defaultdict(list)
+        for name in filter(language_of, names or ()):
+            folder, _, file_name = name.rpartition("/")
+            by_folder[folder].append(file_name)
+        for inner, file_names in by_folder.items():
+            folder = os.path.normpath(os.path.join(top, inner))
+            if is_reached(folder):
+                self._consider(folder, file_names)
         return names is not None
 
     def _walk(self, top: str, outer: tuple[Patterns, ...]) -> None:
@@ -106,8 +110,8 @@ class _Finder:
                 if entry.is_dir(follow_symlinks=False):
                     if not _is_ignored(entry.path + "/", gitignores) and self._enters(entry.path):
                         pending.append((entry.path, gitignores))
-                elif (language := language_of(name)) and not _is_ignored(entry.path, gitignores):
-                    self._consider(entry.path, language)
+                elif language_of(name) and not _is_ignored(entry.path, gitignores):
+                    self._consider(folder, [name])
 
     def _enters(self, folder: str) -> bool:
         return not (
@@ -117,25 +121,29 @@ class _Finder:
             or is_excluded(folder + "/", self._projects)
         )
 
-    def _consider(self, path: str, language: Language) -> None:
-        """Take a file that was found in a folder, if it is a regular one and not excluded."""
-        if is_excluded(path, self._projects):
-            return
-        try:
-            # Links are not followed: their targets are found by their own names, or lie outside.
-            if stat.S_ISREG(os.lstat(path).st_mode):
-                self._take(path, language)
-        except (FileNotFoundError, NotADirectoryError):
-            # git also lists what is deleted, or outside a sparse checkout.
-            return
-        except OSError as error:
-            self._fail(path, f"cannot read: {error.strerror}")
+    def _consider(self, folder: str, names: list[str]) -> None:
+        """Take those files of a folder that are regular ones and not excluded."""
+        excludes, prefix = self._projects.excludes(folder), os.path.join(folder, "")
+        for name in names:
+            path = prefix + name
+            if excludes and is_excluded(path, self._projects):
+                continue
+            try:
+                # Links are not followed: their targets have names of their own, or lie outside.
+                is_regular = stat.S_ISREG(os.lstat(path).st_mode)
+            except (FileNotFoundError, NotADirectoryError):
+                # git also lists what is deleted, or outside a sparse checkout.
+                continue
+            except OSError as error:
+                self._fail(path, f"cannot read: {error.strerror}")
+                continue
+            if is_regular and (language := language_of(name)):
+                self._take(folder, name, language)
 
-    def _take(self, path: str, language: Language) -> None:
-        folder, name = os.path.split(path)
+    def _take(self, folder: str, name: str, language: Language) -> None:
         if settings := self._settings(folder):
             shown = f"{self._shown(folder)}/{name}".removeprefix("./")
-            self.jobs[path] = Job(shown, language, settings)
+            self.jobs[shown] = Job(shown, language, settings)
 
     def _settings(self, folder: str) -> Settings | None:
         try:
