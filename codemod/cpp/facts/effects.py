@@ -80,7 +80,7 @@ def _written_by(call: CallExpr, found: list[Declaration]) -> set[str]:
             if _is_writable(parameter):
                 objects.append(argument)
         if not call.receiver and (body := function.body):
-            written |= {name for name in _assigned(body) if not _is_local(function, name)}
+            written |= _assigned(body)
     for each in objects:
         written.update(each.variables[:1])
     return written
@@ -88,10 +88,6 @@ def _written_by(call: CallExpr, found: list[Declaration]) -> set[str]:
 
 def _is_writable(parameter: Expr) -> bool:
     return "const" not in parameter.words and ("&" in parameter.words or "*" in parameter.words)
-
-
-def _is_local(function: Declaration, name: str) -> bool:
-    return any(d.visible_until and d.at > function.at for d in function.home.of(name))
 
 
 def _only_reads(site: CppSite, expr: Expr) -> bool:
