@@ -22,20 +22,9 @@ def without_names(statement: str, names: set[str]) -> str | None:
     kept = [alias for alias in node.names if _bound_name(alias) not in names]
     if not kept:
         return None
-    if "#" in statement:
-        return _without_lines(statement, names)
     kept[-1] = kept[-1].with_changes(comma=node.names[-1].comma)
     return module.code_for_node(node.with_changes(names=kept))
 
 
 def _bound_name(alias: cst.ImportAlias) -> str:
     return alias.evaluated_alias or alias.evaluated_name.partition(".")[0]
-
-
-def _without_lines(statement: str, names: set[str]) -> str:
-    """LibCST ties a comment to the comma before it, and would drop or move those of other names."""
-    head, parenthesis, rest = statement.partition("(")
-    alias = rf"(?<![\w.])(?:\w+ +as +)?(?:{'|'.join(names)})\b(?! +as\b) *,? *"
-    whole_line = rf"(?<=\n)[ \t]*{alias}(?:#.*)?\r?\n"
-    # A comment is matched too, and put back, so that no name is taken out of it.
-    return head + parenthesis + re.sub(rf"(#.*)|{whole_line}|{alias}", r"\1", rest)

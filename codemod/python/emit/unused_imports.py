@@ -52,13 +52,8 @@ def removals(
         rest = without_names(splice_span(source.text, start, end, inside), names)
         if rest is None:
             yield _statement_removal(source, start, end, additions)
-            continue
-        if inside and source.line(start) == source.line(end):
-            # An addition may have broken the line, which is short enough again.
-            one_line = ast.unparse(ast.parse(rest))
-            if len(one_line) <= end - start:
-                rest = one_line
-        yield Edit(start, end, rest)
+        else:
+            yield Edit(start, end, rest)
 
 
 def _removable_import(site: Site, name: str) -> ast.stmt | None:
@@ -78,8 +73,8 @@ def _removable_import(site: Site, name: str) -> ast.stmt | None:
     # An import under `try` is there to see whether it works.
     if binding.parent is not owner.node and not site.comes_after(binding):
         return None
-    first, *rest = source.text[start : source.line_end(end)].splitlines()
-    if "noqa" in first or any("noqa" in line and name in line for line in rest):
+    # A comment in it may be about this name, or say why it must stay.
+    if "#" in source.text[start:end] or "noqa" in source.after(end):
         return None
     return binding.statement
 
