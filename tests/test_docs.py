@@ -18,7 +18,7 @@ REPORTED = re.compile(r"(?s)is reported:\n\n```(\w+)\n(.*?)```")
 @pytest.mark.parametrize("rule", RULES)
 def test_page(project, rule):
     page = project.run("rules", rule).stdout
-    assert re.findall("(?m)^## (.*)", page) == ["Why", "Examples", "What it leaves", "What changes"]
+    assert re.findall("(?m)^## (.*)", page) == ["Examples", "Why", "What it leaves", "What changes"]
     if example := EXAMPLE.search(page):
         for settings in re.findall(r"(?s)```toml\n(.*?)```", page):
             project.write("pyproject.toml", settings)

@@ -72,11 +72,10 @@ def find_ambiguous_names(file: CppFile) -> list[AmbiguousName]:
     return found
 
 
-def qualified_within(site: CppSite, code: str) -> str:
+def qualified_within(site: CppSite, code: str, span: tuple[int, int] | None = None) -> str:
     """The new code of a site, with the ambiguous names that it took over from the old."""
-    inside = [
-        each for each in find_ambiguous_names(site.file) if site.start <= each.start < site.end
-    ]
+    start, end = span or (site.start, site.end)
+    inside = [each for each in find_ambiguous_names(site.file) if start <= each.start < end]
     for name, prefix in {each.spelling: each.prefix for each in inside}.items():
         code = replace_in_code(_plain_use(name).pattern, rf"{prefix}{name}::", code)
     return code

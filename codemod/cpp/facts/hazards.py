@@ -101,12 +101,13 @@ def _refuse_expression(site: CppSite) -> None:
         raise Leave(OUTSIDE_FUNCTION)
 
 
-def refuse_hazards(site: CppSite) -> None:
-    """What keeps an abort from becoming a throw."""
+def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
+    """What keeps an abort from becoming a throw. Some callers find the statement themselves."""
     if reason := reason_in_definition(site):
         raise Leave(reason)
     refuse_unreadable(site)
-    _refuse_expression(site)
+    if as_statement:
+        _refuse_expression(site)
     if reason := reason_on_device(site):
         raise Leave(reason)
     if reasons := _reasons_in_specifiers(site.place.braces, unit(site.file)):
