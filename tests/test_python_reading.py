@@ -199,6 +199,8 @@ def test_name_is_taken_out_of_a_lazy_import():
         ("from lab.units import length", True),
         ("from lab import length", True),
         ("import lab\nlength = lab.length", True),
+        ("from lab import *\nlength()", True),
+        ("import lab\nwavelength = lab.count", False),
         ("from lab import count", False),
         ("from lab.plain import count", False),
     ],

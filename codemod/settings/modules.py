@@ -15,8 +15,10 @@ from codemod.settings.packages import is_package, project_root
 def imported_code(folder: str, imports: Sequence[ast.stmt], text: str) -> list[str]:
     """For a file in this folder. A package hands on the modules of the names that the text uses."""
     paths = list(dict.fromkeys(path for each in imports for path in _files_of(each, folder)))
-    used = {"*", *re.findall(r"\.(\w+)", text)}
-    used.update(alias.name for each in imports for alias in getattr(each, "names", ()))
+    imported = {alias.name for each in imports for alias in getattr(each, "names", ())}
+    # After a star import any word may be the package's. Otherwise only an attribute may.
+    words = re.findall(r"\w+" if "*" in imported else r"\.(\w+)", text)
+    used = {"*", *imported, *words}
     for path in paths:
         if os.path.basename(path) != "__init__.py":
             continue
