@@ -4,7 +4,6 @@ import ast
 from dataclasses import replace
 
 from codemod.core import Finding, Kind, Leave, Rule, Settings, Status, Trigger, names
-from codemod.core.engine import first_finding
 from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import NewCall
 from codemod.python.facts.defects import MEASURES, REFERENCE, MeantCall, defect_at
@@ -49,11 +48,10 @@ def judge(site: Site) -> Finding | None:
     if not context.settings.ask_tests:
         return finding._replace(waits=True)
 
-    repair = _repair(site, defect.meant)
-    if repair is None:
-        return finding._replace(notes=("not repaired: what it meant compares no arrays",))
-    if not repair.questions:
-        return finding._replace(notes=(f"not repaired: {repair.message}",))
+    try:
+        repair = _repair(site, defect.meant)
+    except Leave as leave:
+        return finding._replace(notes=(f"not repaired: {leave.reason}",))
     if values := context.evidence.hidden_failures.get(site.start):
         return finding._replace(message=HIDES_FAILURE, detail=values, hides_failure=True)
     if site.start in context.evidence.values:
@@ -61,12 +59,15 @@ def judge(site: Site) -> Finding | None:
     return finding._replace(questions=repair.questions)
 
 
-def _repair(site: Site, meant: Assertion | MeantCall) -> Finding | None:
+def _repair(site: Site, meant: Assertion | MeantCall) -> Finding:
     """What the other rules would make of the statement that was meant."""
-    if isinstance(meant, Assertion):
-        return first_finding(replace(site, assertion=meant, is_repair=True), _REWRITING_RULES)
-    rule = RULE._replace(judge=lambda site: _as_call(site, meant))
-    return first_finding(replace(site, assertion=None, is_repair=True), [rule])
+    if isinstance(meant, MeantCall):
+        return _as_call(replace(site, assertion=None, is_repair=True), meant)
+    meant_site = replace(site, assertion=meant, is_repair=True)
+    for rule in _REWRITING_RULES:
+        if finding := rule.judge(meant_site):
+            return finding
+    raise Leave("what it meant compares no arrays")
 
 
 def _as_call(site: Site, meant: MeantCall) -> Finding:
