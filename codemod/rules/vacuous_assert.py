@@ -20,7 +20,7 @@ from codemod.rules import allclose, array_equal, array_less, assert_close, error
 REPAIRED = "this cannot fail, and what it meant to assert holds in your tests"
 HIDES_FAILURE = "this test hides a failure, as what it meant to assert is false"
 
-_REWRITING_RULES = [
+_REWRITING_RULES: list[Rule[Site]] = [
     module.RULE for module in (error_bound, assert_close, allclose, array_equal, array_less)
 ]
 # Patterns for the triggers.
