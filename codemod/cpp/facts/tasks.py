@@ -49,7 +49,7 @@ def callbacks(view: View, places: list[int], routines: Routines) -> list[Expr]:
     """The callables that are values, which may be stored and called from anywhere."""
     own, found = view.own, _callables(view, places, routines)
     values = [at for at in found if own.words[at] == "[" or calls.is_handed_on(own, at)]
-    return [calls.value_at(own, at) for at in values]
+    return [own.value_at(at) for at in values]
 
 
 def _zones_around(view: View, callable_at: int) -> Iterator[Zone]:

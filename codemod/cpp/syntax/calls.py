@@ -2,7 +2,7 @@
 
 from codemod.cpp.syntax.braces import ANGLES, Body, Braces
 from codemod.cpp.syntax.declarations import Declarations
-from codemod.cpp.syntax.expressions import COMMA, Expr, expression
+from codemod.cpp.syntax.expressions import Expr, expression
 from codemod.cpp.syntax.tokens import is_name
 
 _CONTROL = ("if", "for", "while", "switch", "return")
@@ -56,11 +56,6 @@ def _is_list_of_values(own: Declarations, opening: int) -> bool:
     follows_name = is_name(own.words[opening - 1]) or own.words[opening - 1] == ">"
     is_keyword = own.words[opening - 1] in ("else", "do", "try", "const", "override")
     return follows_name and not is_keyword and own.words[own.next_of(opening + 1, ";")] != ";"
-
-
-def value_at(own: Declarations, at: int) -> Expr:
-    """From a token to the end of its argument or its statement."""
-    return expression(own.tokens, at, own.next_of(at, ";")).split(COMMA)[0]
 
 
 def is_handed_on(own: Declarations, name: int) -> bool:

@@ -182,9 +182,13 @@ class Declarations:
         """What stands between the parentheses after a name."""
         return self.group(name + 1)[1:-1]
 
+    def value_at(self, at: int) -> Expr:
+        """From a token to the end of its argument or its statement."""
+        return expression(self.tokens, at, self.next_of(at, ";")).split(COMMA)[0]
+
     def assigned_value(self, name: int) -> Expr:
         """The `x` of `name = x;` and of `name = x, ...`."""
-        return expression(self.tokens, name + 2, self.next_of(name + 2, ";")).split(COMMA)[0]
+        return self.value_at(name + 2)
 
     def group(self, opening: int) -> Expr:
         """A pair of brackets, with all that they hold."""
