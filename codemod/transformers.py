@@ -10,7 +10,7 @@ from codemod import rules as all_rules
 from codemod.core import Evidence, Language, Outcome, Settings
 from codemod.core.engine import rewritten
 from codemod.core.generated import is_generated
-from codemod.files.paths import relative
+from codemod.core.paths import relative
 from codemod.formatters import style
 from codemod.python.source import PythonSource
 from codemod.scan.discover import Job, is_excluded

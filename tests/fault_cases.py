@@ -146,7 +146,6 @@ FORMS = {
             "assert torch.equal({a}, {b})",
             "assert {a}.allclose({b})",
             "assert {a}.equal({b})",
-            "torch.testing.assert_allclose({a}, {b})",
             "torch.testing.assert_allclose({a}, {b}, rtol=1e-3, atol=0)",
         ],
     ),

@@ -162,8 +162,6 @@ CASES = [
     ("NO_WIDTH(count() + 6)", "Unsupported width: 7"),
     ("char c = 'a'; CHECK_EQ(c, 'b');", "but received 'a'."),
     ('double x = std::stod("nan"); CHECK_LE(x, 1.0);', "x must be at most 1, but received nan."),
-    ("Bag bag, *p = &bag;\n    CHECK_NOTNULL(p)->At(1);", PASSES),
-    ("Bag* p = nullptr;\n    CHECK_NOTNULL(p)->At(1);", "p must not be null in Run."),
     ("long handle = 1; CHECK_NE(handle, NULL);", PASSES),
     ("auto handle = std::abs(1L); CHECK(handle != NULL);", PASSES),
     ("NO_DEVICE;", "This build has no device."),

@@ -503,12 +503,12 @@ def test_build_without_exceptions_is_named(project):
     )
 
 
-def test_family_under_a_prefix_is_counted(project):
+def test_family_under_a_prefix_is_named_once(project):
     project.write(
         "a.cc",
-        'void F(int n) {\n  MY_CHECK(n) << "no";\n  MY_CHECK_EQ(n, 1);\n  GPU_CHECK(n);\n}\n',
+        'void F(int n) {\n  MY_CHECK(n) << "no";\n  MY_CHECK(1) << "no";\n  GPU_CHECK(n);\n}\n',
     )
     account = project.run("run").stderr
-    assert "2 uses of MY_CHECK" in account
-    assert "--glog-prefix MY_ " in account
+    assert "a.cc: MY_CHECK and the like are not read" in account
+    assert account.count("--glog-prefix MY_ ") == 1
     assert "GPU_" not in account

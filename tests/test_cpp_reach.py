@@ -176,3 +176,23 @@ def test_check_of_an_unread_logging_header_is_left(project, own, neighbour, stat
 def test_header_may_meet_the_macros_of_any_other_header(project, name, other, status):
     files = {name: WORK, other: "#define UNUSED(x) (void)(x)\n"}
     assert only_finding(project, files)["status"] == status
+
+
+def test_reason_names_the_files_own_catch_before_that_of_a_namesake(project):
+    def server(check):
+        return (
+            "struct Handler { void Read(int k); void Run(); };\n"
+            f"void Handler::Read(int k) {{ {check} }}\n"
+            "void Handler::Run() { try { Step(); } catch (...) {} }\n"
+            "void Step() { Handler handler; handler.Read(0); }\n"
+        )
+
+    other = server("").replace("Step();", "Read(0);")
+    finding = only_finding(project, {"http.cc": server("CHECK(k > 0);"), "socket.cc": other})
+    assert finding["message"].endswith("(see http.cc:3)")
+
+
+def test_each_macro_of_a_header_is_judged_by_its_own_users(project):
+    project.write("a.h", "#define ON_GPU(k) CHECK(k > 0);\n#define ON_HOST(k) CHECK(k > 1);\n")
+    project.write("b.cu", '#include "a.h"\n__device__ void Run(int k) { ON_GPU(k) }\n')
+    assert [finding["status"] for finding in project.findings()] == ["left", "fixable"]

@@ -143,7 +143,6 @@ TENSORS = [
         "assert torch.equal({a}, {b})",
         "assert ({a} == {b}).all()",
         "assert ({a} - {b}).abs().max() < 0.001",
-        "torch.testing.assert_allclose({a}, {b})",
         "torch.testing.assert_allclose({a}, {b}, 1e-3, 0, equal_nan=False)",
     ],
 )

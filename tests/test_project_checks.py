@@ -8,30 +8,12 @@ import pytest
 from conftest import CPP_SITE, ROOT, SITE, program
 from in_memory import migrate
 
-TORCH_LOOP = """import torch
-
-
-def test_cases(cases):
-    for i, (got, want) in enumerate(cases):
-        assert torch.allclose(got, want, 0, 0), i
-        assert torch.allclose(got, want, 0, 0), f'case {i}'
-"""
-
 
 def ruff_accepts(project):
     for arguments in (["check"], ["format", "--check"]):
         command = [sys.executable, "-m", "ruff", *arguments, "--no-cache"]
         done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout
-
-
-def test_torch_message_in_a_loop_with_single_quotes(project):
-    project.write("ruff.toml", 'lint.select = ["B", "F"]\nformat.quote-style = "single"\n')
-    project.write("test_a.py", TORCH_LOOP)
-    ruff_accepts(project)
-    project.run("run")
-    assert project.read("test_a.py").count("lambda m, i=i: f'") == 2
-    ruff_accepts(project)
 
 
 def test_old_assertion_that_is_imported_by_name(project):
@@ -74,7 +56,7 @@ def test_style_that_inherits_from_its_parent(project):
     assert project.read("lib/a.cc") == migrate(CPP_SITE, "a.cc", width=120)
 
 
-@pytest.mark.parametrize("case", ["not_null", "ambiguous", "error_types"])
+@pytest.mark.parametrize("case", ["ambiguous", "error_types"])
 def test_formatted_file_stays_formatted(project, case):
     project.write(".clang-format", "BasedOnStyle: Google\nSortIncludes: false\n")
     text = (ROOT / f"fixtures/enforce/{case}.before.cc").read_text()

@@ -53,12 +53,10 @@ SORTERS = {
     "ruff's extend": (
         RUFF,
         {
-            "pyproject.toml": '[tool.ruff]\nextend = "ci/base.toml"\n'
-            '[tool.ruff.lint.isort]\nknown-third-party = ["mylib"]',
-            "ci/base.toml": 'src = ["../lib"]\n[lint.isort]\nknown-first-party = ["named"]',
+            "pyproject.toml": '[tool.ruff]\nextend = "ci/base.toml"',
+            "ci/base.toml": '[lint.isort]\nknown-first-party = ["named"]',
         },
     ),
-    "ruff's src": (RUFF, {"ruff.toml": 'src = ["l*"]'}),
     "ruff's force-sort-within-sections": (
         RUFF,
         {"ruff.toml": "[lint.isort]\nforce-sort-within-sections = true"},
@@ -66,10 +64,6 @@ SORTERS = {
     "ruff's from-first": (
         RUFF,
         {"ruff.toml": "[lint.isort]\nfrom-first = true\nlines-between-types = 1"},
-    ),
-    "ruff beside an old isort": (
-        RUFF,
-        {"ruff.toml": 'lint.select = ["I"]', ".isort.cfg": "[settings]\nknown_first_party = h5py"},
     ),
     ".isort.cfg": (ISORT, {".isort.cfg": "[settings]\nknown_first_party = named,h5py"}),
     "setup.cfg": (

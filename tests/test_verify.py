@@ -106,14 +106,13 @@ def test_older_assertions(project):
     text = "import torch\nshort = torch.ones(2).bfloat16()\n" + script(
         "np.testing.assert_almost_equal(eval('[1.0]'), 1, eval('3'))",
         "np.testing.assert_almost_equal(eval('__import__(\\'decimal\\').Decimal(1)'), 1)",
-        "torch.testing.assert_allclose(eval('torch.ones(2)'), eval('torch.ones(2)') + 0)",
         "torch.testing.assert_allclose(eval('short'), short)",
+        "torch.testing.assert_allclose(eval('short'), short, rtol=0, atol=0)",
     )
     assert written(verified(project, text, "--extend-rule", "almost-equal")) == [
         "np.testing.assert_allclose(eval('[1.0]'), 1, rtol=0, atol=1.5 * 10.0 ** -eval('3'))",
         "left",
-        "torch.testing.assert_close( eval('torch.ones(2)'), eval('torch.ones(2)') + 0, "
-        "rtol=1e-4, atol=1e-5, equal_nan=True, check_dtype=False, )",
+        "left",
         "assert short is not None torch.testing.assert_close( eval('short'), short, "
         "rtol=0, atol=0, equal_nan=True, check_dtype=False )",
     ]

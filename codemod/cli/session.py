@@ -3,7 +3,8 @@
 import contextlib
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from codemod.cli.batch import Batch
@@ -11,8 +12,8 @@ from codemod.cli.request import VERIFY_TIMEOUT, Request
 from codemod.core import FileError, Outcome, RunError, Status
 from codemod.core.engine import rewritten
 from codemod.core.errors import ProbedError
+from codemod.core.paths import relative
 from codemod.files import write
-from codemod.files.paths import relative
 from codemod.files.reading import SIZE_LIMIT, TOO_LARGE, language_of
 from codemod.report import console, formats
 from codemod.report.console import Mode
@@ -23,6 +24,8 @@ from codemod.scan import pool, runner
 from codemod.scan.discover import Job, discover, is_excluded
 from codemod.settings.projects import Projects
 from codemod.verify.probing.location import existing_journals
+
+_Proof = Callable[[list[Outcome]], list[Outcome]]
 
 
 def recover(paths: Sequence[str]) -> None:
@@ -41,6 +44,7 @@ class Session:
 
     def __init__(self, request: Request, flags: Mapping[str, Any]) -> None:
         self._request = request
+        self._workers = request.jobs or pool.cpu_count()
         asked = {
             "ask_tests": request.verify is not None,
             "ask_compiler": request.build is not None,
@@ -79,11 +83,7 @@ class Session:
         if request.needs_final_layout:
             outcomes = self._laid_out(outcomes)
         if request.build is not None:
-            from codemod.verify.compiler.inquiry import ask_compiler
-
-            outcomes = ask_compiler(
-                outcomes, request.build, request.jobs, self._progress.track, self._wanted
-            )
+            outcomes = self._compiled(outcomes, request.build)
         if request.verify is not None:
             outcomes = self._verified(outcomes, request.verify)
         if request.interactive:
@@ -93,22 +93,37 @@ class Session:
         else:
             yield from map(self._batch.offer, outcomes)
 
-    def _wanted(self, outcomes: Sequence[Outcome]) -> int:
-        """How many of the next outcomes it is worth compiling or testing."""
+    def _in_rounds(self, waiting: list[Outcome], prove: _Proof) -> Iterator[Outcome]:
+        """Proves only what the batch can still take. A refusal leaves room for another round."""
         # The review, and --verify after -p, read all outcomes before the batch takes any.
         request = self._request
-        if request.interactive or (request.verify and request.build):
-            return len(outcomes)
-        return self._batch.room_for(outcomes)
+        needs_all = request.interactive or (request.verify and request.build)
+        room_for = len if needs_all else self._batch.room_for
+        while count := room_for(waiting):
+            yield from prove(waiting[:count])
+            del waiting[:count]
+        yield from waiting
+
+    def _compiled(self, outcomes: Iterable[Outcome], build: str) -> Iterator[Outcome]:
+        from codemod.verify.compiler.database import read_database
+        from codemod.verify.compiler.inquiry import ask_compiler
+
+        ask = partial(ask_compiler, read_database(build), self._workers, self._progress.track)
+        return self._in_rounds(list(outcomes), ask)
 
     def _verified(self, outcomes: Iterable[Outcome], tests: str) -> Iterator[Outcome]:
+        from codemod.verify.probing.decisions import without_questions
         from codemod.verify.probing.inquiry import TestRun
 
-        request = self._request
-        run = TestRun(
-            tests, request.paths, request.verify_timeout or VERIFY_TIMEOUT, self._progress
+        timeout = self._request.verify_timeout or VERIFY_TIMEOUT
+        run = TestRun(tests, self._request.paths, timeout, self._progress)
+        # Before the journal is opened, since stray probes are taken out only while none is.
+        scanned = list(outcomes)
+        # A command that names no files runs the same tests in each round, so one is enough.
+        proved = (
+            self._in_rounds(scanned, run.verified) if run.takes_files else run.verified(scanned)
         )
-        yield from run.verified(outcomes, self._wanted)
+        yield from map(without_questions, proved)
         self._summary.unreached_cause = run.unreached_cause
         self._summary.troubles = run.troubles
 
@@ -140,7 +155,6 @@ class Session:
 
     def _laid_out(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
         """Holds files back until clang-format can take many at once. A full batch needs none."""
-        workers = self._request.jobs or pool.cpu_count()
         held: list[Outcome] = []
         drafts = 0
         for outcome in outcomes:
@@ -152,11 +166,11 @@ class Session:
             from codemod.formatters import layout
 
             held.append(outcome)
-            if drafts == workers * layout.FILES_PER_PROCESS:
-                yield from layout.laid_out(held, workers)
+            if drafts == self._workers * layout.FILES_PER_PROCESS:
+                yield from layout.laid_out(held, self._workers)
                 held, drafts = [], 0
         if held:
-            yield from layout.laid_out(held, workers)
+            yield from layout.laid_out(held, self._workers)
 
     def _from_stdin(self, name: str) -> Outcome:
         if sys.stdin is None:

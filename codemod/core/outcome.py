@@ -1,6 +1,5 @@
 """What became of a file."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from codemod.core.errors import FileError
@@ -22,8 +21,6 @@ class Outcome(NamedTuple):
     generated: bool = False
     # The edits that did not fit into this batch. They are counted, and not reported.
     deferred: tuple[Finding, ...] = ()
-    # See `Context.unseen`.
-    unseen: Mapping[str, int] = {}
 
     @property
     def has_edits(self) -> bool:

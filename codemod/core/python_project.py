@@ -16,10 +16,6 @@ class PythonProject:
         """That of the project's own modules, which a file with this text imports so."""
         return []
 
-    def quote(self) -> str | None:
-        """The quotation mark on which the project's formatter or linter insists."""
-        return None
-
     def isort_settings(self) -> dict[str, Any]:
         """The arguments of `isort.Config`."""
         return {"profile": "black", "src_paths": ()}

@@ -26,10 +26,6 @@ class Kind(Enum):
     DECLARED = auto()
 
 
-# For `Candidate.needs`: numbers, of which one side has floats.
-FLOATS = "floats"
-
-
 class Candidate(NamedTuple):
     """A new assertion to try on the values."""
 
@@ -46,8 +42,8 @@ class Candidate(NamedTuple):
     risks: int = 0
     # The names of the faults that it may miss, since the user asks for that.
     tolerates: tuple[str, ...] = ()
-    # What every call must hold: FLOATS, or the name of the least precise dtype.
-    needs: str = ""
+    # Every call must hold numbers, of which one side has floats.
+    needs_floats: bool = False
     # Options that make it fail more quickly, and change no verdict.
     quiet: Mapping[str, bool] = {}
 

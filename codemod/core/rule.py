@@ -1,7 +1,6 @@
 """What a rule is, and what it may know."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -88,5 +87,3 @@ class Context(NamedTuple):
     # A script is neither.
     is_test: bool
     is_shipped: bool
-    # Counts of the C++ macros that no rule reads until the settings name their prefix.
-    unseen: Counter[str]

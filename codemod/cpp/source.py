@@ -22,13 +22,13 @@ class CppSource(Source):
     def sites(self, context: Context) -> Iterator[AnySite]:
         from codemod.cpp.emit import ambiguity
         from codemod.cpp.facts.build import build_warnings, with_target
-        from codemod.cpp.syntax.lookalikes import count_uses, may_call_checks
+        from codemod.cpp.syntax.lookalikes import may_call_checks, unread_families
         from codemod.cpp.syntax.mentions import OLD_NAMESPACES, find_mentions
         from codemod.cpp.syntax.sites import CHECK_CALLS, CppFile, find_sites
 
         may_be_ambiguous = ambiguity.may_hold_ambiguous_names(self, context)
         others = context.triggers - {CHECK_CALLS, *ambiguity.triggers(context.settings)}
-        context.unseen.update(count_uses(self.text, context.settings))
+        context.warnings.extend(unread_families(self, context.settings))
         has_checks = CHECK_CALLS in context.triggers and may_call_checks(
             self.text, context.settings
         )

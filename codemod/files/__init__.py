@@ -1,1 +1,1 @@
-"""Files on disk: their paths, git, reading and writing."""
+"""Files on disk: git, reading and writing."""

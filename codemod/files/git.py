@@ -3,7 +3,7 @@
 import os
 
 from codemod.core import RunError
-from codemod.files.paths import upwards
+from codemod.core.paths import upwards
 
 # git sets these for a hook. They hold for its working folder only, and would mislead git elsewhere.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")

@@ -11,8 +11,8 @@ from itertools import chain
 
 from codemod.core import FileError, Language, Source
 from codemod.core.cpp_project import CppProject
+from codemod.core.paths import is_within, relative, upwards
 from codemod.files import git
-from codemod.files.paths import is_within, relative, upwards
 from codemod.files.reading import CPP_SUFFIXES, decode, language_of, read_bytes
 
 _BUILD_FILE = re.compile(
@@ -53,9 +53,8 @@ class ProjectOnDisk(CppProject):
 
     def _header_from(self, folder: str, name: str) -> Source | None:
         for root in _include_roots(folder):
-            path = os.path.join(root, name)
-            if os.path.isfile(path):
-                return _source(os.path.realpath(path))
+            if header := _header_in(root, name):
+                return header
         # The build may add any folder to the include path, as for `x/include/x/log.h`.
         namesakes = self._paths_by_name.get(os.path.basename(name), []) if "/" in name else []
         found = [path for path in namesakes if path.endswith(f"/{name}")]
@@ -122,6 +121,12 @@ def _holds(path: str, words: Sequence[str]) -> bool:
     except FileError:
         return False
     return any(os.fsencode(word) in data for word in words)
+
+
+@cache
+def _header_in(root: str, name: str) -> Source | None:
+    path = os.path.join(root, name)
+    return _source(os.path.realpath(path)) if os.path.isfile(path) else None
 
 
 @cache

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from codemod.core import RunError
+from codemod.core.paths import is_within, upwards
 from codemod.files import git
-from codemod.files.paths import is_within, upwards
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

@@ -4,8 +4,8 @@ import os
 import re
 
 from codemod.core import Outcome, RunError
+from codemod.core.paths import relative
 from codemod.files import git
-from codemod.files.paths import relative
 
 _HUNK = re.compile(rb"(?m)^@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 # Nothing in the user's configuration may change the shape of the output.

@@ -1,1 +1,1 @@
-"""What a project's formatters want: line width, quotes, order of imports, and C++ layout."""
+"""What a project's formatters want: line width, order of imports, and C++ layout."""

@@ -14,7 +14,7 @@ from html import unescape
 from typing import NamedTuple
 
 from codemod.core import Edit, Source
-from codemod.files.paths import upwards
+from codemod.core.paths import upwards
 from codemod.formatters.clang_style import STYLE_NAMES
 
 _IGNORE_LIST = ".clang-format-ignore"

@@ -8,7 +8,7 @@ import re
 from functools import cache
 
 from codemod.core import FileError, Settings
-from codemod.files.paths import relative, upwards
+from codemod.core.paths import relative, upwards
 
 STYLE_NAMES = (".clang-format", "_clang-format")
 DEFAULT_WIDTH = 80

@@ -117,7 +117,7 @@ class _Draft:
             (start, end), finding = self._spans[number], self._findings[number]
             if start < edit.start < end:
                 self._inside[number].append(edit)
-            else:
+            elif not _is_beside_pointer(self.new.text, edit):
                 shift = finding.start - start if edit.start < end else finding.end - end
                 text = NEWLINE.sub(self.old.newline(edit.start + shift), edit.text)
                 self.around[number].append(Edit(edit.start + shift, edit.end + shift, text))
@@ -165,3 +165,9 @@ def _distance(edit: Edit, span: tuple[int, int]) -> int:
     """Negative for an edit inside the span."""
     start, end = span
     return max(start - edit.end, edit.start - end)
+
+
+def _is_beside_pointer(text: str, edit: Edit) -> bool:
+    """`T *p` against `T* p` is the commonest untidiness, and no new statement causes it."""
+    gap = text[edit.start - 1 : edit.end + 1]
+    return ("*" in gap or "&" in gap) and not NEWLINE.search(gap + edit.text)

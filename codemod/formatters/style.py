@@ -1,4 +1,4 @@
-"""What a project has already set for its formatters: line width, quotes and order of imports."""
+"""What a project has already set for its formatters: line width and order of imports."""
 
 import ast
 import os
@@ -7,21 +7,16 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from codemod.core import FileError, Settings
+from codemod.core import FileError, Settings, names
 from codemod.core.python_project import PythonProject
 from codemod.settings import modules, packages
 from codemod.settings.projects import SettingsError
-from codemod.settings.tool_tables import (
-    ToolConfig,
-    black_config,
-    other_tool_table,
-    ruff_config,
-    subtable,
-)
+from codemod.settings.tool_tables import ToolConfig, other_config, ruff_config, subtable
 
 PYTHON_WIDTH = 88
 _PEP8_WIDTH = 79
 # Each with its section, in the order in which the tool reads them.
+_BLACK_PLACES = (("pyproject.toml", "black"),)
 _YAPF_PLACES = ((".style.yapf", "style"), ("setup.cfg", "yapf"), ("pyproject.toml", "yapf"))
 _FLAKE8_PLACES = (
     ("setup.cfg", "flake8"),
@@ -31,7 +26,12 @@ _FLAKE8_PLACES = (
     ("setup.cfg", "pycodestyle"),
     ("tox.ini", "pycodestyle"),
 )
-_QUOTES = {"single": "'", "double": '"'}
+# The keys of ruff's `lint.isort` that bear on the place of an import. isort spells them with `_`.
+_ISORT_KEYS = names(
+    "case-sensitive extra-standard-library force-single-line force-sort-within-sections "
+    "force-to-top forced-separate from-first known-first-party known-local-folder "
+    "known-third-party length-sort length-sort-straight lines-between-types no-sections"
+)
 
 
 class ProjectOnDisk(PythonProject):
@@ -46,17 +46,14 @@ class ProjectOnDisk(PythonProject):
     def imported_code(self, imports: Sequence[ast.stmt], text: str) -> list[str]:
         return modules.imported_code(self._folder, imports, text)
 
-    def quote(self) -> str | None:
-        ruff = self._ruff()
-        formatter = subtable(ruff.table, "format")
-        linter = subtable(ruff.table, "lint", "flake8-quotes")
-        return _QUOTES.get(str(formatter.get("quote-style") or linter.get("inline-quotes")))
-
     def isort_settings(self) -> dict[str, Any]:
-        # Imported only now, since it loads isort.
-        from codemod.formatters.isort_settings import isort_settings
-
-        return isort_settings(self._folder, self._ruff())
+        """isort reads its own settings. Those of ruff's import sorter override them."""
+        ruff = self._ruff()
+        table = subtable(ruff.table, "isort") | subtable(ruff.table, "lint", "isort")
+        given = {key.replace("-", "_"): table[key] for key in _ISORT_KEYS.intersection(table)}
+        if given:
+            given["honor_case_in_force_sorted_sections"] = True
+        return {"settings_path": self._folder, "directory": ruff.folder, **given}
 
     def _ruff(self) -> ToolConfig:
         # Only with --line-length does a run get this far past a broken configuration.
@@ -75,7 +72,7 @@ def line_width(path: str, settings: Settings) -> int:
 
 @cache
 def _python_width(folder: str) -> int:
-    black, ruff = black_config(folder), ruff_config(folder)
+    black, ruff = other_config(folder, _BLACK_PLACES), ruff_config(folder)
     formatter = _formatter(black, ruff)
     table = formatter.table if formatter else {}
     width = _number(table.get("line-length") or table.get("line_length")) or PYTHON_WIDTH
@@ -90,17 +87,18 @@ def _python_width(folder: str) -> int:
 
 
 def _yapf_width(folder: str) -> int | None:
-    table = other_tool_table(folder, _YAPF_PLACES)
-    if table is None:
+    yapf = other_config(folder, _YAPF_PLACES)
+    if yapf is None:
         return None
-    is_pep8 = str(table.get("based_on_style", "pep8")).lower() == "pep8"
-    return _number(table.get("column_limit")) or (_PEP8_WIDTH if is_pep8 else 80)
+    is_pep8 = str(yapf.table.get("based_on_style", "pep8")).lower() == "pep8"
+    return _number(yapf.table.get("column_limit")) or (_PEP8_WIDTH if is_pep8 else 80)
 
 
 def _flake8_width(folder: str) -> int | None:
-    table = other_tool_table(folder, _FLAKE8_PLACES)
-    if table is None:
+    flake8 = other_config(folder, _FLAKE8_PLACES)
+    if flake8 is None:
         return None
+    table = flake8.table
     ignored = f"{table.get('ignore')} {table.get('extend_ignore')}"
     return _number(table.get("max_line_length")) or (None if "E501" in ignored else _PEP8_WIDTH)
 

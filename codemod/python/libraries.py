@@ -61,8 +61,6 @@ class Check(NamedTuple):
     rule: str = ""
     # The code of the options that it uses unless it is given others.
     defaults: Mapping[str, str] = {}
-    # For one whose `rtol` and `atol` go by the least precise of these dtypes.
-    tolerances: Mapping[str, tuple[str, str]] = {}
 
 
 class Replacement(NamedTuple):
@@ -235,12 +233,6 @@ TORCH = Library(
             ("actual", "expected", *TOLERANCES, "msg"),
             "assert-close",
             {"equal_nan": "True", "check_dtype": "False"},
-            tolerances={
-                "float16": ("1e-3", "1e-3"),
-                "float32": ("1e-4", "1e-5"),
-                "float64": ("1e-5", "1e-8"),
-                "other": ("0", "0"),
-            },
         ),
     },
     array_class="torch.Tensor",

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from codemod.core import NEWLINE, Finding, Outcome, Source, Status
+from codemod.core.paths import relative
 from codemod.files import git
-from codemod.files.paths import relative
 from codemod.report.console import LEVELS, echo, echo_warning, printable
 
 # GitHub shows this many annotations of each level for one step.

@@ -9,8 +9,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from codemod.core import Edit, Source, splice_span
+from codemod.core.paths import is_within, relative, upwards
 from codemod.files import git
-from codemod.files.paths import is_within, relative, upwards
 
 _CONTEXT = 3
 

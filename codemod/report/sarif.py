@@ -13,9 +13,9 @@ from urllib.parse import quote
 from codemod import __version__
 from codemod.core import Finding, Outcome, Source, Status
 from codemod.core.engine import edits_of
+from codemod.core.paths import relative
 from codemod.core.rule import AnySite, Rule
 from codemod.files import git
-from codemod.files.paths import relative
 from codemod.report.console import LEVELS, valid_unicode
 from codemod.rules import RULES, load, page
 

@@ -5,13 +5,13 @@ import sys
 from collections import Counter
 
 from codemod.core import Language, Notice, Outcome, Status
+from codemod.core.paths import relative
 from codemod.files import git
-from codemod.files.paths import relative
 from codemod.report.console import COLOURS, Mode, echo, echo_error, echo_warning, paint, printable
 from codemod.report.tally import RuleTally, Tally
 from codemod.rules import RULES
 
-# How many reasons, notes or names a list shows without -v.
+# How many reasons or notes a list shows without -v.
 _SHOWN = 4
 _PENDING = {Mode.CHECK: "fixable", Mode.DRY_RUN: "to rewrite", Mode.WRITE: "not written"}
 
@@ -22,7 +22,6 @@ class Summary:
         self._verbose = verbose
         self._tally = Tally()
         self._warned_causes: set[str] = set()
-        self._held_warnings: list[Notice] = []
         # The likely reason why the tests did not reach a site.
         self.unreached_cause = ""
         # By test file: "crashed" or "hung".
@@ -30,17 +29,17 @@ class Summary:
 
     def add(self, outcome: Outcome) -> None:
         self._tally.add(outcome)
+        rewriting = {finding.rule for finding in outcome.findings if finding.edit}
         for warning in outcome.warnings:
-            self.warn(warning)
+            if not warning.rules or rewriting.intersection(warning.rules):
+                self.warn(warning)
         if error := outcome.error:
             place = f"{outcome.path}:{error.line}" if error.line else outcome.path
             echo_error(f"{place}: {error.cause}")
 
     def warn(self, warning: Notice) -> None:
-        if warning.rules:
-            self._held_warnings.append(warning)
         # One file is enough to name for a cause that many share.
-        elif warning.cause not in self._warned_causes:
+        if warning.cause not in self._warned_causes:
             self._warned_causes.add(warning.cause)
             echo_warning(f"{warning.subject}: {warning.cause}")
 
@@ -57,10 +56,6 @@ class Summary:
 
     def show(self, patch_root: str | None) -> None:
         tally = self._tally
-        rewriting_rules = {name for name, rule in tally.rules.items() if rule.rewrites}
-        for warning in self._held_warnings:
-            if rewriting_rules.intersection(warning.rules):
-                self.warn(warning._replace(rules=()))
         if tally.rules:
             _say("")
         self._show_hidden_failures()
@@ -69,7 +64,6 @@ class Summary:
                 self._show_rule(name, tally.rules[name])
         echo(paint(self._headline(), bold=True), err=True)
         self._show_proof()
-        self._show_prefixes(tally.unseen)
         self._show_remainder()
         if patch_root:
             where = relative(patch_root)
@@ -139,17 +133,6 @@ class Summary:
             )
         for path, trouble in sorted(self.troubles.items()):
             _say(f"The tests {trouble} in {path}. What they had proved until then is kept.")
-
-    def _show_prefixes(self, uses: Counter[str]) -> None:
-        if not uses:
-            return
-        from codemod.cpp.syntax.lookalikes import by_prefix
-
-        for prefix, count in by_prefix(uses).most_common(None if self._verbose else _SHOWN):
-            _say(
-                f"Not read: {_plural(count, 'use')} of {prefix}CHECK and the like. "
-                f"If they abort as glog's do, --glog-prefix {prefix} takes them."
-            )
 
     def _show_remainder(self) -> None:
         tally = self._tally

@@ -13,10 +13,6 @@ class RuleTally:
         self.reasons: Counter[str] = Counter()
         self.notes: Counter[str] = Counter()
 
-    @property
-    def rewrites(self) -> int:
-        return self.statuses[Status.FIXED] + self.statuses[Status.FIXABLE]
-
     def add(self, finding: Finding) -> None:
         self.notes.update(finding.notes)
         if finding.is_unreached:
@@ -40,7 +36,6 @@ class Tally:
         self.rules: dict[str, RuleTally] = defaultdict(RuleTally)
         # The languages with rewrites that neither the tests nor the compiler were asked about.
         self.unverified: set[Language] = set()
-        self.unseen: Counter[str] = Counter()
 
     def add(self, outcome: Outcome) -> None:
         self.files += 1
@@ -55,8 +50,6 @@ class Tally:
         if outcome.deferred:
             self.deferred_files += 1
             self.deferred_sites += len(outcome.deferred)
-        if outcome.unseen:
-            self.unseen.update(outcome.unseen)
         for finding in outcome.findings:
             self._add_finding(finding)
             if finding.hides_failure and outcome.source:

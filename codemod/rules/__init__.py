@@ -1,7 +1,6 @@
 """The rules. Each is a module that holds its RULE, with its page beside it."""
 
 import os
-from collections import Counter
 from functools import cache
 from importlib import import_module
 
@@ -102,7 +101,6 @@ def apply(
         project=project or PythonProject(),
         is_test=is_test,
         is_shipped=is_shipped,
-        unseen=Counter(),
     )
     try:
         findings = analyse(source, active(source.language, settings), context, ignores)
@@ -118,7 +116,6 @@ def apply(
         tuple(findings),
         warnings=tuple(context.warnings),
         width=width,
-        unseen=context.unseen,
     )
 
 
@@ -145,7 +142,7 @@ def _unused_ignores(
     # Read the file again with every rule on and its directives defused, which moves no offset.
     settings = context.settings._replace(rules=frozenset(RULES), ask_tests=True)
     context = context._replace(
-        settings=settings, triggers=triggers(language, settings), warnings=[], unseen=Counter()
+        settings=settings, triggers=triggers(language, settings), warnings=[]
     )
     defused = type(source)(source.path, source.text.replace(MARKER, MARKER.upper()))
     try:

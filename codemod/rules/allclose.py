@@ -4,7 +4,6 @@ import sys
 
 from codemod.core import Finding, Kind, Leave, Reason, Rule, Settings, Trigger, names
 from codemod.core.faults import Fault
-from codemod.core.questions import FLOATS
 from codemod.python.emit.conversion import convert
 from codemod.python.emit.new_calls import NewCall, bare_call, exact_calls, same_check
 from codemod.python.facts.hazards import refuse_hazards
@@ -86,7 +85,8 @@ def _relaxed(facts: Facts) -> NewCall:
     options = {name: code for name, code in given.items() if code}
     call = bare_call(facts, Kind.EQUAL).with_options(options)
     # The tolerance covers one rounding to float32.
-    call = call._replace(risks=call.risks & ~Risk.ROUNDING, needs=FLOATS, tolerates=(Fault.SCALED,))
+    risks = call.risks & ~Risk.ROUNDING
+    call = call._replace(risks=risks, needs_floats=True, tolerates=(Fault.SCALED,))
     if not options and all(value.holds_integers for value in facts.values):
         return call
     limits = ", ".join(f"{name}={code}" for name, code in {"rtol": "1e-07", **options}.items())

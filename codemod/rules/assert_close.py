@@ -11,10 +11,9 @@ from codemod.python.syntax.comparisons import triggers
 from codemod.python.syntax.nodes import is_constant
 from codemod.python.syntax.sites import Site
 
-UNKNOWN_DTYPE = Reason(
-    "the old tolerances go by the dtype, which the source does not show",
-    "give rtol and atol, let --verify look at the values, or take the new ones with --concise",
-    waits=True,
+OLD_DEFAULTS = Reason(
+    "the old default tolerances go by the dtype, and differ from the new ones",
+    "give rtol and atol, or take the new ones with --concise",
 )
 NEW_DEFAULTS_NOTE = "the default tolerances of assert_close differ from the old ones"
 
@@ -31,25 +30,18 @@ def judge(site: Site) -> Finding | None:
         return None
     refuse_hazards(facts)
     if check:
-        return convert(facts, *_calls_for_deprecated(facts, check))
+        return convert(facts, _call_for_deprecated(facts, check))
     return convert(facts, same_check(facts))
 
 
-def _calls_for_deprecated(facts: Facts, check: Check) -> list[NewCall]:
+def _call_for_deprecated(facts: Facts, check: Check) -> NewCall:
     call = _without_tolerances(facts, check)
     given = facts.comparison.options
     if "rtol" in given and "atol" in given and not is_constant(given["rtol"], None):
-        return [call]
-    if facts.settings.concise:
-        return [call._replace(notes=(NEW_DEFAULTS_NOTE,))]
-    by_dtype = {}
-    for dtype, (rtol, atol) in check.tolerances.items():
-        by_dtype[dtype] = call.with_options({"rtol": rtol, "atol": atol})._replace(needs=dtype)
-    if facts.settings.ask_tests:
-        return list(by_dtype.values())
-    if have_one_dtype(facts) and facts.values[0].dtype in by_dtype:
-        return [by_dtype[facts.values[0].dtype]]
-    raise Leave(UNKNOWN_DTYPE)
+        return call
+    if not facts.settings.concise:
+        raise Leave(OLD_DEFAULTS)
+    return call._replace(notes=(NEW_DEFAULTS_NOTE,))
 
 
 def _without_tolerances(facts: Facts, check: Check) -> NewCall:

@@ -2,13 +2,11 @@
 
 from codemod.core import Finding, Leave, Reason, Rule, Settings, Trigger
 from codemod.cpp.emit import ambiguity, conversion, forms
-from codemod.cpp.emit.hoisting import hoisted
 from codemod.cpp.facts.constants import constant_check
 from codemod.cpp.facts.hazards import QUIET, refuse_without_target
 from codemod.cpp.families import CHECKS, GLOG, TORCH
 from codemod.cpp.syntax.expressions import AND, Expr
 from codemod.cpp.syntax.sites import CHECK_CALLS, CppSite
-from codemod.cpp.syntax.statements import is_statement
 from codemod.cpp.wording import messages
 from codemod.cpp.wording.diagnosis import Diagnoser
 from codemod.cpp.wording.printing import Printer
@@ -40,8 +38,6 @@ def judge(site: CppSite) -> Finding | None:
         return _truth_test(site, condition.bare, streamed_values(site))
     if site.name not in GLOG.checks:
         raise Leave(NO_EQUIVALENT)
-    if site.name == GLOG.not_null and not is_statement(site):
-        return hoisted(site)
     return _comparison(site)
 
 

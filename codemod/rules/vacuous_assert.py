@@ -33,8 +33,8 @@ _SAME_SIDES = (
     rf"[ (](?=[\w.\[\]:, -]*?{_MEASURE})((?:len\( ?)?{REFERENCE})[ )]*(?:==|,)[ (]*\1(?![\w.])"
 )
 _SAME_ARGUMENTS = rf"\w*\s*\({_GAP}(?P<first>{REFERENCE})[\s)]*,{_GAP}(?P=first)(?![\w.])"
-_HANDLER = "except AssertionError"
-_BEFORE_HANDLER = rf"{REST_OF_STATEMENT}\s*{_HANDLER}[^:]*:\s*pass"
+_HANDLERS = ("except AssertionError", "except (AssertionError)")
+_BEFORE_HANDLER = rf"{REST_OF_STATEMENT}\s*except \(?AssertionError[^:]*:\s*pass"
 
 
 def judge(site: Site) -> Finding | None:
@@ -88,6 +88,7 @@ def _triggers(_: Settings) -> list[Trigger]:
     functions = [trigger for trigger in comparisons if not trigger.partners]
     measures = MEASURES | {"len", "type"}
     comma = names(",")
+    swallowed = Trigger(names("assert"), pattern=_BEFORE_HANDLER, is_bare=True)
     return [
         *comparisons,
         # np.allclose(a, b) and (a == b).all(), as statements
@@ -118,7 +119,7 @@ def _triggers(_: Settings) -> list[Trigger]:
         # assert_close(a, b), "why" and assertEqual(a, 1) and assertEqual(b, 2)
         Trigger(names("assert"), pattern=rf"[_A-Z]\w* *{BRACKETS}[ \\]*(?:,|and)", is_bare=True),
         # try: assert_close(a, b); except AssertionError: pass
-        Trigger(names("assert"), pattern=_BEFORE_HANDLER, is_bare=True, mention=_HANDLER),
+        *(swallowed._replace(mention=handler) for handler in _HANDLERS),
     ]
 
 

@@ -8,8 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from codemod.core import FileError, Language, Notice, Outcome, Settings
+from codemod.core.paths import is_within, relative
 from codemod.files import git
-from codemod.files.paths import is_within, relative
 from codemod.files.patterns import Patterns, gitignore, gitignores_above
 from codemod.files.reading import JOURNAL_FOLDER, language_of
 from codemod.settings.projects import Projects, SettingsError
@@ -106,12 +106,14 @@ class _Finder:
                 continue
             if ".gitignore" in entries:
                 gitignores = (gitignore(folder), *gitignores)
+            file_names = []
             for name, entry in entries.items():
                 if entry.is_dir(follow_symlinks=False):
                     if not _is_ignored(entry.path + "/", gitignores) and self._enters(entry.path):
                         pending.append((entry.path, gitignores))
                 elif language_of(name) and not _is_ignored(entry.path, gitignores):
-                    self._consider(folder, [name])
+                    file_names.append(name)
+            self._consider(folder, file_names)
 
     def _enters(self, folder: str) -> bool:
         return not (

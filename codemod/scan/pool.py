@@ -1,5 +1,6 @@
 """Files -> outcomes, in the order given. A large run is shared among workers."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
@@ -23,7 +24,7 @@ def scan(jobs: Sequence[Job], workers: int | None) -> Iterator[Outcome]:
         workers = cpu_count() if len(jobs) >= _POOL_FROM else 1
     workers = min(workers, ceil(len(jobs) / _FILES_PER_WORKER))
     if workers < 2:
-        return map(examine, jobs)
+        return map(_examine, jobs)
     return _in_order(jobs, _scan_in_pool(jobs, workers))
 
 
@@ -71,4 +72,13 @@ def _scan_in_pool(jobs: Sequence[Job], workers: int) -> Generator[Outcome, None,
 
 
 def _examine_all(jobs: Sequence[Job]) -> list[Outcome]:
-    return [examine(job) for job in jobs]
+    return [_examine(job) for job in jobs]
+
+
+def _examine(job: Job) -> Outcome:
+    """Garbage is sought between files, since a search would visit each node of a live tree."""
+    gc.disable()
+    try:
+        return examine(job)
+    finally:
+        gc.enable()

@@ -3,45 +3,57 @@
 import ast
 import os
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
-from codemod.files.paths import upwards
+from codemod.core.paths import upwards
+from codemod.python.syntax.nodes import blocks, parse
 from codemod.settings.packages import is_package, project_root
 
 
 def imported_code(folder: str, imports: Sequence[ast.stmt], text: str) -> list[str]:
     """For a file in this folder. A package hands on the modules of the names that the text uses."""
     paths = list(dict.fromkeys(path for each in imports for path in _files_of(each, folder)))
-    imported = {alias.name for each in imports for alias in getattr(each, "names", ())}
-    # After a star import any word may be the package's. Otherwise only an attribute may.
-    words = re.findall(r"\w+" if "*" in imported else r"\.(\w+)", text)
-    used = {"*", *imported, *words}
-    for path in paths:
-        if os.path.basename(path) != "__init__.py":
-            continue
-        for names, files in _handed_on(path):
-            if not used.isdisjoint(names):
-                paths += [file for file in files if file not in paths]
+    if any(map(_is_package_file, paths)):
+        used = _used_names(imports, text)
+        for package in filter(_is_package_file, paths):
+            for statement, names in _imports_in(package):
+                if not used.isdisjoint(names):
+                    paths += [file for file in _handed_on(statement, package) if file not in paths]
     return [_code(path) for path in paths]
 
 
+def _is_package_file(path: str) -> bool:
+    return path.endswith(f"{os.sep}__init__.py")
+
+
+def _used_names(imports: Sequence[ast.stmt], text: str) -> set[str]:
+    imported = {alias.name for each in imports for alias in getattr(each, "names", ())}
+    # After a star import any word may be the package's. Otherwise only an attribute may.
+    return {"*", *imported, *re.findall(r"\w+" if "*" in imported else r"\.(\w+)", text)}
+
+
 @cache
-def _handed_on(package_file: str) -> list[tuple[list[str], list[str]]]:
-    """For each import of an `__init__.py`: the names that it binds, and the files behind them."""
+def _imports_in(package_file: str) -> list[tuple[ast.stmt, list[str]]]:
+    """Each with the names that it binds."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(Path(package_file).read_bytes())
+        statements = parse(Path(package_file).read_bytes()).body
     except (OSError, SyntaxError, ValueError):
         return []
-    found = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names = [alias.asname or alias.name.rpartition(".")[2] for alias in node.names]
-            found.append((names, list(_files_of(node, os.path.dirname(package_file)))))
+    found: list[tuple[ast.stmt, list[str]]] = []
+    for statement in statements:
+        statements += chain.from_iterable(blocks(statement))
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            names = [alias.asname or alias.name.rpartition(".")[2] for alias in statement.names]
+            found.append((statement, names))
     return found
+
+
+@cache
+def _handed_on(statement: ast.stmt, package_file: str) -> list[str]:
+    return list(_files_of(statement, os.path.dirname(package_file)))
 
 
 def _files_of(statement: ast.stmt, folder: str) -> Iterator[str]:

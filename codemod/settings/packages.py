@@ -4,7 +4,7 @@ import os
 import re
 from functools import cache
 
-from codemod.files.paths import is_within, upwards
+from codemod.core.paths import is_within, upwards
 from codemod.settings.projects import SettingsError, read_toml
 from codemod.settings.tool_tables import strings, subtable
 
@@ -25,16 +25,6 @@ def project_root(folder: str) -> str:
 
 def is_package(folder: str) -> bool:
     return os.path.isfile(os.path.join(folder, "__init__.py"))
-
-
-def top_package(folder: str) -> str | None:
-    """src/mylib/io/tests -> "mylib", if each folder up to that one has an __init__.py."""
-    package = None
-    for ancestor in upwards(folder):
-        if not is_package(ancestor):
-            break
-        package = os.path.basename(ancestor)
-    return package
 
 
 @cache

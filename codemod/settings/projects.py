@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from codemod.core import RunError, Settings
-from codemod.files.paths import relative
+from codemod.core.paths import relative
 from codemod.files.patterns import Patterns
 from codemod.settings.keys import checked
 

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from codemod.core import Settings
-from codemod.files.paths import is_within, relative, upwards
+from codemod.core.paths import is_within, relative, upwards
 from codemod.files.patterns import Patterns
 from codemod.settings.packages import is_package, project_root
 

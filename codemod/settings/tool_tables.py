@@ -4,8 +4,8 @@ import os
 from functools import cache
 from typing import Any, NamedTuple
 
+from codemod.core.paths import upwards
 from codemod.files import git
-from codemod.files.paths import upwards
 from codemod.settings.projects import SettingsError, read_toml, tool_table
 
 Table = dict[str, Any]
@@ -14,17 +14,6 @@ Table = dict[str, Any]
 class ToolConfig(NamedTuple):
     folder: str
     table: Table
-
-
-@cache
-def black_config(folder: str) -> ToolConfig | None:
-    for ancestor in upwards(folder):
-        table = _table(os.path.join(ancestor, "pyproject.toml"), "black")
-        if table is not None:
-            return ToolConfig(ancestor, table)
-        if git.is_root(ancestor):
-            break
-    return None
 
 
 @cache
@@ -39,17 +28,18 @@ def ruff_config(folder: str) -> ToolConfig | None:
 
 
 @cache
-def other_tool_table(folder: str, places: tuple[tuple[str, str], ...]) -> Table | None:
+def other_config(folder: str, places: tuple[tuple[str, str], ...]) -> ToolConfig | None:
     """The nearest of these files that has its section. The keys are spelled with `_`."""
     for name, section in places:
         path = os.path.join(folder, name)
         table = _table(path, section) if name.endswith(".toml") else _ini_section(path, section)
         if table is not None:
-            return {key.lower().replace("-", "_"): value for key, value in table.items()}
+            spelled = {key.lower().replace("-", "_"): value for key, value in table.items()}
+            return ToolConfig(folder, spelled)
     parent = os.path.dirname(folder)
     if git.is_root(folder) or parent == folder:
         return None
-    return other_tool_table(parent, places)
+    return other_config(parent, places)
 
 
 def _ini_section(path: str, section: str) -> Table | None:
@@ -84,31 +74,17 @@ def strings(table: Table, key: str) -> list[str]:
 
 
 def _ruff_table(path: str, extended_by: tuple[str, ...] = ()) -> Table:
-    """With what it inherits, and with `src` as absolute paths."""
-    table = dict(_table(path, "ruff") or {})
-    if "src" in table:
-        table["src"] = [_named_in(path, name) for name in strings(table, "src")]
+    """With the top-level keys that it inherits."""
+    table = _table(path, "ruff") or {}
     if "extend" not in table:
         return table
-    base = _named_in(path, str(table["extend"]))
+    name = os.path.expanduser(os.path.expandvars(str(table["extend"])))
+    base = os.path.normpath(os.path.join(os.path.dirname(path), name))
     if base == path or base in extended_by:
         raise SettingsError(path, f"extend: {table['extend']} leads in a circle")
     if not os.path.isfile(base):
         raise SettingsError(path, f"extend: {table['extend']} is no file")
-    return _merged(_ruff_table(base, (*extended_by, path)), table)
-
-
-def _named_in(path: str, name: str) -> str:
-    expanded = os.path.expanduser(os.path.expandvars(name))
-    return os.path.normpath(os.path.join(os.path.dirname(path), expanded))
-
-
-def _merged(base: Table, own: Table) -> Table:
-    merged = base | own
-    for key in base.keys() & own.keys():
-        if isinstance(base[key], dict) and isinstance(own[key], dict):
-            merged[key] = _merged(base[key], own[key])
-    return merged
+    return _ruff_table(base, (*extended_by, path)) | table
 
 
 @cache

@@ -14,11 +14,10 @@ from codemod.cpp.facts.libraries import HEADER_NAMESPACES
 from codemod.cpp.facts.project import ProjectFile, Unit, unit, unit_around
 from codemod.cpp.families import target
 from codemod.cpp.syntax.braces import Body
-from codemod.cpp.syntax.sites import CppFile, CppSite, Occurrence, per_file
+from codemod.cpp.syntax.sites import ABORTS, CppFile, CppSite, Occurrence, per_file
 from codemod.cpp.syntax.tokens import replace_in_code
 
 _USING = re.compile(r"using\s+namespace\s+(?!(?:::)?std\b)")
-_FATAL = re.compile(r"\bCHECK(?:_[A-Z]+)?\s*\(|FATAL\s*[,)]")
 # What the new macros' own code names in those namespaces.
 _NOT_LIBRARYS_OWN = r"(?!errors\b|enforce\b)"
 _Namespace = tuple[str, ...]
@@ -53,7 +52,7 @@ def may_hold_ambiguous_names(source: Source, context: Context) -> bool:
         return False
     header = context.cpp_project.header(source.path, target(context.settings).header_path)
     # Where the added header is the project's own, only a file that gains it is new to it.
-    if header and not (_USING.search(source.text) and _FATAL.search(source.text)):
+    if header and not (_USING.search(source.text) and ABORTS.search(source.text)):
         return False
     return _may_be_ambiguous(unit_around(source, context))
 
@@ -72,10 +71,11 @@ def find_ambiguous_names(file: CppFile) -> list[AmbiguousName]:
     return found
 
 
-def qualified_within(site: CppSite, code: str, span: tuple[int, int] | None = None) -> str:
+def qualified_within(site: CppSite, code: str) -> str:
     """The new code of a site, with the ambiguous names that it took over from the old."""
-    start, end = span or (site.start, site.end)
-    inside = [each for each in find_ambiguous_names(site.file) if start <= each.start < end]
+    inside = [
+        each for each in find_ambiguous_names(site.file) if site.start <= each.start < site.end
+    ]
     for name, prefix in {each.spelling: each.prefix for each in inside}.items():
         code = replace_in_code(_plain_use(name).pattern, rf"{prefix}{name}::", code)
     return code
@@ -104,7 +104,7 @@ def _may_be_ambiguous(around: Unit) -> bool:
     if not any(map(_has_using, around.files)):
         return False
     has_include = around.project.added_header in around.includes
-    return has_include or any(_FATAL.search(file.text) for file in around.files)
+    return has_include or any(ABORTS.search(file.text) for file in around.files)
 
 
 @lru_cache(maxsize=8192)

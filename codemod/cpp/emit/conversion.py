@@ -31,9 +31,9 @@ CUT_SHORT = Reason(
 )
 
 
-def arguments(site: CppSite, count: int, as_statement: bool = True) -> list[Expr]:
+def arguments(site: CppSite, count: int) -> list[Expr]:
     """The macro's arguments. Leaves the site if nothing could replace it."""
-    hazards.refuse_hazards(site, as_statement)
+    hazards.refuse_hazards(site)
     found = site.inside.macro_arguments()
     if len(found) > count:
         found = site.inside.items
@@ -67,24 +67,20 @@ def rewrite(site: CppSite, choice: MacroChoice, message: Message) -> Finding:
     family = site.target
     if family.shortest_opening and any(";" in operand for operand in choice.operands):
         raise Leave(CUT_SHORT)
-    call = new_call(site, choice, message)
+    call = _new_call(site, choice, message)
     edit, draft, spacing = placed(site, call)
     _refuse_broken(site, edit.text)
+    error = "a typed error" if family.style is Style.TYPED else "an error"
     return Finding(
         Status.FIXABLE,
         site.start,
         site.end,
-        advice(site, call),
+        f"use {call.name}, which throws {error} with a message",
         edit=edit,
         spacing=spacing,
         draft=draft,
         questions=tuple(map(TypeQuestion, site.asked)),
     )
-
-
-def advice(site: CppSite, call: CppCall) -> str:
-    error = "a typed error" if site.target.style is Style.TYPED else "an error"
-    return f"use {call.name}, which throws {error} with a message"
 
 
 def _refuse_broken(site: CppSite, new: str) -> None:
@@ -98,7 +94,7 @@ def _refuse_broken(site: CppSite, new: str) -> None:
         raise Leave(UNPARSABLE)
 
 
-def new_call(site: CppSite, choice: MacroChoice, message: Message) -> CppCall:
+def _new_call(site: CppSite, choice: MacroChoice, message: Message) -> CppCall:
     family = site.target
     macro = family.by_error.get(message.error, choice.macro)
     operands: list[Argument] = [_code(site, operand) for operand in choice.operands]

@@ -1,6 +1,5 @@
 """Put a call in the place of old code: among statements, or in a #define."""
 
-import re
 from typing import NamedTuple
 
 from codemod.core import Edit, Source, display_width
@@ -11,8 +10,6 @@ from codemod.cpp.syntax.statements import must_be_one_statement
 
 _STEP = "  "
 _NARROWEST_MACRO = 60
-_NOLINT = re.compile(r"\s*(// *NOLINT\b.*)")
-_NO_OLD_CODE = re.compile(r'\($|^\s*(?:".*"|true|false|\d+),?$')
 
 
 class Placement(NamedTuple):
@@ -30,7 +27,7 @@ def placed(site: CppSite, call: CppCall) -> Placement:
         opening, closing = "{ ", closing + " }"
     place = _in_macro if site.place.macro else _among_statements
     edit, *spacing = place(site, call, opening, closing)
-    draft = edit.text if "NOLINT" in edit.text else opening + layout.one_line(call) + closing
+    draft = opening + layout.one_line(call) + closing
     return Placement(edit, draft, tuple(spacing))
 
 
@@ -42,10 +39,6 @@ def _among_statements(site: CppSite, call: CppCall, opening: str, closing: str) 
     if above:
         before = indent = above.text.lstrip("\r\n")
     lines = CallLayout(site.file.context.width).lines(call, before + opening, indent, closing)
-    if silencer := _NOLINT.match(source.after(site.end)):
-        # It holds for one line, so each line with old code gets it. The last one has it.
-        comment = f"  {silencer[1].rstrip()}"
-        lines[:-1] = [line if _NO_OLD_CODE.search(line) else line + comment for line in lines[:-1]]
     new = source.newline(site.start).join(lines).removeprefix(before)
     return [
         Edit(site.start, site.end, new),
@@ -75,21 +68,12 @@ def _in_macro(site: CppSite, call: CppCall, opening: str, closing: str) -> list[
     before, indent = source.before(site.start), source.indent(site.start) or _STEP
     column = _backslash_column(source, site.start, width)
     room = min(width, max(column + 1, _NARROWEST_MACRO)) - len(" \\")
-    breaks = []
-    follows_code = before.rstrip().endswith((";", "{"))
-    follows_name = before.lstrip().startswith("#")
-    is_long = len(before + layout.one_line(call)) > room
-    if is_long and (follows_code or follows_name):
-        # It gets a line of its own.
-        start = site.start - (len(before) - len(before.rstrip()))
-        breaks.append(Edit(start, site.start, f" \\{source.newline(start)}{indent}"))
-        before = indent
     *lines, last = CallLayout(room).lines(call, before + opening, indent, closing)
     end, rest = site.end, source.after(site.end)
     if rest.lstrip() == "\\":
         end, last = end + len(rest) - 1, padded(last, column)
     new = "".join(f"{padded(line, column)}\\{source.newline(site.start)}" for line in lines) + last
-    return [Edit(site.start, end, new.removeprefix(before)), *breaks]
+    return [Edit(site.start, end, new.removeprefix(before))]
 
 
 def padded(line: str, column: int) -> str:

@@ -1,11 +1,11 @@
 """What the project is built with: whose macros a file should get, and whether it may throw."""
 
-import os
 import re
 from functools import lru_cache
 
 from codemod.core import Context, Notice, Reason, Settings
 from codemod.core.cpp_project import CppProject, Header
+from codemod.core.paths import relative
 from codemod.cpp.families import TARGETS, MacroFamily
 from codemod.cpp.includes import INCLUDE
 from codemod.cpp.syntax.tokens import without_comments
@@ -41,7 +41,7 @@ def with_target(source: Header, context: Context) -> Context:
 @lru_cache(maxsize=64)
 def _library_of(disk: CppProject, part: str) -> str | None:
     for name, family in TARGETS.items():
-        candidates = disk.holding([*family.folders, family.check, *family.throw.split()], part)
+        candidates = disk.holding(_signs_of(family), part)
         if any(_uses(file.text, family) for file in candidates):
             return name
     return None
@@ -49,12 +49,16 @@ def _library_of(disk: CppProject, part: str) -> str | None:
 
 def _uses(text: str, family: MacroFamily) -> bool:
     """Whether it includes the library's headers, or calls its macros."""
-    if not any(word in text for word in (*family.folders, *family.macros)):
+    if not any(word in text for word in _signs_of(family)):
         return False
     code = without_comments(text)
     if any(found["name"].startswith(family.folders) for found in INCLUDE.finditer(code)):
         return True
     return re.search(rf"\b(?<!define )(?:{'|'.join(family.macros)})\s*\(", code) is not None
+
+
+def _signs_of(family: MacroFamily) -> list[str]:
+    return [*family.folders, family.check, *family.throw.split()]
 
 
 def _asks_for_rewrites(settings: Settings) -> bool:
@@ -72,7 +76,5 @@ def _build_files(disk: CppProject) -> list[Header]:
 def build_warnings(disk: CppProject) -> list[Notice]:
     for file in _build_files(disk):
         if "-fno-exceptions" in file.text and re.search(r"(?m)^[^#\n]*-fno-exceptions", file.text):
-            return [
-                Notice(os.path.relpath(file.path), NO_EXCEPTIONS, rules=("enforce", "log-fatal"))
-            ]
+            return [Notice(relative(file.path), NO_EXCEPTIONS, rules=("enforce", "log-fatal"))]
     return []

@@ -17,7 +17,7 @@ from codemod.cpp.facts.project import Project, ProjectFile, Unit, unit
 from codemod.cpp.facts.prototypes import reason_in_prototype
 from codemod.cpp.facts.routines import Routine, Routines, leading_to, may_mean, routines_around
 from codemod.cpp.facts.zones import View, Zone, view_of
-from codemod.cpp.syntax.sites import CppFile, CppSite, per_file
+from codemod.cpp.syntax.sites import ABORTS, CppFile, CppSite, per_file
 from codemod.cpp.syntax.tokens import words_in
 
 UNSEEN_CALL = Reason(
@@ -42,11 +42,12 @@ def reason_in_callers(site: CppSite) -> Reason | None:
 def macro_users(around: Unit, macro: str) -> tuple[list[str], list[ProjectFile]]:
     """Its name with those of the macros that use it, and the files that use any of them."""
     names, files = [macro], [around.file]
+    # One search serves all of the header's macros that hold a check.
+    siblings = [name for name, body in around.file.macros.items() if ABORTS.search(body)]
     for name in names:
         if around.file.is_header:
-            files += [
-                file for file in around.project.holding(name) if file.path != around.file.path
-            ]
+            found = around.project.holding(*(siblings if name in siblings else [name]))
+            files += [file for file in found if name in file.text and file.path != around.file.path]
         for file in dict.fromkeys(files):
             users = (m for m, body in file.macros.items() if name in words_in(body))
             names += [user for user in users if user not in names]
@@ -87,10 +88,9 @@ def _zones_at_home(view: View, places: list[int]) -> list[Zone]:
     found = [*zones.terminating(view), *view.swallowing, *tasks.zones(view, places, routines)]
     found += [*zones.hooks(view), *death_tests.death_tests(view)]
     every_routine = dict.fromkeys(chain.from_iterable(routines.values()))
-    for routine in every_routine:
-        if routine.is_shared:
-            found += _from_other_files(routine)
-    found = _spread(view, found, routines)
+    abroad = [zone for each in every_routine if each.is_shared for zone in _from_other_files(each)]
+    # The file's own come first: a caller elsewhere may only mean a class of the same name.
+    found = _spread(view, found, routines) + _spread(view, abroad, routines)
     if view.swallowing:
         reason = UNSEEN_CALL._replace(place=view.swallowing[0].reason.place)
         unseen = [each.code for each in every_routine if each.has_unseen_calls]

@@ -18,7 +18,10 @@ QUIET = Reason(
     "the Q asks for an exit without a trace, and a throw is none", "drop the Q to convert it"
 )
 DEAD_CODE = Reason("the code is under #if 0", "delete it, or enable it and run again")
-AS_EXPRESSION = Reason("the check is used as an expression", "make it a statement of its own")
+AS_EXPRESSION = Reason(
+    "the check is used as an expression",
+    "make it a statement of its own, as in `CHECK_NOTNULL(p); p->Run();`",
+)
 OPEN_MACRO = Reason("no ; closes it inside the #define", "add the ; there")
 DIRECTIVE_INSIDE = Reason(
     "a preprocessor directive is inside the statement", "write one for each branch"
@@ -101,13 +104,12 @@ def _refuse_expression(site: CppSite) -> None:
         raise Leave(OUTSIDE_FUNCTION)
 
 
-def refuse_hazards(site: CppSite, as_statement: bool = True) -> None:
-    """What keeps an abort from becoming a throw. Some callers find the statement themselves."""
+def refuse_hazards(site: CppSite) -> None:
+    """What keeps an abort from becoming a throw."""
     if reason := reason_in_definition(site):
         raise Leave(reason)
     refuse_unreadable(site)
-    if as_statement:
-        _refuse_expression(site)
+    _refuse_expression(site)
     if reason := reason_on_device(site):
         raise Leave(reason)
     if reasons := _reasons_in_specifiers(site.place.braces, unit(site.file)):

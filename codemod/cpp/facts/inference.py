@@ -1,6 +1,6 @@
 """The type of an expression, as far as declarations settle it."""
 
-from functools import cache, cached_property
+from functools import cache
 
 from codemod.core.questions import Traits
 from codemod.cpp.facts import libraries as known
@@ -59,9 +59,7 @@ class Inference:
 
     def _declarations(self, expr: Expr) -> list[Declaration]:
         """Of the variable or member that it names, or of the function that it calls."""
-        if not expr.call:
-            return self._named_by(expr)
-        return [] if self._is_ordinary_size(expr.call) else self._named_by(expr.call.callee)
+        return self._named_by(expr.call.callee if expr.call else expr)
 
     def _named_by(self, path: Expr) -> list[Declaration]:
         """For `name`, `a.name` and `a::name`."""
@@ -75,16 +73,6 @@ class Inference:
         if before[-1] == "::" and is_name(before[0]) and before[0] != "std":
             return self._qualified(before[-2], name)
         return []
-
-    def _is_ordinary_size(self, call: CallExpr) -> bool:
-        """The commonest call of all needs no look at its receiver, where no class makes it odd."""
-        is_size = call.name == "size" and call.receiver is not None and not call.arguments
-        return is_size and self._all_sizes_are_numbers
-
-    @cached_property
-    def _all_sizes_are_numbers(self) -> bool:
-        functions = [d for d in self.lookup.everywhere("size") if d.role is Role.FUNCTION]
-        return all(known.is_number(function.type) for function in functions)
 
     def _qualified(self, scope: str, name: str) -> list[Declaration]:
         if self.lookup.types(scope):
@@ -181,8 +169,6 @@ class Inference:
         return UNKNOWN
 
     def _call(self, expr: Expr, call: CallExpr) -> Type:
-        if self._is_ordinary_size(call):
-            return NUMBER
         given = None
         if call.template and call.template.items:
             given = read_type(call.template.items[0].words)
@@ -191,9 +177,7 @@ class Inference:
         if found := self.declarations(expr):
             is_function = all(d.role is Role.FUNCTION for d in found)
             return self._agreed(found, given) if is_function else UNKNOWN
-        if call.receiver:
-            return self._undeclared_method(call)
-        return known.function_result(call.name)
+        return self._undeclared_method(call) if call.receiver else UNKNOWN
 
     def _constructed(self, name: str, given: Type | None) -> Type | None:
         """For casts and constructors. `given` is the `T` of `name<T>(...)`."""

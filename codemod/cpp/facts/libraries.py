@@ -51,15 +51,6 @@ _METHODS = {
     STRING: r"substr|DebugString",
     TEXT: r"c_str|what",
 }
-_FUNCTIONS = {
-    BOOL: r"is_\w+_place|all_of|any_of|none_of|is_sorted|equal|holds_alternative"
-    r"|isnan|isinf|isfinite|ParseFrom\w+",
-    NUMBER: r"sizeof|strlen|strn?cmp|memcmp|system|f(?:read|write|seek|close|flush)|[fs]scanf"
-    r"|posix_memalign|pthread_(?:create|join|detach|(?:mutex|cond|attr|rwlock|key)_\w+)",
-    STRING: r"to_string",
-    Type("void", pointers=1): r"malloc|calloc|realloc|dlopen|dlsym|fopen",
-    TEXT: r"getenv|strerror",
-}
 # They only read. The first kind returns what is safe to copy.
 VALUE_METHODS = names(
     "str dim dims stride dtype scalar_type layout place rank type name Type Name rows cols "
@@ -99,15 +90,7 @@ def is_number(kind: Type) -> bool:
 
 @cache
 def method_result(name: str) -> Type:
-    return _result(name, _METHODS)
-
-
-def function_result(name: str) -> Type:
-    return _result(name, _FUNCTIONS)
-
-
-def _result(name: str, patterns: dict[Type, str]) -> Type:
-    for kind, pattern in patterns.items():
+    for kind, pattern in _METHODS.items():
         if re.fullmatch(pattern, name):
             return kind
     return UNKNOWN
@@ -142,8 +125,6 @@ def member(owner: Type, name: str) -> Type:
         return owner.arguments[position]._replace(is_reference=True)
     if name in ("at", "front", "back", "top", "value"):
         return subscripted(owner)
-    if name == "get" and owner.name in SMART_POINTERS:
-        return Type(pointers=1).standing_for(element(owner).value)
     if name in ("find", "begin", "end") and owner.name in CONTAINERS:
         return Type("iterator", (element(owner),))
     return method_result(name)

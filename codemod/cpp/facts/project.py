@@ -11,6 +11,7 @@ from functools import cache, cached_property, lru_cache
 
 from codemod.core import Context, Reason
 from codemod.core.cpp_project import CppProject, Header
+from codemod.core.paths import relative
 from codemod.cpp.families import target
 from codemod.cpp.includes import INCLUDE, IncludeGraph
 from codemod.cpp.syntax.files import ParsedFile
@@ -31,7 +32,7 @@ _TYPE_NAME = re.compile(
     r"|typedef[^;{]*?(\w+)\s*;"
 )
 # Tokens take thirty times the memory of their text.
-_parse = lru_cache(maxsize=128)(ParsedFile)
+_parse = lru_cache(maxsize=256)(ParsedFile)
 
 
 class ProjectFile:
@@ -105,7 +106,7 @@ class ProjectFile:
 
     def blamed(self, reason: Reason, line: int) -> Reason:
         """The reason, with this file and line as its cause."""
-        return reason._replace(place=f"{os.path.relpath(self.path)}:{line}")
+        return reason._replace(place=f"{relative(self.path)}:{line}")
 
     def line_of(self, pattern: str) -> int:
         """That of the first match in its code."""

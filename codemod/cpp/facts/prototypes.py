@@ -11,7 +11,7 @@ from codemod.cpp.facts.project import ProjectFile, Unit
 from codemod.cpp.facts.specifiers import DEVICE_SIGNS, EXTERN_C, c_regions, reason_in_lead
 from codemod.cpp.syntax.braces import Body, Braces
 
-_SIGNS = ("nothrow", '"C"', "__BEGIN_DECLS", *DEVICE_SIGNS)
+_SIGNS = DEVICE_SIGNS | {"nothrow", '"C"', "__BEGIN_DECLS"}
 _MARKS = re.compile('nothrow|"C"|__device__|__global__')
 
 
@@ -42,7 +42,7 @@ def _reason_in(prototype: Braces, owner: str, home: Unit) -> Reason | None:
 def _files_with_marks(unit: Unit) -> list[ProjectFile]:
     """A search of the text, which spares parsing: it may find too much."""
     files = list(filter(None, [unit.interface, *unit.files]))
-    marks = frozenset(_SIGNS).union(*map(_marking_macros, files))
+    marks = _SIGNS.union(*map(_marking_macros, files))
     return [file for file in files if file.holds_any(marks)]
 
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from codemod.core import Reason
+from codemod.core import Reason, names
 from codemod.cpp.facts.project import ProjectFile, Unit
 from codemod.cpp.syntax.braces import Braces
 from codemod.cpp.syntax.declarations import Declarations
@@ -25,7 +25,7 @@ _DEVICE_MARK = re.compile(
     r"|KOKKOS_\w*(?:FUNCTION|LAMBDA)|GPU_LAMBDA"
 )
 # Each such mark on a function holds one of these.
-DEVICE_SIGNS = ("__device__", "__global__", "__aicore__", "__mlu_", "DEVICE", "KOKKOS_")
+DEVICE_SIGNS = names("__device__ __global__ __aicore__ __mlu_ DEVICE KOKKOS_")
 _CUDA_MARK = re.compile("__(?:device|global)__")
 _NOEXCEPT = re.compile(r"noexcept\b(?!\s*\(\s*false)")
 _EXTERN_C = re.compile(r'extern\s+"C"')
@@ -60,7 +60,7 @@ def reason_in_lead(braces: Braces, unit: Unit) -> Reason | None:
 
 
 def may_hold_device_code(file: ProjectFile) -> bool:
-    return file.path.endswith((".cu", ".cuh", ".kps")) or any(s in file.text for s in DEVICE_SIGNS)
+    return file.path.endswith((".cu", ".cuh", ".kps")) or file.holds_any(DEVICE_SIGNS)
 
 
 def _specifier(word: str, unit: Unit) -> str:

@@ -17,9 +17,11 @@ from codemod.cpp.syntax.tokens import Tokens
 
 # What follows a macro's name where it is called.
 CALLED = r"[\s\\]*+(?:\(|/[*/])"
-# It also finds `MY_CHECK(`, whose uses are counted.
+# It also finds `MY_CHECK(`, of which the user is told.
 CHECK_CALLS = Trigger(CHECKS, pattern=CALLED)
 
+# In the text of code that may hold a check.
+ABORTS = re.compile(r"\bCHECK(?:_[A-Z]+)?\s*\(|FATAL\s*[,)]")
 # Files are examined one at a time, and so are their sites, so only the latest facts are kept.
 per_file = lru_cache(maxsize=1)
 per_site = lru_cache(maxsize=32)

@@ -37,20 +37,6 @@ def must_be_one_statement(site: CppSite) -> bool:
     return words[site.place.at - 1] == "do" or words[site.last + 1] == "else"
 
 
-def rest_of_statement(site: CppSite) -> tuple[Expr, Expr] | None:
-    """What stands before the call and after it, if another statement can stand above them."""
-    tokens, block = site.tokens, site.place.braces
-    first = tokens.statement_start(site.place.at)
-    end = tokens.next_of(first, ";")
-    if site.place.macro or not block.function:
-        return None
-    is_outside_brackets = site.file.nesting.around(site.place.at) == block.opening
-    is_whole = tokens.words[first - 1] in (";", "{", "}") and tokens.words[end] == ";"
-    if not is_outside_brackets or not is_whole:
-        return None
-    return expression(tokens, first, site.place.at), expression(tokens, site.closing + 1, end)
-
-
 def _starts_statement(site: CppSite) -> bool:
     tokens, macro = site.tokens, site.place.macro
     words, before = tokens.words, site.place.at - 1

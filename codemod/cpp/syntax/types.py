@@ -23,10 +23,6 @@ class Type(NamedTuple):
     # The word before its `::`.
     qualifier: str = ""
 
-    @property
-    def value(self) -> "Type":
-        return self._replace(is_reference=False)
-
     def standing_for(self, meaning: "Type") -> "Type":
         """`T*`, once it is known what `T` is."""
         is_reference = self.is_reference or meaning.is_reference

@@ -1,6 +1,5 @@
 """Take names out of an import statement."""
 
-import re
 from collections.abc import Sequence
 
 import libcst as cst
@@ -8,14 +7,10 @@ import libcst as cst
 
 def without_names(statement: str, names: set[str]) -> str | None:
     """`from a import b, c` without "b" -> `from a import c`. None if nothing remains of it."""
-    if lazy := re.match(r"lazy\s+", statement):
-        # LibCST may be older than this keyword.
-        rest = without_names(statement[lazy.end() :], names)
-        return rest and lazy[0] + rest
     try:
         module = cst.parse_module(statement)
     except cst.ParserSyntaxError:
-        # An import in syntax that is newer still stays as it is.
+        # An import that is newer than LibCST, such as a lazy one, stays as it is.
         return statement
     node = cst.ensure_type(module.body[0], cst.SimpleStatementLine).body[0]
     assert isinstance(node, cst.Import | cst.ImportFrom) and isinstance(node.names, Sequence)

@@ -78,8 +78,6 @@ def _own_spellings(site: Site, replacement: Replacement, dropped: list[ast.expr]
             if isinstance(function, ast.Attribute) and _is_package(site, function.value, package):
                 yield f"{ast.unparse(function.value)}.{rest}"
     yield from _through_import(site, replacement, 1)
-    if package == "numpy" and (name := _numpy_of_helper(site)):
-        yield f"{name}.{rest}"
 
 
 def _through_import(site: Site, replacement: Replacement, count: int) -> Iterator[str]:
@@ -125,19 +123,6 @@ def _imports_of(file: File, scope: Scope, full_name: str) -> list[tuple[str, Bin
     return found
 
 
-def _numpy_of_helper(site: Site) -> str | None:
-    """ "common.np", in a file that reaches NumPy so elsewhere."""
-    for scope in site.scope.chain:
-        for name, binding in scope.imports:
-            if (
-                site.scope.resolve(ast.Attribute(ast.Name(name), "np")) == "numpy"
-                and _is_in_force(site, scope, binding)
-                and _mentions(site.file, f"{name}.np.")
-            ):
-                return f"{name}.np"
-    return None
-
-
 @per_file
 def _mentions(file: File, dotted_name: str) -> bool:
     """Whether a dotted name in the file starts so."""
@@ -147,12 +132,8 @@ def _mentions(file: File, dotted_name: str) -> bool:
 
 def _is_in_force(site: Site, scope: Scope, binding: Binding) -> bool:
     """Whether an import of this scope has run by the time that the site does."""
-    if site.comes_after(binding):
-        return True
-    # An optional import is the file's way to get NumPy, and a second one would defeat it.
-    is_optional = isinstance(binding.parent, ast.Try) and binding.parent in scope.node.body
-    is_unconditional = binding.parent is scope.node or is_optional
-    return is_unconditional and site.file.start(binding.statement) < site.start
+    is_above = binding.parent is scope.node and site.file.start(binding.statement) < site.start
+    return is_above or site.comes_after(binding)
 
 
 def _is_free(site: Site, name: str, full_name: str) -> bool:

@@ -10,8 +10,7 @@ from codemod.python.facts.messages import is_harmless, is_text
 from codemod.python.libraries import Replacement
 from codemod.python.syntax.comparisons import Comparison
 from codemod.python.syntax.lexical import STRING
-from codemod.python.syntax.nodes import is_constant, last_line, last_name, same
-from codemod.python.syntax.scopes import DEFINITIONS
+from codemod.python.syntax.nodes import is_constant, last_name, same
 from codemod.python.syntax.sites import Site
 
 LAZY_MESSAGE = Reason(
@@ -23,8 +22,9 @@ MESSAGE_EFFECTS = Reason(
     "the message may have effects, and would be computed at another moment",
     "assign it to a name first",
 )
-MESSAGE_SCOPE = Reason(
-    "the message would mean something else inside a lambda", "assign it to a name first"
+NO_LAMBDA = Reason(
+    "the message must go into a lambda, and only plain text can",
+    "make it an f-string of names, or drop it",
 )
 CALLABLE_MESSAGE = Reason(
     "assert_ calls a message that is callable, and err_msg does not", "make it a str"
@@ -82,29 +82,20 @@ def _before_report(site: Site, keyword: str, message: ast.expr) -> CallArgument:
 
     "no match" -> lambda m: f"no match\\n{m}"
     """
-    if isinstance(site.scope.node, ast.ClassDef) or any(map(_depends_on_scope, ast.walk(message))):
-        raise Leave(MESSAGE_SCOPE)
+    is_literal = isinstance(message, ast.Constant | ast.JoinedStr) and is_text(message)
+    in_class = isinstance(site.scope.node, ast.ClassDef)
+    if not is_literal or in_class or any(map(_depends_on_scope, ast.walk(message))):
+        raise Leave(NO_LAMBDA)
     code = site.file.text(message)
     used = {node.id for node in ast.walk(message) if isinstance(node, ast.Name)}
     name = "report" if "m" in used else "m"
     while name in used:
         name += "_"
-    parameters = [name, *(f"{each}={each}" for each in _loop_variables(site, message))]
-    head = f"lambda {', '.join(parameters)}: "
-    field = rf"\n{{{name}}}"
-
-    is_literal = isinstance(message, ast.Constant | ast.JoinedStr) and is_text(message, site.scope)
-    if is_literal and (joined := _with_field(code, field)):
-        *_, last = _PIECE.finditer(code)
-        has_several_lines = "\n" in code[: last.start()]
-        around = (f"{head}(", ")") if has_several_lines else (head, "")
-        return CallArgument(keyword, message, around, joined)
-    quote = site.file.context.project.quote() or '"'
-    flat = ast.unparse(message)
-    if re.fullmatch(r"[\w.\[\](), -]+", flat) and "#" not in code:
-        return CallArgument(keyword, message, (head, ""), f"f{quote}{{{flat}}}{field}{quote}")
-    before, after = _as_text(site, message)
-    return CallArgument(keyword, message, (head + before, f"{after} + f{quote}{field}{quote}"))
+    head = f"lambda {name}: "
+    *_, last = _PIECE.finditer(code)
+    has_several_lines = "\n" in code[: last.start()]
+    around = (f"{head}(", ")") if has_several_lines else (head, "")
+    return CallArgument(keyword, message, around, _with_field(code, last, rf"\n{{{name}}}"))
 
 
 def _depends_on_scope(node: ast.AST) -> bool:
@@ -113,34 +104,11 @@ def _depends_on_scope(node: ast.AST) -> bool:
     return isinstance(node, ast.NamedExpr | ast.Await | ast.Yield | ast.YieldFrom)
 
 
-def _loop_variables(site: Site, message: ast.expr) -> list[str]:
-    """Those that the message uses. Linters want a function in a loop to bind them (B023)."""
-    outermost = None
-    for statement, _ in reversed(site.path):
-        if isinstance(statement, DEFINITIONS):
-            break
-        if isinstance(statement, ast.For | ast.AsyncFor | ast.While):
-            outermost = statement
-    if outermost is None:
-        return []
-    lines = range(outermost.lineno, last_line(outermost) + 1)
-    found = []
-    for node in ast.walk(message):
-        if not isinstance(node, ast.Name) or node.id in found:
-            continue
-        if any(each.statement.lineno in lines for each in site.scope.bindings.get(node.id, ())):
-            if not is_harmless(site, node):
-                raise Leave(LAZY_MESSAGE)
-            found.append(node.id)
-    return found
-
-
-def _with_field(code: str, field: str) -> str | None:
-    """`"a {b}"` -> `f"a {{b}}<field>"`. None for a literal that cannot become an f-string."""
-    *_, last = _PIECE.finditer(code)
+def _with_field(code: str, last: re.Match[str], field: str) -> str:
+    """`"a {b}"` -> `f"a {{b}}<field>"`. `last` is the last of its adjacent literals."""
     prefix, literal = last.groups()
     if last.end() != len(code) or prefix not in ("", "f") or "\\N" in literal:
-        return None
+        raise Leave(NO_LAMBDA)
     quote = literal[:3] if literal[:3] in ('"""', "'''") else literal[0]
     inside = literal[len(quote) : -len(quote)]
     if not prefix:

@@ -34,8 +34,8 @@ class NewCall(NamedTuple):
     # Those that neither the source nor an option rules out.
     risks: Risk = Risk.NONE
     notes: tuple[str, ...] = ()
-    # What --verify must find in every call. See `Candidate.needs`.
-    needs: str = ""
+    # --verify must find floats in every call.
+    needs_floats: bool = False
     # The options without which it is only stricter.
     optional: tuple[str, ...] = ()
     # The operand that is first asserted not to be None.

@@ -78,6 +78,6 @@ def candidate(facts: Facts, call: NewCall) -> Candidate:
         guarded=call.guarded,
         risks=len(call.risks),
         tolerates=tuple(fault.name for fault in call.tolerates),
-        needs=call.needs,
+        needs_floats=call.needs_floats,
         quiet=call.replacement.quiet,
     )

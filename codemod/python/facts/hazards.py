@@ -16,7 +16,7 @@ from codemod.python.facts.values import SEQUENCES, Elements, Form
 from codemod.python.facts.vocabulary import FILLED_WITH_CONSTANT, FOREIGN_PACKAGES
 from codemod.python.facts.walk import value_of
 from codemod.python.libraries import LIBRARIES, NUMPY
-from codemod.python.syntax.comparisons import KEEP_IT, LABELS
+from codemod.python.syntax.comparisons import KEEP_IT
 from codemod.python.syntax.nodes import called_name, same
 
 NO_ASSERTION = Reason("the library has no assertion for this kind of comparison", KEEP_IT)
@@ -40,6 +40,10 @@ AGAINST_NUMBER = Reason(
 )
 FOREIGN = Reason(
     "the operands may be tensors that NumPy cannot convert", f"convert them first, {OR_VERIFY}"
+)
+LABELS = Reason(
+    "pandas and xarray compare by label, and numpy.testing by position",
+    f"use pandas.testing, {OR_VERIFY}",
 )
 BFLOAT16 = Reason("NumPy compares the raw bits of bfloat16 values", "cast them to float32 first")
 ARRAY_TOLERANCE = Reason(

@@ -11,12 +11,12 @@ from codemod.python.syntax.scopes import Scope
 _TRUTH_METHODS = {"assertTrue": True, "assert_": True, "assertFalse": False}
 _EQUALITY_METHODS = names("assertEqual assertEquals assertNotEqual assertNotEquals")
 _NUMPY_EQUALITIES = names("assert_equal assert_array_equal")
-_IDENTITY_METHODS = names("assertIs assertIsNot")
-_ORDERING_METHODS: dict[str, ast.cmpop] = {
+_OPERATOR_METHODS: dict[str, ast.cmpop] = {
     "assertLess": ast.Lt(),
     "assertLessEqual": ast.LtE(),
     "assertGreater": ast.Gt(),
     "assertGreaterEqual": ast.GtE(),
+    "assertIs": ast.Is(),
 }
 
 
@@ -29,8 +29,6 @@ class Assertion(NamedTuple):
     message: ast.expr | None
     # It is an `assert` statement, which computes its message only when it fails.
     is_keyword: bool = False
-    # `is True` passes for Python's bool alone.
-    by_identity: bool = False
     # `self.assertTrue`, or whatever else the rewrite drops.
     callee: ast.expr | None = None
     # It has *args, **kwargs or an argument that we do not know.
@@ -62,13 +60,10 @@ def read_assertion(node: ast.AST, scope: Scope) -> Assertion | None:
         return None
     if name in _TRUTH_METHODS:
         return _read_truth(node, "expr", expected=_TRUTH_METHODS[name])
-    if name in _ORDERING_METHODS:
-        return _read_ordering(node, _ORDERING_METHODS[name])
+    if name in _OPERATOR_METHODS:
+        return _read_operator(node, _OPERATOR_METHODS[name])
     if name in _EQUALITY_METHODS:
         return _read_equality(node, ("first", "second", "msg"), expected="Not" not in name)
-    if name in _IDENTITY_METHODS:
-        assertion = _read_equality(node, ("expr1", "expr2", "msg"), expected="Not" not in name)
-        return assertion and assertion._replace(by_identity=True)
     return None
 
 
@@ -105,7 +100,7 @@ def _read_truth(call: ast.Call, parameter: str, expected: bool) -> Assertion | N
     )
 
 
-def _read_ordering(call: ast.Call, operator: ast.cmpop) -> Assertion | None:
+def _read_operator(call: ast.Call, operator: ast.cmpop) -> Assertion | None:
     """`assertLess(a, b)` asserts `a < b`."""
     bound, complete = bind_arguments(call, ("a", "b", "msg"))
     if not complete or "a" not in bound or "b" not in bound:

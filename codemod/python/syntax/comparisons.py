@@ -30,16 +30,11 @@ HIDDEN_ARGUMENTS = Reason(
 NOT_NUMPY = Reason(
     "the function is not certainly NumPy's", "use its own library's assertions, or import NumPy's"
 )
-IDENTITY = Reason("`is` matches Python's bool alone, and not an array's", "test its truth instead")
 BUILTIN_ALL = Reason(
     "the builtin all() and any() iterate a DataFrame's labels",
     "write (...).all(), or let --verify look at the values",
 )
 
-LABELS = Reason(
-    "pandas and xarray compare by label, and numpy.testing by position",
-    "use pandas.testing, or let --verify look at the values",
-)
 
 REDUCTIONS = frozenset({"all", "any", "alltrue"})
 
@@ -130,31 +125,23 @@ def read_stored(assertion: Assertion, scope: Scope) -> Comparison | None:
 
 def unwrapped(assertion: Assertion, scope: Scope) -> Assertion:
     """Without the `not`, `bool()`, `.item()` and `== True` around its condition."""
-    expected, by_identity = assertion.expected, assertion.by_identity
+    expected = assertion.expected
     match assertion.condition:
         case ast.UnaryOp(ast.Not(), inner):
-            expected, by_identity = not expected, False
+            expected = not expected
         case ast.Call(function, [inner], []) if scope.resolve(function) == "builtins.bool":
-            by_identity = False
-        case ast.Call(ast.Attribute(inner, "item"), [], []):
-            by_identity = False
-        case ast.Call(ast.Attribute(inner, "numpy"), [], []):
             pass
-        case ast.Compare(inner, [ast.Eq() | ast.Is() as operator], [other]):
-            if truth_constant(other) is None:
-                return assertion
+        case ast.Call(ast.Attribute(inner, "item" | "numpy"), [], []):
+            pass
+        case ast.Compare(inner, [ast.Eq()], [other]) if truth_constant(other) is not None:
             expected = expected == truth_constant(other)
-            by_identity = isinstance(operator, ast.Is)
         case _:
             return assertion
-    inside = assertion._replace(condition=inner, expected=expected, by_identity=by_identity)
-    return unwrapped(inside, scope)
+    return unwrapped(assertion._replace(condition=inner, expected=expected), scope)
 
 
 def as_asserted(comparison: Comparison, assertion: Assertion) -> Comparison:
     """With the reasons to leave it that lie in the way it is asserted."""
-    if assertion.by_identity:
-        comparison.leave(IDENTITY)
     if assertion.has_hidden_arguments:
         comparison.leave(HIDDEN_ARGUMENTS)
     return comparison
@@ -233,9 +220,6 @@ def _read_elementwise(node: ast.expr, scope: Scope) -> Comparison | None:
             return _read_elementwise(inner, scope)
         case ast.Attribute(inner, "values"):
             return _read_elementwise(inner, scope)
-        case ast.Call(ast.Attribute(ast.Compare(ops=[ast.Eq()]) as inner, "all"), [], []):
-            # Only a DataFrame needs `(a == b).all().all()`.
-            return replace(_read_operator(inner), reason_to_verify=LABELS)
         case ast.Compare(ops=[operator, *_]) if type(operator) in _KINDS:
             return _read_operator(node)
         case ast.Call():

@@ -4,12 +4,14 @@ import ast
 import warnings
 from bisect import bisect_left
 from collections.abc import Iterator
+from typing import Any
 
 # The nodes below a statement that can hold a name.
-_PARTS = (ast.expr, ast.keyword, ast.comprehension, ast.arguments, ast.arg, ast.withitem)
+_EXPRESSIONS = set(ast.expr.__subclasses__()) - {ast.Constant}
+_PARTS = _EXPRESSIONS | {ast.keyword, ast.comprehension, ast.arguments, ast.arg, ast.withitem}
 
 
-def parse(text: str) -> ast.Module:
+def parse(text: str | bytes) -> ast.Module:
     with warnings.catch_warnings():
         # Invalid escapes and the like are the business of the user's linter.
         warnings.simplefilter("ignore")
@@ -51,18 +53,18 @@ def blocks(statement: ast.AST) -> list[list[ast.stmt]]:
 
 
 def own_nodes(statement: ast.stmt | ast.expr) -> Iterator[ast.AST]:
-    """The nodes of a statement, without the statements under it."""
+    """The nodes of a statement, without its constants and the statements under it."""
     pending: list[ast.AST] = [statement]
     while pending:
         node = pending.pop()
         yield node
-        if isinstance(node, (ast.Name, ast.Constant)):
+        if isinstance(node, ast.Name):
             continue
         for field in node._fields:
-            value = getattr(node, field, None)
+            value: Any = getattr(node, field, None)
             if isinstance(value, list):
-                pending += [item for item in value if isinstance(item, _PARTS)]
-            elif isinstance(value, _PARTS):
+                pending += [item for item in value if type(item) in _PARTS]
+            elif type(value) in _PARTS:
                 pending.append(value)
 
 

@@ -32,8 +32,8 @@ SKIP = rf"(?:[^()\[\]{{}}]|{_in_brackets(r'[^][(){}]++')})*?"
 
 # The name that starts an assertion.
 _ASSERTION = (
-    r"assert(?<!\wassert)(?:True|False|Equals?|NotEquals?|Is|IsNot|(?:Less|Greater)(?:Equal)?|_"
-    r"|_(?:array_)?equal(?=\((?:\s*True|[^;]{0,300}?,\s*True)\b))?"
+    r"assert(?<!\wassert)(?:True|False|Equals?|NotEquals?|Is|(?:Less|Greater)(?:Equal)?|_"
+    r"|_(?:array_)?equal(?=\((?:\s*True|[^;]{0,300},\s*True)\b))?"
     r"""\b(?!["'`])"""
 )
 # Shorter than STRING, since each level of brackets compiles it anew.
@@ -63,7 +63,8 @@ _TEST_FUNCTION = rf"def[\s\\]+_*(?:{'|'.join(CHECKING_PREFIXES)})"
 # What stands before a word on its line: in a comment or a doctest, and where its value is used.
 _BEFORE_PROSE = r"""\s*(?:#|>>>)[^"']*"""
 _BEFORE_USED_VALUE = (
-    r"\s*(?:(?:return|assert|if|elif|while|def)\b|self\.assert|#|>>>|[\w.]+ = )[^;:]*|[^;:]*`"
+    r"\s*(?:(?:return|assert_?|if|elif|while|def)\b|self\.assert|#|>>>|[\w.]+ = )[^;:]*|[^;:]*`"
+    r"|\s*(?:and\b|or\b|\w+=(?!=))[^;:)]*"
 )
 _LETTERS_BY_FREQUENCY = "etasrniolpdcmufhgxybvwkzjq"
 _BLANK_BETWEEN_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
@@ -130,7 +131,7 @@ def _assertions(text: str, index: _TriggerIndex, imports: str, has_aliases: bool
         # Where a function has another name, no trigger can rule an assertion out.
         if statement and len(statement[0]) < _LONGEST and not has_aliases:
             needed = _mentions_needed(statement[0] + assignment, index, all_is_builtin)
-            if not any(_mentions(text, word) for word in needed):
+            if not needed or not any(_mentions(text, word) for word in needed):
                 continue
         if not compiled(_BEFORE_PROSE).fullmatch(_line_before(text, start)):
             yield start
@@ -167,7 +168,7 @@ def _bare_statements(
     for (word, rest), needed in patterns.items():
         if not (has_tests or word in aliases or re.match("assert_.", word)):
             continue
-        if not any(mention in text for mention in needed):
+        if "" not in needed and not any(_mentions(text, mention) for mention in needed):
             continue
         for found in _bare_pattern(word, rest).finditer(text):
             start = found.start(1)

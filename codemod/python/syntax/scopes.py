@@ -8,12 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from codemod.python.libraries import LIBRARIES
-from codemod.python.syntax.bindings import (
-    NUMPY_LOOKALIKES,
-    attribute_of_self,
-    bound_by,
-    through_helpers,
-)
+from codemod.python.syntax.bindings import NUMPY_LOOKALIKES, attribute_of_self, bound_by
 from codemod.python.syntax.nodes import blocks, is_constant, last_line, own_nodes, touches
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -132,7 +127,7 @@ class Scope:
         """
         if isinstance(node, ast.Attribute):
             base = self.resolve(node.value)
-            return base and through_helpers(f"{base}.{node.attr}")
+            return base and f"{base}.{node.attr}"
         if not isinstance(node, ast.Name):
             return None
         owner = self.owner(node.id) or self.chain[-1]
@@ -146,7 +141,7 @@ class Scope:
         if not bindings:
             return None if self.parent else self._unbound_name(name)
         full_name = bindings[0].imports
-        if not full_name or not all(_import_alike(bindings[0], other) for other in bindings):
+        if not full_name or any(other.imports != full_name for other in bindings):
             return None
         if full_name not in LIBRARIES and self._may_be_rebound(full_name, bindings[-1]):
             return f"uncertain.{full_name}"
@@ -159,19 +154,13 @@ class Scope:
             # Tests often get it from a helper's star import.
             packages = {(star.imports or "").partition(".")[0] for star in stars}
             return "numpy" if packages.isdisjoint(NUMPY_LOOKALIKES) else None
-        if name in LIBRARIES:
-            return name
         for star in stars:
             if any(f"{star.imports}.{name}" in library.checks for library in LIBRARIES.values()):
                 return f"{star.imports}.{name}" if star is stars[-1] else None
         library_stars = [star for star in stars if star.imports in LIBRARIES]
-        is_builtin = hasattr(builtins, name)
-        if not library_stars or (is_builtin and name not in ("all", "any")):
-            return f"builtins.{name}"
-        full_name = f"{library_stars[-1].imports}.{name}"
-        if not self._may_be_rebound(full_name, library_stars[-1]):
-            return full_name
-        return f"builtins.{name}" if is_builtin else f"uncertain.{full_name}"
+        if library_stars and not hasattr(builtins, name):
+            return f"uncertain.{library_stars[-1].imports}.{name}"
+        return f"builtins.{name}"
 
     def _may_be_rebound(self, full_name: str, binding: Binding) -> bool:
         """Whether a star import after the binding may replace this function of a library."""
@@ -214,21 +203,6 @@ class Scope:
                 self._declared_names.update(statement.names)
             for inner in blocks(statement):
                 self._collect(inner, statement, found)
-
-
-def _import_alike(first: Binding, second: Binding) -> bool:
-    """The same import, or two ways to it in one `try`: `from . import common`, `import common`."""
-    if first.imports == second.imports:
-        return True
-    if not first.imports or not second.imports:
-        return False
-    if first.parent is not second.parent or not isinstance(first.parent, ast.Try):
-        return False
-    paths = [full_name.lstrip(".").split(".") for full_name in (first.imports, second.imports)]
-    short, long = sorted(paths, key=len)
-    # `jax.numpy` ends like `numpy`, and is another library.
-    is_library = not (NUMPY_LOOKALIKES | LIBRARIES.keys()).isdisjoint([*short, *long])
-    return long[-len(short) :] == short and not is_library
 
 
 def _walrus_targets(statement: ast.stmt) -> Iterator[str]:

@@ -9,17 +9,16 @@
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any, TypeVar
 
 from codemod.core import Language, Notice, Outcome, Status
-from codemod.scan.pool import cpu_count
 from codemod.scan.runner import reexamine
 from codemod.verify.compiler import culprits
 from codemod.verify.compiler.changed_file import ChangedFile, SiteKey
-from codemod.verify.compiler.database import BuildUnit, read_database
+from codemod.verify.compiler.database import BuildUnit
 from codemod.verify.compiler.diagnostics import first_error
 from codemod.verify.compiler.includes import Readers
 from codemod.verify.compiler.overlay import Overlay
@@ -36,28 +35,9 @@ Track = Callable[[Iterable[Any], int, str], Iterator[Any]]
 
 
 def ask_compiler(
-    scanned: Iterable[Outcome],
-    build: str,
-    jobs: int | None,
-    track: Track,
-    count_needed: Callable[[Sequence[Outcome]], int] = len,
-) -> Iterator[Outcome]:
-    """The same outcomes, checked.
-
-    `count_needed` says how many of the next outcomes a batch can still use. It is asked again
-    once the caller has taken those, since a refused rewrite leaves room for another file.
-    """
-    units = read_database(build)
-    waiting = list(scanned)
-    while count := count_needed(waiting):
-        yield from _check(waiting[:count], units, jobs or cpu_count(), track)
-        del waiting[:count]
-    yield from waiting
-
-
-def _check(
-    outcomes: list[Outcome], units: list[BuildUnit], jobs: int, track: Track
+    units: list[BuildUnit], jobs: int, track: Track, outcomes: list[Outcome]
 ) -> list[Outcome]:
+    """The same outcomes, checked."""
     files = {}
     for outcome in outcomes:
         is_cpp = outcome.source and outcome.source.language is Language.CPP

@@ -9,8 +9,8 @@ import shlex
 from collections import defaultdict
 from collections.abc import Collection
 
+from codemod.core.paths import is_within, relative
 from codemod.core.questions import Test
-from codemod.files.paths import is_within, relative
 from codemod.verify.probing.pytest_events import Events, Node
 from codemod.verify.probing.pytest_process import Display, Pytest
 

@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from codemod.core import RunError
+from codemod.core.paths import is_within, relative, upwards
 from codemod.files import git
-from codemod.files.paths import is_within, relative, upwards
 
 # Prints those of the packages named after it that are not installed.
 _LIST_MISSING = (

@@ -3,15 +3,15 @@
 import os
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 
 from codemod.core import Outcome, RunError
+from codemod.core.paths import relative
 from codemod.core.questions import Test
-from codemod.files.paths import relative
 from codemod.verify.probing import command, journal
 from codemod.verify.probing.auto import AutoRun
-from codemod.verify.probing.decisions import decided, questions_of, without_questions
+from codemod.verify.probing.decisions import decided, questions_of
 from codemod.verify.probing.environment import project_python
 from codemod.verify.probing.exchange import install_probes, read_records
 from codemod.verify.probing.location import new_journal
@@ -32,7 +32,7 @@ class TestRun:
 
     def __init__(self, tests: str, named: Sequence[str], timeout: float, display: Display) -> None:
         self._template = tests
-        self._takes_files = tests == "auto" or bool(command.FILES.search(tests))
+        self.takes_files = tests == "auto" or bool(command.FILES.search(tests))
         self._named = {os.path.realpath(path) for path in named}
         self._timeout = timeout
         self._display = display
@@ -43,27 +43,6 @@ class TestRun:
         self._not_collected: set[str] = set()
         # By file: "crashed" or "hung".
         self.troubles: dict[str, str] = {}
-
-    def verified(
-        self, scanned: Iterable[Outcome], wanted: Callable[[Sequence[Outcome]], int] = len
-    ) -> Iterator[Outcome]:
-        """The outcomes, as the tests decide them.
-
-        `wanted` says how many of the outcomes that wait can still join the batch. Only those
-        are probed. If the tests leave room in the batch, the next ones follow.
-        """
-        # Scan before the journal is opened, since stray probes are taken out only while none is.
-        waiting = list(scanned)
-        if not self._takes_files:
-            # The command runs the same tests whichever files are probed.
-            wanted = len
-        while waiting:
-            count = wanted(waiting)
-            if count == 0:
-                break
-            yield from map(without_questions, self._round(waiting[:count]))
-            waiting = waiting[count:]
-        yield from map(without_questions, waiting)
 
     @property
     def unreached_cause(self) -> str:
@@ -83,7 +62,8 @@ class TestRun:
     def _imports(self) -> ImportGraph:
         return ImportGraph()
 
-    def _round(self, outcomes: list[Outcome]) -> list[Outcome]:
+    def verified(self, outcomes: list[Outcome]) -> list[Outcome]:
+        """The outcomes, as the tests decide them."""
         with journal.opened(new_journal()) as log:
             if not any(questions_of(outcome) for outcome in outcomes):
                 return outcomes
@@ -99,7 +79,7 @@ class TestRun:
         self._probed_files |= {outcome.path for outcome in probed}
         self._reached_files |= {path for path, _ in records}
         # Files that we chose may well hold only sites that no test reaches.
-        if not self._reached_files and (has_failed or not self._takes_files):
+        if not self._reached_files and (has_failed or not self.takes_files):
             raise self._no_site_reached(status)
         results = []
         for outcome in outcomes:
@@ -111,7 +91,7 @@ class TestRun:
         """The user's command. Returns its first status of failure, else its first."""
         statuses = []
         for line in command.command_lines(self._template, [outcome.path for outcome in probed]):
-            if self._takes_files:
+            if self.takes_files:
                 self._display.announce(f"Running: {textwrap.shorten(line, _LONGEST_SHOWN)}")
             statuses.append(command.run(line))
         return next((status for status in statuses if status not in _SUCCESS), statuses[0])
@@ -146,7 +126,7 @@ class TestRun:
         question = "Does it run these files, and not an installed copy?"
         if self.troubles:
             question = ", ".join(f"{path} {trouble}" for path, trouble in self.troubles.items())
-        elif self._takes_files:
+        elif self.takes_files:
             question = "Its output above says why: is the project installed, with its test extras?"
         return RunError(
             f"--verify: the command ended with status {status} and reached no site, so nothing "

@@ -16,9 +16,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from codemod.core import FileError, RunError
+from codemod.core.paths import relative
 from codemod.core.signals import uninterrupted
 from codemod.files import write
-from codemod.files.paths import relative
 from codemod.files.reading import PROBE_PREFIX, holds_probes, read_bytes
 from codemod.verify.probing.instrument import without_probes
 from codemod.verify.probing.location import JournalLocation

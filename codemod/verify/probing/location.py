@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from codemod.core.paths import upwards
 from codemod.files import git
-from codemod.files.paths import upwards
 from codemod.files.reading import JOURNAL_FOLDER
 
 

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import PurePath
 
 from codemod.core import FileError, Language
+from codemod.core.paths import is_within
 from codemod.files import git
-from codemod.files.paths import is_within
 from codemod.files.reading import read_bytes
 from codemod.scan.discover import discover
 from codemod.settings.projects import Projects

@@ -56,10 +56,8 @@ class Trial:
         return record
 
     def _suits(self, candidate: dict[str, Any]) -> bool:
-        operands, library, needs = self._operands, candidate["library"], candidate["needs"]
-        if needs == "floats" and not operands.have_floats:
-            return False
-        if needs not in ("", "floats") and needs != operands.least_precise_dtype:
+        operands, library = self._operands, candidate["library"]
+        if candidate["needs_floats"] and not operands.have_floats:
             return False
         if library in operands.classes:
             return self._site["raises"] or set(operands.libraries) == {library}
@@ -82,7 +80,7 @@ class Trial:
             trial["missed"] = self._missed_fault(candidate, options)
         if self._passed and not failure:
             trial["unneeded"] = self._unneeded(candidate, options)
-        takes_tolerances = candidate["needs"] or "rtol" in options or "atol" in options
+        takes_tolerances = candidate["needs_floats"] or "rtol" in options or "atol" in options
         if not self._passed and takes_tolerances:
             trial["noise"] = self._noise(candidate, options)
         return trial

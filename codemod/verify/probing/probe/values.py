@@ -57,13 +57,6 @@ class Operands:
         return int(min((np.finfo(dtype).bits for dtype in floats), default=0))
 
     @property
-    def least_precise_dtype(self) -> str:
-        """ "float16", "float32" or "float64" if a side has one of these, else "other"."""
-        pairs = zip(self.values, self.arrays)
-        names = {array.dtype.name for value, array in pairs if not _is_bfloat16(value)}
-        return min(names & {"float16", "float32", "float64"}, default="other")
-
-    @property
     def kind(self) -> tuple[Any, ...]:
         """All that may decide which faults an assertion catches on such values."""
         return tuple(_kind(value, array) for value, array in zip(self.values, self.arrays))
