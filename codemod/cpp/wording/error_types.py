@@ -16,7 +16,7 @@ OF_CHECKS = {
 }
 # For a statement that always fails. In a check, these words are about a wrong argument.
 OF_FAILURES = {
-    "Unimplemented": r"(?:not|n't|only)[ _]?(?:\w+ )?(?:support|implement)|un(?:support|implement)",
+    "Unimplemented": r"(?:(?:not|n't|only) (?:\w+ )?|not_?|un)(?:support|implement)",
     **OF_CHECKS,
 }
 
