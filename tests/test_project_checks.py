@@ -105,13 +105,11 @@ def test_one_process_for_many_files_gives_the_same_patch(project):
     assert project.run("run", "--dry-run").stdout == alone
 
 
-def test_annotations_name_files_from_the_root_and_say_how_many_are_shown(project):
-    for number in range(11):
-        project.write(f"sub/test_{number}.py", SITE)
+def test_annotations_name_files_from_the_root(project):
+    project.write("sub/test_0.py", SITE)
     project.git("init", "-q")
     done = project.run("check", "--format", "github", cwd="sub", status=1)
     assert done.stdout.startswith("::warning file=sub/test_0.py,")
-    assert "GitHub shows only 10 of these 11" in done.stderr
 
 
 def test_sarif_leaves_githubs_own_fingerprint_to_github(project):

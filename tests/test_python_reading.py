@@ -44,7 +44,9 @@ def verdicts(text):
 @pytest.mark.parametrize(
     ("head", "expected"),
     [
-        ("from numpy import *", "not certainly NumPy's"),
+        ("from numpy import *", "rewritten"),
+        ("from math import *; from numpy import *", "rewritten"),
+        ("from numpy import *; from numpy.testing import *", "rewritten"),
         ("from math import *; from numpy import isclose", "rewritten"),
         ("from numpy import *; from math import *", "not certainly NumPy's"),
         ("from numpy import *; from .helpers import *", "not certainly NumPy's"),
@@ -54,6 +56,19 @@ def verdicts(text):
 def test_later_star_import_may_rebind_a_name(head, expected):
     (verdict,) = verdicts(head.replace("; ", "\n") + "\nassert isclose(1e-9, 0)\n")
     assert expected in verdict
+
+
+@pytest.mark.parametrize(
+    ("head", "claim", "reason"),
+    [
+        ("from helpers import *", "torch.arange(3) == 1", "two tensors"),
+        ("from numpy import *", "ones((2, 3)) == ones(3)", "shapes differ"),
+        ("from helpers import np", "np.ones((2, 3)) == np.ones(3)", "shapes differ"),
+    ],
+)
+def test_library_that_comes_through_another_module_still_guards(head, claim, reason):
+    (verdict,) = verdicts(f"{head}\nassert ({claim}).all()\n")
+    assert reason in verdict
 
 
 OWN = "    def assertTrue(self, value):\n        self.failures += not value\n"
@@ -160,7 +175,7 @@ def test_stored_verdict_is_left_with_its_reason(body):
     assert verdicts(in_test(body)) == [str(STORED)]
 
 
-def test_two_libraries_are_not_alike():
+def test_name_that_may_be_either_of_two_libraries_is_left():
     head = "try:\n    import jax.numpy as np\nexcept ImportError:\n    import numpy as np\n"
     (verdict,) = verdicts(f"{head}assert np.allclose(1.0, 1.5)\n")
     assert "not certainly NumPy's" in verdict

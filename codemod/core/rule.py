@@ -38,8 +38,6 @@ class Trigger(NamedTuple):
     is_bare: bool = False
     # What the file must mention somewhere.
     mention: str = ""
-    # How the statement starts, as it is written. For common words, it spares the rest.
-    opening: str = ""
     # A C++ file that holds this text is not read for such a site alone.
     unless: str = ""
 

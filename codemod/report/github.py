@@ -1,21 +1,15 @@
 """Findings as annotations for GitHub Actions."""
 
-from collections import Counter
-
 from codemod.core import NEWLINE, Finding, Outcome, Source, Status
 from codemod.core.paths import relative
 from codemod.files import git
-from codemod.report.console import LEVELS, echo, echo_warning, printable
-
-# GitHub shows this many annotations of each level for one step.
-_SHOWN_BY_GITHUB = 10
+from codemod.report.console import LEVELS, echo, printable
 
 
 class GithubReport:
     def __init__(self) -> None:
         # GitHub resolves paths from there, wherever the step ran.
         self._root = git.root_of(".") or "."
-        self._counts: Counter[str] = Counter()
 
     def add(self, outcome: Outcome) -> None:
         path = relative(outcome.path, self._root)
@@ -26,12 +20,7 @@ class GithubReport:
             self._annotate("error", error.cause, file=path, line=error.line or 1, title="codemod")
 
     def close(self) -> None:
-        for level, count in self._counts.items():
-            if count > _SHOWN_BY_GITHUB:
-                echo_warning(
-                    f"GitHub shows only {_SHOWN_BY_GITHUB} of these {count} {level} annotations "
-                    "beside the code; --format sarif has no such limit"
-                )
+        pass
 
     def _add_finding(self, path: str, source: Source, finding: Finding) -> None:
         lines = [finding.full_message]
@@ -51,7 +40,6 @@ class GithubReport:
 
     def _annotate(self, level: str, message: str, **properties: object) -> None:
         """Prints, for example, `::warning file=a.py,line=5::the message`."""
-        self._counts[level] += 1
         pairs = []
         for name, value in properties.items():
             text = _escaped(str(value)).replace(":", "%3A").replace(",", "%2C")

@@ -33,8 +33,8 @@ _SAME_SIDES = (
     rf"[ (](?=[\w.\[\]:, -]*?{_MEASURE})((?:len\( ?)?{REFERENCE})[ )]*(?:==|,)[ (]*\1(?![\w.])"
 )
 _SAME_ARGUMENTS = rf"\w*\s*\({_GAP}(?P<first>{REFERENCE})[\s)]*,{_GAP}(?P=first)(?![\w.])"
-_HANDLERS = ("except AssertionError", "except (AssertionError)")
-_BEFORE_HANDLER = rf"{REST_OF_STATEMENT}\s*except \(?AssertionError[^:]*:\s*pass"
+_HANDLERS = ("except AssertionError", "except (", "except(")
+_BEFORE_HANDLER = rf"{REST_OF_STATEMENT}\s*except{_GAP}AssertionError[^:]*:\s*pass"
 
 
 def judge(site: Site) -> Finding | None:
@@ -107,7 +107,6 @@ def _triggers(_: Settings) -> list[Trigger]:
             names("assert assertTrue assert_"),
             comma,
             rf"^(?:assert|\w+ ?\() ?\([( ]*{SKIP},{SKIP}\){_END}",
-            opening=r"(?:assert|\w+[\s\\]*\()[\s\\]*[(#]",
         ),
         # assertTrue(x, 12), assertTrue(12, x) and assertTrue(a.shape, b.shape)
         Trigger(names("assertTrue"), comma, rf"^\w+ ?\((?:{_LITERAL}|{SKIP}, ?{_NUMBERS})"),

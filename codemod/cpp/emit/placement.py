@@ -14,7 +14,7 @@ _NARROWEST_MACRO = 60
 
 class Placement(NamedTuple):
     edit: Edit
-    # For the project's formatter: on one line, unless a comment needs more.
+    # For the project's formatter: on one line.
     draft: str
     # What the blanks around it become.
     spacing: tuple[Edit, ...] = ()
@@ -25,9 +25,10 @@ def placed(site: CppSite, call: CppCall) -> Placement:
     # A macro that is a bare `if` would take the `else` that follows, or part `do` from `while`.
     if not site.target.is_statement and must_be_one_statement(site):
         opening, closing = "{ ", closing + " }"
-    place = _in_macro if site.place.macro else _among_statements
-    edit, *spacing = place(site, call, opening, closing)
     draft = opening + layout.one_line(call) + closing
+    if site.place.macro:
+        return Placement(_in_macro(site, call, opening, closing), draft)
+    edit, *spacing = _among_statements(site, call, opening, closing)
     return Placement(edit, draft, tuple(spacing))
 
 
@@ -62,7 +63,7 @@ def _break_before(file: CppFile, at: int) -> Edit | None:
     return Edit(tokens.ends[previous], start, source.newline(start) + indent)
 
 
-def _in_macro(site: CppSite, call: CppCall, opening: str, closing: str) -> list[Edit]:
+def _in_macro(site: CppSite, call: CppCall, opening: str, closing: str) -> Edit:
     """Each line ends with a backslash, in the column of those around it."""
     source, width = site.file.source, site.file.context.width
     before, indent = source.before(site.start), source.indent(site.start) or _STEP
@@ -73,7 +74,7 @@ def _in_macro(site: CppSite, call: CppCall, opening: str, closing: str) -> list[
     if rest.lstrip() == "\\":
         end, last = end + len(rest) - 1, padded(last, column)
     new = "".join(f"{padded(line, column)}\\{source.newline(site.start)}" for line in lines) + last
-    return [Edit(site.start, end, new.removeprefix(before))]
+    return Edit(site.start, end, new.removeprefix(before))
 
 
 def padded(line: str, column: int) -> str:

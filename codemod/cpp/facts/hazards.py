@@ -18,10 +18,7 @@ QUIET = Reason(
     "the Q asks for an exit without a trace, and a throw is none", "drop the Q to convert it"
 )
 DEAD_CODE = Reason("the code is under #if 0", "delete it, or enable it and run again")
-AS_EXPRESSION = Reason(
-    "the check is used as an expression",
-    "make it a statement of its own, as in `CHECK_NOTNULL(p); p->Run();`",
-)
+AS_EXPRESSION = Reason("the check is used as an expression", "make it a statement of its own")
 OPEN_MACRO = Reason("no ; closes it inside the #define", "add the ; there")
 DIRECTIVE_INSIDE = Reason(
     "a preprocessor directive is inside the statement", "write one for each branch"

@@ -125,6 +125,8 @@ def member(owner: Type, name: str) -> Type:
         return owner.arguments[position]._replace(is_reference=True)
     if name in ("at", "front", "back", "top", "value"):
         return subscripted(owner)
+    if name == "get" and owner.name in SMART_POINTERS:
+        return Type(pointers=1).standing_for(element(owner)._replace(is_reference=False))
     if name in ("find", "begin", "end") and owner.name in CONTAINERS:
         return Type("iterator", (element(owner),))
     return method_result(name)

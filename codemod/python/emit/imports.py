@@ -132,8 +132,12 @@ def _mentions(file: File, dotted_name: str) -> bool:
 
 def _is_in_force(site: Site, scope: Scope, binding: Binding) -> bool:
     """Whether an import of this scope has run by the time that the site does."""
-    is_above = binding.parent is scope.node and site.file.start(binding.statement) < site.start
-    return is_above or site.comes_after(binding)
+    if site.comes_after(binding):
+        return True
+    # An optional import is the file's way to get NumPy, and a second one would defeat it.
+    is_optional = isinstance(binding.parent, ast.Try) and binding.parent in scope.node.body
+    is_unconditional = binding.parent is scope.node or is_optional
+    return is_unconditional and site.file.start(binding.statement) < site.start
 
 
 def _is_free(site: Site, name: str, full_name: str) -> bool:

@@ -23,8 +23,8 @@ MESSAGE_EFFECTS = Reason(
     "assign it to a name first",
 )
 NO_LAMBDA = Reason(
-    "the message must go into a lambda, and only plain text can",
-    "make it an f-string of names, or drop it",
+    "the message must go into a lambda, where only an ordinary string or f-string can",
+    "make it one that holds only text and names, or drop it",
 )
 CALLABLE_MESSAGE = Reason(
     "assert_ calls a message that is callable, and err_msg does not", "make it a str"

@@ -17,6 +17,7 @@ _OPERATOR_METHODS: dict[str, ast.cmpop] = {
     "assertGreater": ast.Gt(),
     "assertGreaterEqual": ast.GtE(),
     "assertIs": ast.Is(),
+    "assertIsNot": ast.IsNot(),
 }
 
 
@@ -61,7 +62,7 @@ def read_assertion(node: ast.AST, scope: Scope) -> Assertion | None:
     if name in _TRUTH_METHODS:
         return _read_truth(node, "expr", expected=_TRUTH_METHODS[name])
     if name in _OPERATOR_METHODS:
-        return _read_operator(node, _OPERATOR_METHODS[name])
+        return _read_as_operator(node, _OPERATOR_METHODS[name])
     if name in _EQUALITY_METHODS:
         return _read_equality(node, ("first", "second", "msg"), expected="Not" not in name)
     return None
@@ -100,7 +101,7 @@ def _read_truth(call: ast.Call, parameter: str, expected: bool) -> Assertion | N
     )
 
 
-def _read_operator(call: ast.Call, operator: ast.cmpop) -> Assertion | None:
+def _read_as_operator(call: ast.Call, operator: ast.cmpop) -> Assertion | None:
     """`assertLess(a, b)` asserts `a < b`."""
     bound, complete = bind_arguments(call, ("a", "b", "msg"))
     if not complete or "a" not in bound or "b" not in bound:

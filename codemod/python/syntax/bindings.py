@@ -51,6 +51,15 @@ def attribute_of_self(node: ast.expr | None) -> str | None:
     return None
 
 
+def through_helpers(full_name: str) -> str:
+    """ "helpers.np" -> "numpy", as test helpers pass it on. "mxnet.np" stays."""
+    module, _, name = full_name.rpartition(".")
+    package = module.partition(".")[0]
+    if name != "np" or not module or package == "builtins" or package in NUMPY_LOOKALIKES:
+        return full_name
+    return "numpy"
+
+
 def _revealed_by(claim: ast.expr, function: str) -> list[BoundName]:
     if isinstance(claim, ast.Call) and last_name(claim.func) == function:
         match claim.args:
@@ -64,7 +73,7 @@ def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[BoundName]:
         if isinstance(statement, ast.ImportFrom):
             parts = [part for part in (statement.module, alias.name) if part and part != "*"]
             full_name = "." * statement.level + ".".join(parts)
-            yield BoundName(alias.asname or alias.name, imports=full_name)
+            yield BoundName(alias.asname or alias.name, imports=through_helpers(full_name))
         elif alias.asname:
             yield BoundName(alias.asname, imports=alias.name)
         else:

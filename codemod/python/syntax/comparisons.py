@@ -22,7 +22,7 @@ CHAINED = Reason(
     "no one assertion makes a chained comparison", "write one assertion for each comparison"
 )
 ALONG_AXIS = Reason("all() has arguments such as axis=", "drop them if every element must match")
-COMPOUND = Reason("the comparison is part of a larger condition", "give it an assertion of its own")
+COMPOUND = Reason("the comparison is part of a larger condition", "assert the bare comparison")
 STORED = Reason("the verdict goes through a variable", "assert the comparison itself")
 HIDDEN_ARGUMENTS = Reason(
     "*args, **kwargs or an unknown argument may hide a default", "spell them out"

@@ -32,7 +32,7 @@ SKIP = rf"(?:[^()\[\]{{}}]|{_in_brackets(r'[^][(){}]++')})*?"
 
 # The name that starts an assertion.
 _ASSERTION = (
-    r"assert(?<!\wassert)(?:True|False|Equals?|NotEquals?|Is|(?:Less|Greater)(?:Equal)?|_"
+    r"assert(?<!\wassert)(?:True|False|Equals?|NotEquals?|Is|IsNot|(?:Less|Greater)(?:Equal)?|_"
     r"|_(?:array_)?equal(?=\((?:\s*True|[^;]{0,300},\s*True)\b))?"
     r"""\b(?!["'`])"""
 )
@@ -66,7 +66,6 @@ _BEFORE_USED_VALUE = (
     r"\s*(?:(?:return|assert_?|if|elif|while|def)\b|self\.assert|#|>>>|[\w.]+ = )[^;:]*|[^;:]*`"
     r"|\s*(?:and\b|or\b|\w+=(?!=))[^;:)]*"
 )
-_LETTERS_BY_FREQUENCY = "etasrniolpdcmufhgxybvwkzjq"
 _BLANK_BETWEEN_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 
 
@@ -107,13 +106,11 @@ class _TriggerIndex:
         return compiled(self._renaming).findall(" ".join(renaming))
 
     def with_words_in(self, code: str) -> list[Trigger]:
-        """The triggers of which the code has a word, a partner and the opening."""
+        """The triggers of which the code has a word and a partner."""
         words = _words(code)
         found = []
         for word in words & self._words:
             for trigger in self._by_word[word]:
-                if trigger.opening and not compiled(trigger.opening).match(code):
-                    continue
                 if not trigger.partners or _has_partner(code, words, trigger.partners):
                     found.append(trigger)
         return found
@@ -170,17 +167,9 @@ def _bare_statements(
             continue
         if "" not in needed and not any(_mentions(text, mention) for mention in needed):
             continue
-        for found in _bare_pattern(word, rest).finditer(text):
-            start = found.start(1)
-            if not compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, start)):
-                yield start
-
-
-@cache
-def _bare_pattern(word: str, rest: str) -> re.Pattern[str]:
-    """A scan stops at each letter that could start a match, so it starts at the rarest."""
-    rarest = max(word[:-1] or word, key=_LETTERS_BY_FREQUENCY.find)
-    return re.compile(rf"{word[word.index(rarest) :]}(?<=\b({word}))(?:{rest})")
+        for found in compiled(rf"{word}(?<=\b{word})(?:{rest})").finditer(text):
+            if not compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, found.start())):
+                yield found.start()
 
 
 @lru_cache(maxsize=1024)

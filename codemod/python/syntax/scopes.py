@@ -8,7 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from codemod.python.libraries import LIBRARIES
-from codemod.python.syntax.bindings import NUMPY_LOOKALIKES, attribute_of_self, bound_by
+from codemod.python.syntax.bindings import (
+    NUMPY_LOOKALIKES,
+    attribute_of_self,
+    bound_by,
+    through_helpers,
+)
 from codemod.python.syntax.nodes import blocks, is_constant, last_line, own_nodes, touches
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -127,7 +132,7 @@ class Scope:
         """
         if isinstance(node, ast.Attribute):
             base = self.resolve(node.value)
-            return base and f"{base}.{node.attr}"
+            return base and through_helpers(f"{base}.{node.attr}")
         if not isinstance(node, ast.Name):
             return None
         owner = self.owner(node.id) or self.chain[-1]
@@ -154,13 +159,19 @@ class Scope:
             # Tests often get it from a helper's star import.
             packages = {(star.imports or "").partition(".")[0] for star in stars}
             return "numpy" if packages.isdisjoint(NUMPY_LOOKALIKES) else None
+        if name in LIBRARIES:
+            return name
         for star in stars:
             if any(f"{star.imports}.{name}" in library.checks for library in LIBRARIES.values()):
                 return f"{star.imports}.{name}" if star is stars[-1] else None
         library_stars = [star for star in stars if star.imports in LIBRARIES]
-        if library_stars and not hasattr(builtins, name):
-            return f"uncertain.{library_stars[-1].imports}.{name}"
-        return f"builtins.{name}"
+        is_builtin = hasattr(builtins, name)
+        if not library_stars or (is_builtin and name not in ("all", "any")):
+            return f"builtins.{name}"
+        full_name = f"{library_stars[-1].imports}.{name}"
+        if not self._may_be_rebound(full_name, library_stars[-1]):
+            return full_name
+        return f"builtins.{name}" if is_builtin else f"uncertain.{full_name}"
 
     def _may_be_rebound(self, full_name: str, binding: Binding) -> bool:
         """Whether a star import after the binding may replace this function of a library."""
