@@ -187,7 +187,10 @@ def cpp_project(folder: Path, older: str | None, pairs: int) -> None:
     compare("C++: with clang-format / built-in layout", pairs, (formatted, folder), ours)
     compare("C++: built-in layout / ast-grep", pairs, ours, (peer("cpp"), folder))
     if older:
-        compare("C++: this / older", pairs, ours, ([older, *built_in[1:]], folder))
+        commands = {"check": [CODEMOD, "check", *formatted[3:]], "dry run": formatted}
+        for title, command in {**commands, "built-in layout": built_in}.items():
+            theirs = [older, *command[1:]]
+            compare(f"C++, {title}: this / older", pairs, (command, folder), (theirs, folder))
 
 
 def main() -> None:
