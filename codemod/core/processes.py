@@ -7,10 +7,11 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor, as_completed
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool as Died
 from contextlib import nullcontext
 from itertools import cycle, islice
+from queue import SimpleQueue
 from typing import TypeVar
 
 from codemod.core.signals import STOPS, uninterrupted
@@ -38,20 +39,23 @@ def map_in_lanes(
     context = multiprocessing.get_context("fork" if FORKS else None)
     pool = ProcessPoolExecutor(workers, context, initializer=_become_worker)
     running: dict[Future[Result], deque[Item]] = {}
+    finished: SimpleQueue[Future[Result]] = SimpleQueue()
 
     def start_next(lane: deque[Item]) -> None:
         if lane := lane or max(lanes, key=len):
             # A worker is forked here, and has this process's handlers until it has set its own.
             with uninterrupted() if FORKS else nullcontext():
-                running[pool.submit(function, lane.popleft())] = lane
+                task = pool.submit(function, lane.popleft())
+            running[task] = lane
+            task.add_done_callback(finished.put)
 
     try:
         for lane in islice(cycle(lanes), workers):
             start_next(lane)
         while running:
-            done = next(as_completed(running))
+            done = finished.get()
             result = done.result()
-            # Only the worker that has just finished is idle, so it gets this one.
+            # Idle workers get tasks in the order in which they finished, so this one is its own.
             start_next(running.pop(done))
             yield result
     finally:
