@@ -1,7 +1,6 @@
 """The commands and their options."""
 
 import contextlib
-import gc
 import os
 import signal
 import sys
@@ -22,9 +21,6 @@ from codemod.settings.keys import CHECKS, refuse_contradiction
 from codemod.settings.tables import suggestion
 
 _ERROR, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
-# With Python's defaults, a fifth of a run goes to searching syntax trees for garbage. Collections
-# are then so rare that most must be full ones, or the tokens of old files pile up.
-_GARBAGE_THRESHOLDS = (50_000, 1, 1)
 
 
 class _MainGroup(click.Group):
@@ -121,7 +117,6 @@ def _list_rules() -> None:
 
 
 def _execute(mode: Mode, options: dict[str, Any]) -> None:
-    gc.set_threshold(*_GARBAGE_THRESHOLDS)
     # The options that are settings too override the settings file. The rest make the request.
     flags = {}
     for key in CHECKS:
