@@ -128,7 +128,7 @@ def _assertions(text: str, index: _TriggerIndex, imports: str, has_aliases: bool
         # Where a function has another name, no trigger can rule an assertion out.
         if statement and len(statement[0]) < _LONGEST and not has_aliases:
             needed = _mentions_needed(statement[0] + assignment, index, all_is_builtin)
-            if not needed or not any(_mentions(text, word) for word in needed):
+            if not any(_mentions(text, word) for word in needed):
                 continue
         if not compiled(_BEFORE_PROSE).fullmatch(_line_before(text, start)):
             yield start
@@ -165,7 +165,7 @@ def _bare_statements(
     for (word, rest), needed in patterns.items():
         if not (has_tests or word in aliases or re.match("assert_.", word)):
             continue
-        if "" not in needed and not any(_mentions(text, mention) for mention in needed):
+        if not any(_mentions(text, mention) for mention in needed):
             continue
         for found in compiled(rf"{word}(?<=\b{word})(?:{rest})").finditer(text):
             if not compiled(_BEFORE_USED_VALUE).fullmatch(_line_before(text, found.start())):
